@@ -1,7 +1,7 @@
 //! The chain of links whose equations of motion the benchmarks time.
 
 use lodestone_physics::multibody::{
-    Coupling, Engine, Formalism, Freedom, JointKind, JointState, Road,
+    AxisMotion, Formalism, JointCoupling, JointKind, JointState, MultibodyDynamics, Road,
 };
 use lodestone_physics::{
     BodyState, Link, LinkId, MassProperties, Mat3, Mechanism, Pose, Vec3, Wrench,
@@ -14,7 +14,7 @@ pub fn chain(
     links: usize,
     joint_axes: &[Vec3],
     formalism: Formalism,
-    coupling: Option<Coupling>,
+    coupling: Option<JointCoupling>,
 ) -> (Mechanism, BodyState) {
     let mass = MassProperties {
         mass_kg: 1.0,
@@ -23,7 +23,7 @@ pub fn chain(
     };
     let mut mechanism = Mechanism::rigid(MassProperties::default(), Vec::new(), true);
     let slide = Vec3::zeros();
-    let freedoms = joint_axes.iter().map(|&turn| Freedom { slide, turn });
+    let freedoms = joint_axes.iter().map(|&turn| AxisMotion { slide, turn });
     let kind = JointKind::Series(freedoms.collect());
     let offset = Pose::translation(0.2, 0.0, 0.0);
     for parent in 0..links {
@@ -47,22 +47,22 @@ pub fn chain(
         })
         .collect();
     state.linkage.drives = vec![Default::default(); links * joint_axes.len()];
-    mechanism.place_loose_links(&mut state);
+    mechanism.place_free_links(&mut state);
     (mechanism, state)
 }
 
 /// Returns a function that evaluates the equations of motion under gravity a given number of times,
 /// and returns the accelerations.
 pub fn evaluator(mechanism: Mechanism, state: BodyState) -> impl FnMut(u32) -> Vec<f64> {
-    let mut engine = Engine::new(&mechanism);
+    let mut engine = MultibodyDynamics::new(&mechanism);
     let mut y = vec![0.0; engine.state_size()];
     let mut rates = y.clone();
-    let weights = vec![Wrench::of_force(Vec3::z() * -9.81, Vec3::zeros()); mechanism.links.len()];
+    let weights = vec![Wrench::from_force(Vec3::z() * -9.81, Vec3::zeros()); mechanism.links.len()];
     engine.pack(&mechanism, &state, &mut y);
     move |repeats| {
         for _ in 0..repeats {
-            engine.locate(&mechanism, black_box(&y));
-            engine.rates(
+            engine.forward_kinematics(&mechanism, black_box(&y));
+            engine.derivatives(
                 &mechanism,
                 &state.linkage,
                 &Road::default(),

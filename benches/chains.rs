@@ -7,7 +7,7 @@
 mod chain;
 
 use lodestone_physics::Vec3;
-use lodestone_physics::multibody::{Coupling, Formalism, SpringDamper};
+use lodestone_physics::multibody::{Formalism, JointCoupling, SpringDamper};
 use std::fmt::Write;
 use std::time::Instant;
 
@@ -79,7 +79,7 @@ fn cost_us(links: usize, joint_axes: &[Vec3], method: &Method) -> f64 {
         stiffness: 1e6,
         damping: 100.0,
     };
-    let coupling = method.has_couplings.then_some(Coupling {
+    let coupling = method.has_couplings.then_some(JointCoupling {
         linear: spring,
         angular: spring,
     });

@@ -42,7 +42,7 @@ fn coil_wrenches(
         for (pairs, loads) in black_box(&pairs).chunks(BATCH).zip(load_batches) {
             let loads = loads.chunks_exact_mut(6);
             if is_batched {
-                let couplings = CoilModel::Exact.couple_each(pairs, black_box(tolerance))?;
+                let couplings = CoilModel::Exact.couple_batch(pairs, black_box(tolerance))?;
                 for (coupling, load) in couplings.iter().zip(loads) {
                     coupling.on_b.write_to(load);
                 }

@@ -2,7 +2,7 @@
 //! result can say why it was refused.
 
 use lodestone_console::Failure;
-use lodestone_flight::{Outcome, Row};
+use lodestone_flight::{GoalOutcome, TimedSetpoint};
 use lodestone_lockstep::wire::{CommandId, Rejection};
 use lodestone_lockstep::{LockstepClient, POLL, RateLimiter};
 use lodestone_model::{Command, MobilityCommand, World};
@@ -20,10 +20,10 @@ const FEEDBACK_PERIOD: Duration = Duration::from_millis(100);
 /// What a participant's answer to one tick says about its goals.
 pub trait GoalReport: Copy {
     /// Returns the goals that ended in this tick.
-    fn outcomes(&self) -> impl Iterator<Item = &Outcome>;
+    fn outcomes(&self) -> impl Iterator<Item = &GoalOutcome>;
 
     /// Returns the setpoints of a motion that began for the goal `id` in this tick.
-    fn new_setpoints(&self, _id: &str) -> &[Row] {
+    fn new_setpoints(&self, _id: &str) -> &[TimedSetpoint] {
         &[]
     }
 }
@@ -72,7 +72,7 @@ pub trait CommandAction: WrappedActionTypeSupport + 'static {
         response: i32,
         text: &str,
         report: Option<Self::Report<'_>>,
-        flown: &[Row],
+        flown: &[TimedSetpoint],
     ) -> Self::Result;
 }
 
@@ -93,7 +93,7 @@ struct OpenGoal<A: CommandAction> {
     cancels: Incoming<ActionServerCancelRequest>,
     /// r2r's flag for this cannot be read once it is set.
     is_cancelled: bool,
-    flown: Vec<Row>,
+    flown: Vec<TimedSetpoint>,
 }
 
 impl<A: CommandAction> OpenGoal<A> {

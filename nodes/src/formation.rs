@@ -3,8 +3,8 @@
 use crate::action_server::{ActionServer, CommandAction, GoalContext, GoalReport};
 use crate::participant::{self, Adapter, set_command};
 use lodestone_console::Failure;
-use lodestone_flight::formation::{FormationGoal, Shape, Target};
-use lodestone_flight::{Outcome, Response, Row};
+use lodestone_flight::formation::{FormationGoal, FormationShape, FormationTarget};
+use lodestone_flight::{GoalOutcome, MotionResponse, TimedSetpoint};
 use lodestone_lockstep::LockstepClient;
 use lodestone_lockstep::wire::{CommandId, CommandResult};
 use lodestone_messages::builtin_interfaces::Time;
@@ -83,7 +83,7 @@ pub struct FormationTick<'a> {
 }
 
 impl GoalReport for FormationTick<'_> {
-    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    fn outcomes(&self) -> impl Iterator<Item = &GoalOutcome> {
         self.answers.iter().flat_map(|answer| &answer.outcomes)
     }
 }
@@ -106,8 +106,8 @@ impl CommandAction for Formation::Action {
     type Report<'a> = FormationTick<'a>;
     type Error = FormationFieldError;
     const NAME: &str = lodestone_tools::formation::ACTION;
-    const REFUSED: i32 = Response::InvalidCommand as i32;
-    const ABANDONED: i32 = Response::ControlFailed as i32;
+    const REFUSED: i32 = MotionResponse::InvalidCommand as i32;
+    const ABANDONED: i32 = MotionResponse::ControlFailed as i32;
 
     fn command(goal: &Formation::Goal, context: GoalContext) -> Result<Command, Self::Error> {
         Ok(Command::Formation(FormationCommand::Goal {
@@ -131,7 +131,12 @@ impl CommandAction for Formation::Action {
         })
     }
 
-    fn result(response: i32, text: &str, _: Option<FormationTick>, _: &[Row]) -> Self::Result {
+    fn result(
+        response: i32,
+        text: &str,
+        _: Option<FormationTick>,
+        _: &[TimedSetpoint],
+    ) -> Self::Result {
         Formation::Result {
             response,
             fsm_result: text.into(),
@@ -140,18 +145,18 @@ impl CommandAction for Formation::Action {
 }
 
 /// Returns `None` for a goal that releases the formation.
-fn target(goal: &Formation::Goal) -> Result<Option<Target>, FormationFieldError> {
+fn target(goal: &Formation::Goal) -> Result<Option<FormationTarget>, FormationFieldError> {
     let points = goal.positions.iter();
     let positions = Vec::from_iter(points.map(|point| Vec3::new(point.x, point.y, point.z)));
     let has_range = goal.range != 0.0;
     let has_positions = !positions.is_empty();
     let shape = match (goal.release, has_range, has_positions, &*goal.frame_id) {
-        (false, false, false, "") if goal.dock => Shape::Dock,
+        (false, false, false, "") if goal.dock => FormationShape::Dock,
         _ if goal.dock => return Err(FormationFieldError::DockingAndMore),
         (true, false, false, _) => return Ok(None),
-        (false, true, false, "") => Shape::Range(goal.range),
-        (false, false, true, "") => Shape::Relative(positions),
-        (false, false, true, frame) if is_world_frame(frame) => Shape::InWorld(positions),
+        (false, true, false, "") => FormationShape::Range(goal.range),
+        (false, false, true, "") => FormationShape::Relative(positions),
+        (false, false, true, frame) if is_world_frame(frame) => FormationShape::InWorld(positions),
         _ => return Err(FormationFieldError::NoSingleShape),
     };
     let mut attitudes = Vec::new();
@@ -164,7 +169,7 @@ fn target(goal: &Formation::Goal) -> Result<Option<Target>, FormationFieldError>
             attitudes.push(Some(unit_quaternion(xyzw)?));
         }
     }
-    Ok(Some(Target {
+    Ok(Some(FormationTarget {
         members: goal.members.clone(),
         shape,
         attitudes,

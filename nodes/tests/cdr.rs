@@ -1,10 +1,10 @@
 //! Our CDR against the middleware's, for every topic that a run publishes.
 
-use lodestone_messages::{Decoder, Leaf, Place, walk_json};
+use lodestone_messages::{Decoder, Leaf, ValuePath, walk_json};
 use lodestone_model::World;
 use lodestone_scenario::ScenarioSource;
 use lodestone_topics as topics;
-use lodestone_topics::{Sink, Topic};
+use lodestone_topics::{Topic, TopicSink};
 use r2r::WrappedNativeMsgUntyped;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -15,7 +15,7 @@ struct Comparison {
 }
 
 /// Adds a line with the value and where it lies.
-fn note(lines: &mut Vec<String>, place: &Place, leaf: Leaf) {
+fn note(lines: &mut Vec<String>, place: &ValuePath, leaf: Leaf) {
     // What r2r read comes through JSON, which has null for an infinite range.
     let leaf = match leaf {
         Leaf::Float(value) if !value.is_finite() => Leaf::Empty("null"),
@@ -24,7 +24,7 @@ fn note(lines: &mut Vec<String>, place: &Place, leaf: Leaf) {
     lines.push(format!("{} {leaf:?}", place.path));
 }
 
-impl Sink for Comparison {
+impl TopicSink for Comparison {
     fn wants(&mut self, _: &World, _: &Topic) -> bool {
         true
     }

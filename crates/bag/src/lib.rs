@@ -21,8 +21,8 @@ mod writer;
 
 pub use destination::{Destination, Dialect, UnknownDistribution};
 pub use error::{BagError, BagErrorCause, Damage};
-pub use reader::{BagReader, Bookmark, Entry};
-pub use window::{ReversedWindow, Window};
+pub use reader::{BagEntry, BagReader, Bookmark};
+pub use window::{ReversedWindow, TimeWindow};
 pub use writer::{BagWriter, TopicId};
 
 /// The size of what begins every MCAP record: an opcode and a length.

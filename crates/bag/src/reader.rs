@@ -14,8 +14,7 @@ use std::path::{Path, PathBuf};
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// One message of a bag, borrowed from its reader.
-// RENAME: BagEntry
-pub struct Entry<'a> {
+pub struct BagEntry<'a> {
     /// The topic on which the message was recorded.
     pub topic: &'a Topic,
     /// The index of the message's topic in [`BagReader::topics`].
@@ -149,7 +148,7 @@ impl BagReader {
 
     /// Returns the next message, or `None` at the end. Times never fall, and messages of one time
     /// come in the order in which they were written.
-    pub fn next_entry(&mut self) -> Result<Option<Entry<'_>>, BagError> {
+    pub fn next_entry(&mut self) -> Result<Option<BagEntry<'_>>, BagError> {
         let found = match &mut self.order {
             ReadOrder::File(order) => order.advance(&self.parts.files[0], &mut self.catalog),
             ReadOrder::Time(order) => order.advance(&self.parts.files, &mut self.catalog),
@@ -185,7 +184,7 @@ impl BagReader {
             payload = &self.decompressed;
         }
         self.last_time_ns = Some(message.time_ns);
-        Ok(Some(Entry {
+        Ok(Some(BagEntry {
             topic: &self.catalog.topics[message.topic_index],
             topic_index: message.topic_index,
             time_ns: message.time_ns,

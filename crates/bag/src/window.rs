@@ -1,6 +1,6 @@
 //! Picks a bag's messages by their time.
 
-use crate::Entry;
+use crate::BagEntry;
 
 /// No run lasts three years, so a later time is a date.
 const FIRST_DATE_S: f64 = 1e8;
@@ -9,8 +9,7 @@ const FIRST_DATE_S: f64 = 1e8;
 ///
 /// Times are seconds from the bag's first message, or since 1970. Both ends are included.
 #[derive(Clone, Debug, Default)]
-// RENAME: TimeWindow
-pub struct Window {
+pub struct TimeWindow {
     from_s: Option<f64>,
     to_s: Option<f64>,
     rate_hz: Option<f64>,
@@ -19,7 +18,7 @@ pub struct Window {
     periods: Vec<Option<i64>>,
 }
 
-/// The end that was asked of a [`Window`] lies before its start.
+/// The end that was asked of a [`TimeWindow`] lies before its start.
 #[derive(Debug, thiserror::Error)]
 #[error("--to {to_s} is before --from {from_s}")]
 pub struct ReversedWindow {
@@ -29,7 +28,7 @@ pub struct ReversedWindow {
     pub to_s: f64,
 }
 
-impl Window {
+impl TimeWindow {
     /// Returns a window. A bound or a rate that is `None` does not restrict it.
     pub fn new(
         from_s: Option<f64>,
@@ -53,7 +52,7 @@ impl Window {
 
     /// Returns whether to keep a message. It must be shown every message from the start. With a
     /// rate, it keeps a topic's first message in each period.
-    pub fn keeps(&mut self, entry: &Entry) -> bool {
+    pub fn keeps(&mut self, entry: &BagEntry) -> bool {
         self.start_ns.get_or_insert(entry.start_ns);
         if self.is_before(entry.time_ns) || self.is_after(entry.time_ns) {
             return false;
@@ -77,7 +76,7 @@ impl Window {
     }
 
     /// Returns whether this message and all later ones lie after the window's end.
-    pub fn is_over(&self, entry: &Entry) -> bool {
+    pub fn is_over(&self, entry: &BagEntry) -> bool {
         self.is_after(entry.time_ns)
     }
 

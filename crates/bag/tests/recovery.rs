@@ -1,6 +1,6 @@
 //! Bags that are cut short, damaged or resumed give the right messages or an error.
 
-use lodestone_bag::{BagReader, BagWriter, Destination, Entry, Topic};
+use lodestone_bag::{BagEntry, BagReader, BagWriter, Destination, Topic};
 use std::fs;
 use std::path::Path;
 
@@ -25,7 +25,7 @@ struct OwnedEntry {
     payload: Vec<u8>,
 }
 
-fn owned(entry: Entry) -> OwnedEntry {
+fn owned(entry: BagEntry) -> OwnedEntry {
     OwnedEntry {
         topic: entry.topic.name.clone(),
         time_ns: entry.time_ns,

@@ -2,13 +2,13 @@
 
 use crate::flag_values::{plot_size, rate};
 use crate::handover;
-use crate::outcome::reported;
+use crate::outcome::finish_output;
 use clap::{Args, Subcommand, ValueEnum};
 use lodestone_console::{BAG_HELP, BrowserArgs, EchoArgs, Failure, PlayArgs, SpanArgs, print};
 use lodestone_record::{REPORT_FILE, is_report};
 use lodestone_report::{Export, Plot, TableFormat, save, write_report};
 use lodestone_sim::SUMMARY_FILE;
-use lodestone_view::{Port, Replay, Source};
+use lodestone_view::{Replay, ViewServer, ViewSource};
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -153,12 +153,12 @@ impl BagCommand {
             } => view(&bag, &browser),
             Self::Report(args) => report(args),
             Self::Plot(args) => plot(args),
-            Self::Info { bag } => reported(lodestone_report::info(&bag, stdout().lock())),
+            Self::Info { bag } => finish_output(lodestone_report::info(&bag, stdout().lock())),
             Self::Echo {
                 echo,
                 bag: Some(bag),
                 span,
-            } => reported(lodestone_report::echo(
+            } => finish_output(lodestone_report::echo(
                 &bag,
                 &echo.topic,
                 &span.window(None)?,
@@ -175,10 +175,10 @@ impl BagCommand {
 
 fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
     let replay = Replay::open(bag)?;
-    let port = Port::open(browser.port).map_err(Failure::run)?;
+    let port = ViewServer::open(browser.port).map_err(Failure::run)?;
     let stop = lodestone_console::stop_flag()?;
-    let served = port.serve(Source::Replay(replay.into()));
-    browser.invite(&served.map_err(Failure::run)?);
+    let served = port.serve(ViewSource::Replay(replay.into()));
+    browser.announce(&served.map_err(Failure::run)?);
     tracing::info!("Ctrl-C ends it");
     while !stop.load(Ordering::Relaxed) {
         std::thread::sleep(Duration::from_millis(50));
@@ -196,7 +196,7 @@ fn plot(args: PlotArgs) -> Result<(), Failure> {
         labels: args.labels,
         size: args.size,
     };
-    reported(plot.save(&args.out))
+    finish_output(plot.save(&args.out))
 }
 
 fn report(args: ReportArgs) -> Result<(), Failure> {
@@ -206,7 +206,7 @@ fn report(args: ReportArgs) -> Result<(), Failure> {
         let cause = "that is the file of figures; choose another name";
         return Err(Failure::BadInput(format!("{}: {cause}", out.display())));
     }
-    reported(save(&out, |page| write_report(&args.bags, figures, page)))?;
+    finish_output(save(&out, |page| write_report(&args.bags, figures, page)))?;
     if out.is_file() {
         print(format_args!("{}\n", out.display()));
     }
@@ -255,11 +255,11 @@ fn export(args: ExportArgs) -> Result<(), Failure> {
         format,
     };
     if let Some(path) = &args.out {
-        return reported(save(path, |file| export.write(file)));
+        return finish_output(save(path, |file| export.write(file)));
     }
     if format == TableFormat::Parquet && stdout().is_terminal() {
         let message = "Parquet is not text; name a file with -o";
         return Err(Failure::bad_input(message));
     }
-    reported(export.write(&mut stdout()))
+    finish_output(export.write(&mut stdout()))
 }

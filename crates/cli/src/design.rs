@@ -4,7 +4,7 @@ use crate::flag_values::{
     count_pair, number, numbers, pair, positive, tolerance, vector, whole_pair,
 };
 use clap::{Args, ValueEnum};
-use lodestone_design::{CoilPair, FieldMap, Quantity, Winding, coil_table};
+use lodestone_design::{CoilPair, CoilWinding, FieldMap, MappedQuantity, coil_table};
 
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
@@ -141,7 +141,7 @@ impl PairArgs {
                 CoilModel::ThesisPrinted
             }
         };
-        let winding = |coil: usize| Winding {
+        let winding = |coil: usize| CoilWinding {
             radius_m: self.radius[coil],
             turns: self.turns[coil],
             current_a: self.current[coil],
@@ -175,14 +175,14 @@ impl FieldArgs {
     pub fn run(self) -> Result<(), ReportError> {
         let map = FieldMap {
             quantity: match self.quantity {
-                QuantityArg::Field => Quantity::Field,
-                QuantityArg::Force => Quantity::Force,
-                QuantityArg::Torque => Quantity::Torque,
-                QuantityArg::Efficiency => Quantity::Efficiency {
+                QuantityArg::Field => MappedQuantity::Field,
+                QuantityArg::Force => MappedQuantity::Force,
+                QuantityArg::Torque => MappedQuantity::Torque,
+                QuantityArg::Efficiency => MappedQuantity::Efficiency {
                     frequency_hz: self.frequency,
                     resistance_ohm: self.resistance,
                 },
-                QuantityArg::DipoleError => Quantity::DipoleError,
+                QuantityArg::DipoleError => MappedQuantity::DipoleError,
             },
             pair: self.pair.coil_pair(Vec3::zeros(), Vec3::x()),
             distances_m: self.distance,

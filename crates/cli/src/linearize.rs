@@ -1,10 +1,10 @@
 //! The command `linearize`: the linear model of a scenario at one instant.
 
-use crate::outcome::reported;
+use crate::outcome::finish_output;
 use clap::Args;
 use lodestone::{LinearFrame, Simulation};
 use lodestone_console::{Failure, ScenarioArgs};
-use lodestone_design::linear::{Response, write_eigenvalues, write_json};
+use lodestone_design::linear::{FrequencyResponse, write_eigenvalues, write_json};
 use std::io::stdout;
 use std::path::PathBuf;
 
@@ -62,12 +62,13 @@ impl LinearizeArgs {
         let model =
             model.map_err(|cause| Failure::BadInput(format!("{}: {cause}", self.scenario)))?;
         let eigenvalues = || model.eigenvalues().map_err(Failure::run);
-        reported(match (&self.response[..], &self.output) {
+        finish_output(match (&self.response[..], &self.output) {
             ([input, state], Some(file)) => {
-                Response::new(&model, input, state, [self.from, self.to])?.save(file)
+                FrequencyResponse::new(&model, input, state, [self.from, self.to])?.save(file)
             }
             ([input, state], None) => {
-                Response::new(&model, input, state, [self.from, self.to])?.write(stdout().lock())
+                FrequencyResponse::new(&model, input, state, [self.from, self.to])?
+                    .write(stdout().lock())
             }
             _ if self.json => write_json(&model, &eigenvalues()?, stdout().lock()),
             _ => write_eigenvalues(&model, &eigenvalues()?, stdout().lock()),

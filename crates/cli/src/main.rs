@@ -20,7 +20,7 @@ use lodestone_console::{Failure, FormationArgs, ScenarioArgs, SpawnArgs, TableAr
 use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
 use lodestone_teleop::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool};
-use outcome::{printed, reported};
+use outcome::{finish_output, write_stdout};
 use std::io::stdout;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -159,15 +159,15 @@ fn run(command: Command) -> Result<(), Failure> {
             handover::to("table")
         }
         Command::Bag(command) => command.run(),
-        Command::Coils(args) => reported(args.run()),
-        Command::Field(args) => reported(args.run()),
+        Command::Coils(args) => finish_output(args.run()),
+        Command::Field(args) => finish_output(args.run()),
         Command::New(args) => args.run(),
-        Command::List { kind } => printed(&list::listing(kind)),
-        Command::Schema { kind } => printed(&kind.schema()),
-        Command::Completions { shell } => printed(&shell.script(Cli::command())),
+        Command::List { kind } => write_stdout(&list::listing(kind)),
+        Command::Schema { kind } => write_stdout(&kind.schema()),
+        Command::Completions { shell } => write_stdout(&shell.script(Cli::command())),
         Command::Check { name, inputs } => {
             let source = inputs.source(Some(&name));
-            reported(lodestone_design::check(&source, stdout().lock()))
+            finish_output(lodestone_design::check(&source, stdout().lock()))
         }
         Command::Accel {
             model,
@@ -180,7 +180,7 @@ fn run(command: Command) -> Result<(), Failure> {
             };
             let result =
                 lodestone_design::accelerations(&model, &cases, formalism, stdout().lock());
-            reported(result)
+            finish_output(result)
         }
         Command::Teleop { flags } => handover::to_tool(Tool::Teleop, "teleop", &flags),
         Command::Arm { flags } => handover::to_tool(Tool::Arm, "arm_tool", &flags),

@@ -1,6 +1,6 @@
 //! The command `new`, which writes a scenario to start from and the schema that an editor needs.
 
-use crate::outcome::printed;
+use crate::outcome::write_stdout;
 use crate::schema::{Format, SCENARIO_FILE};
 use lodestone_console::Failure;
 use lodestone_input::{UnknownName, shipped_scenarios, shipped_text};
@@ -34,7 +34,7 @@ impl NewArgs {
             .map_err(|cause| cannot_write(&file, cause))?;
         self.write_schema(&file.with_file_name(SCENARIO_FILE))?;
         let file = file.display();
-        printed(&format!(
+        write_stdout(&format!(
             "wrote {file}; `lodestone run` or `lodestone up` flies it\n"
         ))
     }

@@ -2,9 +2,13 @@
 //! of their arguments are their help.
 
 use clap::Args;
-use lodestone::{Controller, ControllerProcess, Error, Finished, Recorder, Scenario, Summary};
-use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, SlowTicks, print};
-use lodestone_record::{Original, REPORT_FILE, RunFolder};
+use lodestone::{
+    ControllerClass, ControllerProcess, Error, FinishedTick, Recorder, Scenario, Summary,
+};
+use lodestone_console::{
+    BAG_HELP, Failure, OutputArgs, RunProgress, ScenarioArgs, SlowTicks, print,
+};
+use lodestone_record::{REPORT_FILE, RecordedRun, RunFolder};
 use lodestone_report::{save, write_report};
 use lodestone_scenario::Recording;
 use std::ops::ControlFlow;
@@ -34,8 +38,8 @@ pub struct ControllerArgs {
 
 impl ControllerArgs {
     /// Returns the controller that the user named, if any.
-    pub fn controller(&self) -> Option<Controller> {
-        self.controller.clone().map(Controller)
+    pub fn controller(&self) -> Option<ControllerClass> {
+        self.controller.clone().map(ControllerClass)
     }
 }
 
@@ -76,7 +80,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
              --controller in place of one"
         )));
     }
-    let mut controller = class.as_ref().map(Controller::start).transpose()?;
+    let mut controller = class.as_ref().map(ControllerClass::start).transpose()?;
     let mut folder = args.output.prepare(&scenario)?;
     if scenario.last_tick.is_none() {
         let warning = format!("{name} has no duration_s, so it runs until Ctrl-C");
@@ -84,7 +88,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         scenario.warnings.push(warning);
     }
     let open_bag = || start_recording(&args.output, folder.as_mut(), args.record_rate);
-    let never_stop = |_: Finished| false;
+    let never_stop = |_: FinishedTick| false;
     let summary = simulate(&scenario, controller.as_mut(), open_bag, never_stop)?;
     conclude(&summary, &args.output, folder.as_ref())
 }
@@ -92,7 +96,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
 /// Simulates a recorded run again, and compares the two. With settings it asks what would have
 /// happened with those; without, any difference is a failure.
 pub fn rerun(args: RerunArgs) -> Result<(), Failure> {
-    let recorded = Original::read(&args.bag)?;
+    let recorded = RecordedRun::read(&args.bag)?;
     let scenario = scenario_to_rerun(&recorded, &args.settings)?;
     let is_what_if = !args.settings.is_empty();
     let has_new_end = Recording::changes_duration(&args.settings) && scenario.last_tick.is_some();
@@ -139,7 +143,7 @@ pub fn rerun(args: RerunArgs) -> Result<(), Failure> {
 }
 
 /// Returns the scenario of a recorded run with `settings` applied, and logs its warnings.
-fn scenario_to_rerun(recorded: &Original, settings: &[String]) -> Result<Scenario, Failure> {
+fn scenario_to_rerun(recorded: &RecordedRun, settings: &[String]) -> Result<Scenario, Failure> {
     let mut scenario = recorded.recording.scenario(settings)?;
     if !settings.is_empty()
         && let Some(warning) = recorded.replay_warning()
@@ -187,12 +191,12 @@ fn simulate(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
     open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
-    mut should_stop: impl FnMut(Finished) -> bool,
+    mut should_stop: impl FnMut(FinishedTick) -> bool,
 ) -> Result<Summary, Failure> {
     let interrupted = lodestone_console::stop_flag()?;
-    let mut progress = Progress::new(scenario);
+    let mut progress = RunProgress::new(scenario);
     let slow_ticks = SlowTicks::watch("the tick", interrupted.clone());
-    let on_tick = move |finished: Finished| {
+    let on_tick = move |finished: FinishedTick| {
         progress.update(finished.tick.index);
         slow_ticks.begin_tick(finished.world.time_s(finished.tick.index));
         if should_stop(finished) || interrupted.load(Ordering::Relaxed) {

@@ -1,9 +1,9 @@
 //! The commands `sweep` and `fit`, which run a scenario many times.
 
-use crate::outcome::failure;
+use crate::outcome::to_failure;
 use crate::simulate::ControllerArgs;
 use clap::Args;
-use lodestone_console::{Count, Failure, new_numbered_folder, print};
+use lodestone_console::{Failure, JobProgress, new_numbered_folder, print};
 use lodestone_study::{
     Fit, Journal, JournalOptions, Shard, SlurmJob, Study, SweepResults, on_threads,
 };
@@ -115,14 +115,14 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
         is_shared: args.slurm || args.shard.is_some(),
         replace: common.force,
     };
-    let journal = Journal::open(&study, &folder, options).map_err(failure)?;
+    let journal = Journal::open(&study, &folder, options).map_err(to_failure)?;
     let pending = journal.pending(&study)?;
     let stop = lodestone_console::stop_flag()?;
     let total = study.cases().len();
     let folder = folder.display();
     tracing::info!("{} of {total} cases to run, in {folder}", pending.len());
 
-    let progress = Count::new("cases", Some(pending.len()), 0);
+    let progress = JobProgress::new("cases", Some(pending.len()), 0);
     if args.slurm && !pending.is_empty() {
         run_on_slurm(args, &study, &journal, &progress, &stop)?;
     } else {
@@ -188,7 +188,7 @@ fn run_on_slurm(
     args: &SweepArgs,
     study: &Study,
     journal: &Journal,
-    progress: &Count,
+    progress: &JobProgress,
     stop: &AtomicBool,
 ) -> Result<(), Failure> {
     let command = task_command(args, journal)?;
@@ -230,10 +230,10 @@ fn run_on_slurm(
 
 /// Tunes the parameters of a fit, and prints and saves what it found.
 pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
-    let fit = Fit::load(file, &common.settings).map_err(failure)?;
+    let fit = Fit::load(file, &common.settings).map_err(to_failure)?;
     let folder = common.folder(&fit.name);
     fit.prepare_folder(&folder, common.force)?;
-    let progress = Count::new("trials", None, 0);
+    let progress = JobProgress::new("trials", None, 0);
     let search = || fit.run(|| progress.add(1));
     let result = common.on_threads(search)?.map_err(Failure::run)?;
     drop(progress);

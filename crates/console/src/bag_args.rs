@@ -2,7 +2,7 @@
 
 use crate::{Failure, Speed};
 use clap::Args;
-use lodestone_bag::Window;
+use lodestone_bag::TimeWindow;
 use std::path::PathBuf;
 
 /// The help text of every argument that names a bag.
@@ -35,8 +35,8 @@ fn parse_seconds(text: &str) -> Result<f64, InvalidSeconds> {
 
 impl SpanArgs {
     /// Returns the chosen span as a window that samples a bag at `rate_hz`, or keeps every message.
-    pub fn window(&self, rate_hz: Option<f64>) -> Result<Window, Failure> {
-        Window::new(self.from, self.to, rate_hz).map_err(Failure::bad_input)
+    pub fn window(&self, rate_hz: Option<f64>) -> Result<TimeWindow, Failure> {
+        TimeWindow::new(self.from, self.to, rate_hz).map_err(Failure::bad_input)
     }
 }
 

@@ -19,8 +19,7 @@ pub struct BrowserArgs {
 
 impl BrowserArgs {
     /// Returns these arguments as they are typed, to pass them on to another program.
-    // RENAME: to_args
-    pub fn words(&self) -> Vec<String> {
+    pub fn to_args(&self) -> Vec<String> {
         let mut args = Vec::new();
         if let Some(port) = self.port {
             args.push(format!("--port={port}"));
@@ -32,8 +31,7 @@ impl BrowserArgs {
     }
 
     /// Prints the view's address, and opens it in a browser if a person is at a desktop.
-    // RENAME: announce
-    pub fn invite(&self, url: &str) {
+    pub fn announce(&self, url: &str) {
         crate::print(format_args!("The view is at {url}\n"));
         let has_desktop = ["DISPLAY", "WAYLAND_DISPLAY"]
             .iter()

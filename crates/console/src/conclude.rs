@@ -1,7 +1,7 @@
 //! Ends a run: saves and prints its summary, and has its report written.
 
 use crate::{Failure, print, stop_flag};
-use lodestone_physics::checkpoint::{Watch, catch_abandoned};
+use lodestone_physics::checkpoint::{CheckpointGuard, catch_abandoned};
 use lodestone_record::{REPORT_FILE, RunFolder};
 use lodestone_sim::Summary;
 use std::fmt::Display;
@@ -64,7 +64,7 @@ pub fn conclude<E: Display>(
 fn unless_interrupted<E>(write_report: impl FnOnce() -> Result<(), E>) -> Result<(), NoReport<E>> {
     let stop = stop_flag().unwrap_or_default();
     let started = Instant::now();
-    let _watch = Watch::new(move |_| {
+    let _watch = CheckpointGuard::new(move |_| {
         if stop.load(Ordering::Relaxed) && started.elapsed() > REPORT_GRACE {
             ControlFlow::Break(())
         } else {

@@ -21,6 +21,6 @@ pub use conclude::conclude;
 pub use exit::{Failure, exit_status, print, stop_flag};
 pub use formation_args::FormationArgs;
 pub use log::{copy_logs_to, start_logging};
-pub use progress::{Count, Progress, status_line};
+pub use progress::{JobProgress, RunProgress, status_line};
 pub use slow_tick::SlowTicks;
 pub use warnings::{keep_warning, take_warnings};

@@ -31,8 +31,7 @@ pub fn status_line() -> ProgressBar {
 }
 
 /// A progress bar that shows how far a run has come, and how fast it goes.
-// RENAME: RunProgress
-pub struct Progress {
+pub struct RunProgress {
     bar: ProgressBar,
     tick_s: f64,
     started: Instant,
@@ -43,7 +42,7 @@ pub struct Progress {
     stride: u64,
 }
 
-impl Progress {
+impl RunProgress {
     /// Starts the progress bar of a run of this scenario.
     pub fn new(scenario: &Scenario) -> Self {
         let template = if scenario.last_tick.is_some() {
@@ -89,14 +88,13 @@ impl Progress {
 }
 
 /// A progress bar that counts finished jobs. With no terminal, it logs a line now and then.
-// RENAME: JobProgress
-pub struct Count {
+pub struct JobProgress {
     bar: ProgressBar,
     /// The thread that keeps the time moving during a long job. It ends when the sender is dropped.
     ticker: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
-impl Count {
+impl JobProgress {
     /// Starts a count of `what`, such as "runs", of which `done` are finished already.
     pub fn new(what: &'static str, total: Option<usize>, done: usize) -> Self {
         let template = match total {
@@ -141,7 +139,7 @@ impl Count {
     }
 }
 
-impl Drop for Count {
+impl Drop for JobProgress {
     fn drop(&mut self) {
         // The thread must let go of the bar, so that it is cleared before anything else is printed.
         if let Some((sender, thread)) = self.ticker.take() {

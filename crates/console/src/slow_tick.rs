@@ -2,7 +2,7 @@
 
 use crate::status_line;
 use indicatif::ProgressBar;
-use lodestone_physics::checkpoint::Watch;
+use lodestone_physics::checkpoint::CheckpointGuard;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -24,7 +24,7 @@ const LOG_PERIOD: Duration = Duration::from_secs(5);
 /// Once `stop` is set it abandons a long tick, so the work must run inside `catch_abandoned`.
 pub struct SlowTicks {
     state: Rc<RefCell<SlowTickState>>,
-    _watch: Watch,
+    _watch: CheckpointGuard,
 }
 
 struct SlowTickState {
@@ -57,7 +57,9 @@ impl SlowTicks {
         let shared_state = state.clone();
         Self {
             state,
-            _watch: Watch::new(move |time_s| shared_state.borrow_mut().at_checkpoint(time_s)),
+            _watch: CheckpointGuard::new(move |time_s| {
+                shared_state.borrow_mut().at_checkpoint(time_s)
+            }),
         }
     }
 

@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use lodestone_input::{InputError, read_yaml};
 use lodestone_model::{Body, unit_quaternion};
-use lodestone_physics::multibody::{DriveMode, Engine, Formalism, Road};
+use lodestone_physics::multibody::{DriveMode, Formalism, MultibodyDynamics, Road};
 use lodestone_physics::{BodyState, Mechanism, Pose, Vec3, Wrench};
 use lodestone_report::ReportError;
-use lodestone_scenario::{ScenarioSource, body_of_model};
+use lodestone_scenario::{ScenarioSource, load_model};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use std::io::Write;
@@ -65,9 +65,9 @@ pub fn accelerations(
     }
     .load()?
     .world;
-    let (mut body, _) = body_of_model(&world, model, &[format!("fixed={}", !file.floating_base)])?;
+    let (mut body, _) = load_model(&world, model, &[format!("fixed={}", !file.floating_base)])?;
     idealise(&mut body.mechanism, formalism);
-    let mut engine = Engine::new(&body.mechanism);
+    let mut engine = MultibodyDynamics::new(&body.mechanism);
     let mut results = Vec::new();
     for (index, case) in file.cases.iter().enumerate() {
         let place = format!("{}: cases.{index}", cases.display());
@@ -90,7 +90,7 @@ fn idealise(mechanism: &mut Mechanism, formalism: Formalism) {
     }
     linkage.gears.retain(|gear| gear.capacity.is_none());
     for gear in &mut linkage.gears {
-        gear.rates = None;
+        gear.spring = None;
     }
     for axis in &mut linkage.axes {
         axis.limits = None;
@@ -128,7 +128,7 @@ impl DynamicsCase {
             state.linkage.joints[axis].velocity = joint.velocity;
             state.linkage.drives[axis].set(DriveMode::Effort, joint.effort);
         }
-        body.mechanism.place_loose_links(&mut state);
+        body.mechanism.place_free_links(&mut state);
         Ok(state)
     }
 }
@@ -136,18 +136,21 @@ impl DynamicsCase {
 /// Returns the accelerations of the base and the joints as JSON, or `None` if they are not finite.
 fn forward_dynamics(
     mechanism: &Mechanism,
-    engine: &mut Engine,
+    engine: &mut MultibodyDynamics,
     state: &BodyState,
     gravity: Vec3,
 ) -> Option<Value> {
     let mut weights = Vec::new();
     for link in &mechanism.links {
-        weights.push(Wrench::of_force(gravity * link.mass.mass_kg, Vec3::zeros()));
+        weights.push(Wrench::from_force(
+            gravity * link.mass.mass_kg,
+            Vec3::zeros(),
+        ));
     }
     let mut packed = vec![0.0; engine.state_size()];
     let mut derivatives = packed.clone();
     engine.pack(mechanism, state, &mut packed);
-    engine.rates(
+    engine.derivatives(
         mechanism,
         &state.linkage,
         &Road::default(),

@@ -4,11 +4,11 @@ use crate::suspect::{body_warnings, goals_in_degrees, link_name};
 use lodestone_input::is_scenario;
 use lodestone_model::{Body, World};
 use lodestone_physics::multibody::{
-    Formalism, Joint, JointKind, independent_constraints, subsystems,
+    Formalism, Joint, JointKind, independent_constraints, kinematic_trees,
 };
 use lodestone_physics::{LinkId, Vec3};
 use lodestone_report::ReportError;
-use lodestone_scenario::{ScenarioSource, body_of_model};
+use lodestone_scenario::{ScenarioSource, load_model};
 use std::io::{self, Write};
 
 /// Deeper links are not indented further, or a long chain would run off the screen.
@@ -29,7 +29,7 @@ pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportE
         }
         .load()?
         .world;
-        let (mut body, warnings) = body_of_model(&world, name, &source.settings)?;
+        let (mut body, warnings) = load_model(&world, name, &source.settings)?;
         body.name = name.into();
         world.bodies.push(body);
         (world, warnings)
@@ -58,7 +58,9 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
     let mechanism = &body.mechanism;
     let mass = mechanism.locked_mass(&body.start.state);
     let constraints = independent_constraints(mechanism, &body.start.state);
-    let coordinates = subsystems(mechanism).last().map_or(0, |tree| tree.dofs.end);
+    let coordinates = kinematic_trees(mechanism)
+        .last()
+        .map_or(0, |tree| tree.dofs.end);
     let dofs = coordinates - constraints.independent;
     let base = if mechanism.fixed { "fixed" } else { "floating" };
     let inertia = [0, 1, 2].map(|row| vector_text(mass.inertia_kg_m2.column(row).into()));
@@ -127,7 +129,7 @@ fn write_subsystems(body: &Body, tick_s: f64, out: &mut impl Write) -> io::Resul
         out,
         "  sub-steps       {passive} in a tick of {tick_s} s; {driven} with every servo on"
     )?;
-    for tree in subsystems(mechanism)
+    for tree in kinematic_trees(mechanism)
         .iter()
         .filter(|tree| !tree.dofs.is_empty())
     {

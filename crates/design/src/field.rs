@@ -14,8 +14,7 @@ const MAX_CELLS: usize = 250_000;
 
 /// The quantity that a [`FieldMap`] shows.
 #[derive(Clone, Copy, PartialEq)]
-// RENAME: MappedQuantity
-pub enum Quantity {
+pub enum MappedQuantity {
     /// The magnetic field of coil a at the centre of coil b.
     Field,
     /// The force on coil b.
@@ -36,7 +35,7 @@ pub enum Quantity {
 /// A request to map a quantity over the distance and an angle of coil b.
 pub struct FieldMap {
     /// The quantity to map.
-    pub quantity: Quantity,
+    pub quantity: MappedQuantity,
     /// The two coils. The map sets the centre and the axis of b for each cell.
     pub pair: CoilPair,
     /// The first and the last distance between the coils' centres.
@@ -71,7 +70,7 @@ enum FieldMapError {
     Coils(#[from] CoilPairError),
 }
 
-impl Quantity {
+impl MappedQuantity {
     /// Returns the headings of the quantity's columns, and the label of the first in a picture.
     fn labels(self) -> (&'static [&'static str], &'static str) {
         match self {
@@ -222,7 +221,7 @@ impl FieldMap {
     fn picture(&self, cells: &[MapCell]) -> HeatMap {
         let angle = match (self.bearing_deg, self.tilt_deg) {
             (Some(bearing), _) => format!("tilt of b (°), at a bearing of {bearing}°"),
-            (_, Some(tilt)) if self.quantity != Quantity::Field => {
+            (_, Some(tilt)) if self.quantity != MappedQuantity::Field => {
                 format!("bearing from a's axis (°), with b tilted {tilt}°")
             }
             _ => "bearing from the axis (°)".into(),

@@ -11,6 +11,6 @@ mod table;
 
 pub use accel::accelerations;
 pub use check::check;
-pub use field::{FieldMap, Quantity};
-pub use pair::{CoilPair, Winding};
+pub use field::{FieldMap, MappedQuantity};
+pub use pair::{CoilPair, CoilWinding};
 pub use table::coil_table;

@@ -106,8 +106,7 @@ pub fn write_json(
 }
 
 /// The frequency response of one state of a linear model to one of its inputs.
-// RENAME: FrequencyResponse
-pub struct Response {
+pub struct FrequencyResponse {
     title: String,
     points: Vec<BodePoint>,
 }
@@ -119,7 +118,7 @@ struct BodePoint {
     phase_deg: f64,
 }
 
-impl Response {
+impl FrequencyResponse {
     /// Computes the response of `state` to `input`, at frequencies spaced evenly on a logarithmic
     /// scale.
     pub fn new(

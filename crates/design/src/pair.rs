@@ -2,7 +2,9 @@
 //! with its axis along x, and b anywhere.
 
 use lodestone_input::InputError;
-use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Singular, check_wires_clear};
+use lodestone_physics::magnetics::{
+    Coil, CoilCoupling, CoilModel, SingularPose, check_wires_clear,
+};
 use lodestone_physics::{Mat3, Vec3};
 use lodestone_report::{ReportError, number_cell};
 use std::io::Write;
@@ -29,8 +31,7 @@ pub const OUTPUTS: [&str; 7] = ["fx", "fy", "fz", "tx", "ty", "tz", "mutual"];
 
 /// The size of a circular coil, and the current that it carries.
 #[derive(Clone, Copy)]
-// RENAME: CoilWinding
-pub struct Winding {
+pub struct CoilWinding {
     /// The radius of the coil.
     pub radius_m: f64,
     /// The number of turns of wire.
@@ -45,7 +46,7 @@ pub struct Winding {
 #[derive(Clone, Copy)]
 pub struct CoilPair {
     /// The windings of a and of b.
-    pub windings: [Winding; 2],
+    pub windings: [CoilWinding; 2],
     /// The centre of coil b.
     pub centre_m: Vec3,
     /// The direction of coil b's axis, of any length but zero.
@@ -70,7 +71,7 @@ pub(crate) enum CoilPairError {
     #[error("nx, ny, nz: a zero axis has no direction")]
     ZeroAxis,
     #[error("the coils cannot lie like this: {0}")]
-    Singular(#[from] Singular),
+    Singular(#[from] SingularPose),
     #[error("these numbers are too large or too small to compute with")]
     Overflow,
     #[error("no currents in b give that force here; turn a's axis toward b, or give it a current")]
@@ -83,7 +84,7 @@ pub(crate) enum CoilPairError {
     NotFinite,
 }
 
-impl Winding {
+impl CoilWinding {
     /// Checks the winding, and places it. `coil` is the letter by which an error names it.
     fn place(&self, coil: char, centre_m: Vec3, axis: Vec3) -> Result<Coil, CoilPairError> {
         for (key, value) in [("radius", self.radius_m), ("turns", self.turns)] {
@@ -135,11 +136,11 @@ impl CoilPair {
     }
 
     /// Returns the wrench on b at the currents that the coils carry, and their mutual inductance.
-    pub(crate) fn coupling(&self) -> Result<Coupling, CoilPairError> {
+    pub(crate) fn coupling(&self) -> Result<CoilCoupling, CoilPairError> {
         let [a, b] = self.coils()?;
         check_wires_clear(&a, &b)?;
         let per_ampere = self.model.couple(&a, &b, self.tolerance)?;
-        Ok(Coupling {
+        Ok(CoilCoupling {
             on_b: per_ampere.on_b * (self.windings[0].current_a * self.windings[1].current_a),
             ..per_ampere
         })
@@ -147,7 +148,7 @@ impl CoilPair {
 
     /// Returns the cells of the columns [`OUTPUTS`].
     pub(crate) fn output_cells(&self) -> Result<Vec<String>, CoilPairError> {
-        let Coupling { on_b, mutual_h } = self.coupling()?;
+        let CoilCoupling { on_b, mutual_h } = self.coupling()?;
         let values = on_b.force.iter().chain(&on_b.torque);
         let mut cells = result_cells(values.chain(mutual_h.as_slice()))?;
         // A model with no mutual inductance leaves the last cell empty.

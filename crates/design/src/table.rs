@@ -1,6 +1,6 @@
 //! Computes the force, the torque and the mutual inductance for a table of coil poses.
 
-use crate::pair::{CoilPair, INPUTS, OUTPUTS, WINDINGS, Winding};
+use crate::pair::{CoilPair, CoilWinding, INPUTS, OUTPUTS, WINDINGS};
 use lodestone_input::{InputError, Spreadsheet, SpreadsheetRow, column_key};
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
@@ -84,7 +84,7 @@ impl InputColumn {
 
 /// Returns the pair whose values are given in the order of [`INPUTS`] followed by [`WINDINGS`].
 fn coil_pair(values: &[f64; 14], model: CoilModel, tolerance: f64) -> CoilPair {
-    let winding = |coil: usize| Winding {
+    let winding = |coil: usize| CoilWinding {
         radius_m: values[3 * coil],
         turns: values[3 * coil + 1],
         current_a: values[3 * coil + 2],

@@ -5,8 +5,8 @@
 
 use crate::xacro::{self, Arguments};
 use crate::{mesh, package};
-use lodestone_input::{FindError, InputError, Kind, Layer, Source};
-use lodestone_model::{Archive, Expander, MeshFile, ModelFiles, Permission};
+use lodestone_input::{FindError, InputError, InputFile, InputFileKind, Layer};
+use lodestone_model::{Archive, MeshFile, ModelFiles, XacroExpander, XacroPermission};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::Path;
@@ -38,21 +38,21 @@ pub trait ReadFiles {
     fn with_model_text(name: &str, text: &str) -> Self;
 
     /// Returns the text of a file.
-    fn text(&mut self, file: &Source) -> Result<String, InputError>;
+    fn text(&mut self, file: &InputFile) -> Result<String, InputError>;
 
     /// Returns the values of a YAML file.
-    fn layer(&mut self, file: &Source) -> Result<Layer, InputError>;
+    fn layer(&mut self, file: &InputFile) -> Result<Layer, InputError>;
 
     /// Finds the URDF and YAML files of a model, by its shipped name or its path from `folder`.
     fn find_model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, FindError>;
 
     /// Finds a scenario that another builds on, by its shipped name or its path from `folder`.
-    fn find_scenario(&mut self, name: &str, folder: &Path) -> Result<Source, FindError>;
+    fn find_scenario(&mut self, name: &str, folder: &Path) -> Result<InputFile, FindError>;
 
     /// Reads the mesh that the file `named_in` refers to as `uri`.
     fn read_mesh(
         &mut self,
-        named_in: &Source,
+        named_in: &InputFile,
         uri: &str,
     ) -> Result<ArchivedMesh, ArchivedMeshError>;
 
@@ -62,7 +62,7 @@ pub trait ReadFiles {
 
 impl ReadFiles for Archive {
     fn with_model_text(name: &str, text: &str) -> Self {
-        let file = Source::Disk(name.into());
+        let file = InputFile::Disk(name.into());
         let text = text.trim_start_matches('\u{feff}');
         let files = ModelFiles {
             urdf: (!file.is_yaml()).then(|| file.clone()),
@@ -71,32 +71,32 @@ impl ReadFiles for Archive {
         Self {
             texts: [(file_key(&file), text.into())].into(),
             models: [(name_key(name, Path::new("")), files)].into(),
-            expander: Expander::without_python(),
+            expander: XacroExpander::without_python(),
             ..Self::default()
         }
     }
 
-    fn text(&mut self, file: &Source) -> Result<String, InputError> {
+    fn text(&mut self, file: &InputFile) -> Result<String, InputError> {
         cached(&mut self.texts, file_key(file), || file.read())
     }
 
-    fn layer(&mut self, file: &Source) -> Result<Layer, InputError> {
-        Layer::of_text(file, self.text(file)?)
+    fn layer(&mut self, file: &InputFile) -> Result<Layer, InputError> {
+        Layer::from_text(file, self.text(file)?)
     }
 
     fn find_model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, FindError> {
-        let find = || Source::find(Kind::Model, name, folder).map(with_sibling);
+        let find = || InputFile::find(InputFileKind::Model, name, folder).map(with_sibling);
         cached(&mut self.models, name_key(name, folder), find)
     }
 
-    fn find_scenario(&mut self, name: &str, folder: &Path) -> Result<Source, FindError> {
-        let find = || Source::find(Kind::Scenario, name, folder);
+    fn find_scenario(&mut self, name: &str, folder: &Path) -> Result<InputFile, FindError> {
+        let find = || InputFile::find(InputFileKind::Scenario, name, folder);
         cached(&mut self.scenarios, name_key(name, folder), find)
     }
 
     fn read_mesh(
         &mut self,
-        named_in: &Source,
+        named_in: &InputFile,
         uri: &str,
     ) -> Result<ArchivedMesh, ArchivedMeshError> {
         let key = format!("{uri} in {}", file_key(named_in));
@@ -123,8 +123,10 @@ impl ReadFiles for Archive {
     fn allow_xacro_for(&mut self, settings: &[String]) {
         let changes_model =
             |setting: &String| setting.contains("xacro_args") || setting.contains("model");
-        if self.expander.permission == Permission::Nothing && settings.iter().any(changes_model) {
-            self.expander.permission = Permission::PlainArguments;
+        if self.expander.permission == XacroPermission::Nothing
+            && settings.iter().any(changes_model)
+        {
+            self.expander.permission = XacroPermission::PlainArguments;
         }
     }
 }
@@ -134,7 +136,7 @@ impl ReadFiles for Archive {
 /// The files that xacro reads are kept with the archive's other texts.
 pub(crate) fn expand_xacro(
     archive: &mut Archive,
-    file: &Source,
+    file: &InputFile,
     arguments: &Arguments,
     warnings: &mut Vec<String>,
 ) -> Result<String, InputError> {
@@ -143,7 +145,7 @@ pub(crate) fn expand_xacro(
         let text = archive.text(file)?;
         let expansion = xacro::expand(&archive.expander, file, &text, arguments)?;
         for (path, text) in expansion.files {
-            let included = Source::Disk(path);
+            let included = InputFile::Disk(path);
             let kept = archive
                 .texts
                 .entry(file_key(&included))
@@ -168,15 +170,15 @@ pub(crate) fn expand_xacro(
 }
 
 /// Pairs a model's YAML file with the URDF beside it, or its URDF with the YAML file beside it.
-fn with_sibling(file: Source) -> ModelFiles {
+fn with_sibling(file: InputFile) -> ModelFiles {
     let sibling = |extensions: &[&str]| {
         extensions
             .iter()
-            .find_map(|extension| file.beside(extension))
+            .find_map(|extension| file.sibling(extension))
     };
     if file.is_yaml() {
         ModelFiles {
-            urdf: sibling(&Source::URDF_ENDINGS),
+            urdf: sibling(&InputFile::URDF_EXTENSIONS),
             yaml: Some(file),
         }
     } else {
@@ -187,10 +189,10 @@ fn with_sibling(file: Source) -> ModelFiles {
     }
 }
 
-fn file_key(file: &Source) -> String {
+fn file_key(file: &InputFile) -> String {
     match file {
-        Source::Shipped(..) => format!("shipped:{file}"),
-        Source::Disk(_) => file.to_string(),
+        InputFile::Shipped(..) => format!("shipped:{file}"),
+        InputFile::Disk(_) => file.to_string(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds the files and ROS packages that a URDF names, with or without a ROS installation.
 
-use lodestone_input::{addressed_file, text};
+use lodestone_input::{path_from_file_url, text};
 use quick_xml::events::Event;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, UriError> {
                 find(package, from_file).map_err(|cause| UriError::Package(uri.into(), cause))?;
             root.join(rest.trim_start_matches('/'))
         }
-        Some(("file", _)) => addressed_file(uri.trim(), folder).unwrap_or_default(),
+        Some(("file", _)) => path_from_file_url(uri.trim(), folder).unwrap_or_default(),
         Some(_) => return Err(UriError::Scheme(uri.into())),
         None => folder.join(uri.trim()),
     };

@@ -1,7 +1,7 @@
 //! Reads ROS parameter files into layers that lie under a scenario's own values.
 
 use crate::ReadFiles;
-use lodestone_input::{Fault, InputError, Kind, Layer, Source, UnknownName};
+use lodestone_input::{InputError, InputFile, InputFileKind, KeyError, Layer, UnknownName};
 use lodestone_model::Archive;
 use std::path::{Path, PathBuf};
 
@@ -16,10 +16,10 @@ const NODES: [&str; 6] = [
 ];
 
 /// Reads the shipped parameter files and then `user_files`. Each overrides those before it.
-pub fn layers(user_files: &[Source], archive: &mut Archive) -> Result<Vec<Layer>, InputError> {
+pub fn layers(user_files: &[InputFile], archive: &mut Archive) -> Result<Vec<Layer>, InputError> {
     let mut layers = Vec::new();
-    for name in Kind::Params.shipped_names() {
-        let file = Source::Shipped(Kind::Params, format!("{name}.yaml").into());
+    for name in InputFileKind::Params.shipped_names() {
+        let file = InputFile::Shipped(InputFileKind::Params, format!("{name}.yaml").into());
         // An earlier release's file, from a bag, lacks the keys that have been added since.
         if archive.text(&file)? != file.read()? {
             collect_nodes(&Layer::read(&file)?, "", &mut layers)?;
@@ -33,17 +33,17 @@ pub fn layers(user_files: &[Source], archive: &mut Archive) -> Result<Vec<Layer>
 }
 
 /// Lists the parameter files at `path`: the file itself, or a folder's YAML files in order of name.
-pub fn find(path: &Path) -> Result<Vec<Source>, InputError> {
+pub fn find(path: &Path) -> Result<Vec<InputFile>, InputError> {
     if !path.is_dir() {
-        return Ok(vec![Source::Disk(path.into())]);
+        return Ok(vec![InputFile::Disk(path.into())]);
     }
     let entries = path
         .read_dir()
         .map_err(|cause| InputError::new(path.display(), cause))?;
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
-    let mut files: Vec<Source> = paths.into_iter().map(Source::Disk).collect();
-    files.retain(Source::is_yaml);
+    let mut files: Vec<InputFile> = paths.into_iter().map(InputFile::Disk).collect();
+    files.retain(InputFile::is_yaml);
     if files.is_empty() {
         let cause = "there is no YAML file in this folder";
         return Err(InputError::new(path.display(), cause));
@@ -64,11 +64,12 @@ fn children(layer: &Layer) -> Vec<(&str, Layer)> {
 fn collect_nodes(layer: &Layer, node: &str, layers: &mut Vec<Layer>) -> Result<(), InputError> {
     if !layer.tree().is_object() {
         let cause = "expected a node's name, then ros__parameters, then its values";
-        return Err(layer.blame(&Fault::new("", cause)));
+        return Err(layer.locate(&KeyError::new("", cause)));
     }
     for (key, child) in children(layer) {
         if key == "ros__parameters" {
-            let path = scenario_path(node).map_err(|cause| layer.blame(&Fault::new("", cause)))?;
+            let path =
+                scenario_path(node).map_err(|cause| layer.locate(&KeyError::new("", cause)))?;
             collect_values(&child, &path, layers);
         } else {
             collect_nodes(&child, &format!("{node}/{key}"), layers)?;
@@ -88,7 +89,7 @@ fn collect_values(layer: &Layer, path: &str, layers: &mut Vec<Layer>) {
         if child.tree().is_object() {
             collect_values(&child, &path, layers);
         } else {
-            layers.push(child.under(&path));
+            layers.push(child.nested_under(&path));
         }
     }
 }

@@ -1,14 +1,13 @@
 //! What a robot knows of itself and its surroundings in one tick.
 
-use crate::{Berth, Confidence, Hardware, PlanningMap, Vehicle};
+use crate::{Berth, Confidence, PlanningMap, PropulsionStatus, Vehicle};
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{BodyState, MassProperties, Mechanism, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// An obstacle that the range sensor has found in the direction in which the robot is going.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: RangeReading
-pub struct Echo {
+pub struct RangeReading {
     /// How far the robot can go before it touches the obstacle.
     pub range_m: f64,
     /// The unit vector along which the range was measured, in world axes.
@@ -43,7 +42,7 @@ pub struct FlightContext<'a> {
     /// Whether the range sensor is in use.
     pub senses_range: bool,
     /// The obstacle that the range sensor sees, if any.
-    pub range_reading: Option<Echo>,
+    pub range_reading: Option<RangeReading>,
     /// The number of the berth that holds the robot, if any.
     pub docked_in: Option<u8>,
     /// Returns whether it is this robot's turn to plan. Robots take turns, so that each knows the
@@ -57,8 +56,11 @@ pub struct FlightContext<'a> {
 
 impl FlightContext<'_> {
     /// Returns the present state of the propulsion, given the nozzles known to be `stuck`.
-    pub(crate) fn propulsion_status<'a>(&'a self, stuck: &'a [Option<f64>]) -> Hardware<'a> {
-        Hardware {
+    pub(crate) fn propulsion_status<'a>(
+        &'a self,
+        stuck: &'a [Option<f64>],
+    ) -> PropulsionStatus<'a> {
+        PropulsionStatus {
             propulsion: self.vehicle.propulsion(),
             state: &self.state.fans,
             stuck,

@@ -1,14 +1,13 @@
 //! Astrobee's PID controller.
 
 use crate::setpoint::wrench_for;
-use crate::{Gains, Setpoint};
+use crate::{PidGains, Setpoint};
 use lodestone_physics::{BodyState, MassProperties, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// The wrench that the PID controller asks for, with the terms that led to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: ControlOutput
-pub struct Demand {
+pub struct ControlOutput {
     /// The wrench in body axes, about the centre of mass.
     pub wrench: Wrench,
     /// The commanded acceleration in m/s², in body axes.
@@ -38,12 +37,12 @@ impl PidController {
     /// `step_s`.
     pub fn track(
         &mut self,
-        gains: &Gains,
+        gains: &PidGains,
         mass: &MassProperties,
         target: &Setpoint,
         state: &BodyState,
         step_s: f64,
-    ) -> Demand {
+    ) -> ControlOutput {
         let position_error = target.pose.translation.vector - state.position();
         let body_from_target = state.pose.rotation.inverse() * target.pose.rotation;
         // About half the angle, which Astrobee's gains allow for.
@@ -67,7 +66,7 @@ impl PidController {
             + self.attitude_integral
             + omega_error * gains.omega_kd;
         let accel_body = state.pose.rotation.inverse_transform_vector(&accel_world);
-        Demand {
+        ControlOutput {
             wrench: wrench_for(mass, accel_body, omega, alpha),
             accel: accel_body,
             alpha,

@@ -1,19 +1,18 @@
 //! What a robot can be asked to do.
 
-use crate::{ArmAction, MoveOptions, Planner, Response, Segment, setpoint};
+use crate::{ArmAction, MotionResponse, MoveOptions, Planner, Segment, setpoint};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
 /// A motion goal: a request to move, to stop or to run a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: MotionGoal
-pub struct Goal {
+pub struct MotionGoal {
     /// The id that the sender chose, to match the goal with its progress and its outcome.
     pub id: String,
     /// The name of the flight mode to fly in. `None` keeps the present one.
     pub mode: Option<String>,
     /// What the robot is to do.
-    pub action: Action,
+    pub action: MotionAction,
     /// How the robot is to fly. `None` takes the robot's parameters.
     pub options: Option<MoveOptions>,
 }
@@ -21,8 +20,7 @@ pub struct Goal {
 /// What a motion goal asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: MotionAction
-pub enum Action {
+pub enum MotionAction {
     /// Come to rest and hold that pose.
     Stop,
     /// Shut the nozzles and drift.
@@ -35,7 +33,7 @@ pub enum Action {
     /// recorded.
     Invalid {
         /// The result code of the refusal.
-        response: Response,
+        response: MotionResponse,
         /// The reason for the refusal.
         reason: String,
     },
@@ -145,7 +143,7 @@ pub struct BadCoordinate {
     pub value: f64,
 }
 
-impl Action {
+impl MotionAction {
     /// Returns whether the action takes the robot somewhere.
     pub(crate) fn is_travel(&self) -> bool {
         match self {
@@ -157,9 +155,9 @@ impl Action {
     }
 }
 
-impl Goal {
+impl MotionGoal {
     /// Returns a goal in the present flight mode, with the robot's default options.
-    pub fn new(id: &str, action: Action) -> Self {
+    pub fn new(id: &str, action: MotionAction) -> Self {
         Self {
             id: id.into(),
             mode: None,
@@ -171,14 +169,14 @@ impl Goal {
     /// Returns this goal with no stamps on its poses. A client that repeats a goal may stamp it
     /// anew each time.
     pub fn unstamped(&self) -> Self {
-        let Action::StampedMove { poses, from_here } = &self.action else {
+        let MotionAction::StampedMove { poses, from_here } = &self.action else {
             return self.clone();
         };
         let poses = poses.iter().map(|stamped| stamped.pose);
         let action = if *from_here {
-            Action::MoveFromHere(poses.collect())
+            MotionAction::MoveFromHere(poses.collect())
         } else {
-            Action::Move(poses.map(Waypoint::from).collect())
+            MotionAction::Move(poses.map(Waypoint::from).collect())
         };
         Self {
             id: self.id.clone(),

@@ -32,26 +32,28 @@ mod setpoint;
 mod software;
 mod vehicle;
 
-pub use allocator::{Allocator, Hardware, Uncontrollable};
+pub use allocator::{Allocator, PropulsionStatus, Uncontrollable};
 pub use arm::{Arm, ArmAction, ArmGoal, ArmReport, ArmResponse, ArmState, ServoCommand};
-pub use context::{Echo, FlightContext};
-pub use controller::Demand;
+pub use context::{FlightContext, RangeReading};
+pub use controller::ControlOutput;
 pub use dock::{Berth, DockGoal, DockReport, DockResponse, DockState};
 pub use goal::{
-    Action, Attitude, BadCoordinate, DockAction, Goal, PlanSetting, PlanStep, StampedPose, Waypoint,
+    Attitude, BadCoordinate, DockAction, MotionAction, MotionGoal, PlanSetting, PlanStep,
+    StampedPose, Waypoint,
 };
 pub use guest::{GuestInput, GuestInputError};
-pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
+pub use manipulator::{Manipulator, ManipulatorCommand, ManipulatorMode};
 pub use names::LatchName;
-pub use navigation::{Belief, Confidence, Estimate, Fix, ImuSample, Navigator};
-pub use outcome::{Outcome, Response};
+pub use navigation::{Confidence, FilterState, ImuSample, Navigator, PoseFix, StateEstimate};
+pub use outcome::{GoalOutcome, MotionResponse};
 pub use params::{
-    Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors,
-    UnknownFlightMode,
+    DockingParams, FlightMode, FlightParams, MoveOptions, PidGains, Planner, PlannerParams,
+    SafetyParams, SensorParams, UnknownFlightMode,
 };
-pub use pilot::{Activity, Beam, Decision, Pilot, Progress};
+pub use pilot::{Activity, Pilot, PilotOutput, PilotProgress, RangeSensorAim};
 pub use planning::{
-    Hull, Intent, Keep, MAX_TIME_S, Neighbour, PlanningMap, Row, Segment, SegmentError, Zone, Zones,
+    Hull, Keep, MAX_TIME_S, Neighbour, PlanningMap, RouteIntent, Segment, SegmentError,
+    TimedSetpoint, Zone, Zones,
 };
 pub use setpoint::{BadSetpoint, Setpoint, TrackingError};
 pub use software::{FlightOutput, FlightSoftware};

@@ -30,8 +30,7 @@ pub struct Manipulator {
 /// A command for a manipulator.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: ManipulatorCommand
-pub enum ManipulatorOrder {
+pub enum ManipulatorCommand {
     /// Move the tip at a constant velocity.
     Move {
         /// The tip's linear velocity.
@@ -112,7 +111,7 @@ impl Manipulator {
         let mut tip = LinkState::default();
         for (column, &axis) in self.axes.iter().enumerate() {
             state.linkage.joints[axis].velocity = 1.0;
-            tip = mechanism.link_states(state)[tip_link].carried(&link_from_tip);
+            tip = mechanism.link_states(state)[tip_link].attached_frame(&link_from_tip);
             jacobian.set_column(column, &stacked(tip.velocity, tip.omega));
             state.linkage.joints[axis].velocity = 0.0;
         }

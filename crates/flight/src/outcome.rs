@@ -11,8 +11,7 @@ pub(crate) const MOTION_COMPLETED: &str = "Motion completed successfully";
 /// The result code of a motion goal or a formation's goal. The numbers are Astrobee's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: MotionResponse
-pub enum Response {
+pub enum MotionResponse {
     /// The robot was at the goal already.
     AlreadyThere = 2,
     /// The goal was reached.
@@ -89,8 +88,7 @@ pub enum Response {
 
 /// How a goal ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: GoalOutcome
-pub struct Outcome {
+pub struct GoalOutcome {
     /// The id that the sender gave the goal.
     pub goal_id: String,
     /// The result code: a `MotionResponse`, an `ArmResponse` or a `DockResponse`, by the kind of
@@ -100,7 +98,7 @@ pub struct Outcome {
     pub text: String,
 }
 
-impl Outcome {
+impl GoalOutcome {
     /// Returns the outcome of the goal `goal_id`, with a result code and its text.
     pub(crate) fn new(goal_id: &str, response: i32, text: impl Display) -> Self {
         Self {
@@ -117,7 +115,7 @@ impl Outcome {
 
     /// Returns the outcome of a goal that was pre-empted.
     pub(crate) fn preempted(goal_id: &str, text: &str) -> Self {
-        Self::new(goal_id, Response::Preempted as i32, text)
+        Self::new(goal_id, MotionResponse::Preempted as i32, text)
     }
 
     /// Returns whether the goal succeeded.
@@ -127,6 +125,6 @@ impl Outcome {
 
     /// Returns whether the goal was pre-empted, for which all kinds of goal share one code.
     pub(crate) fn is_preempted(&self) -> bool {
-        self.response == Response::Preempted as i32
+        self.response == MotionResponse::Preempted as i32
     }
 }

@@ -12,9 +12,9 @@ pub struct FlightParams {
     /// The name of the flight mode in which a robot flies unless it is told otherwise.
     pub default_mode: String,
     /// The gains of the PID controller.
-    pub gains: Gains,
+    pub gains: PidGains,
     /// The margins and tolerances with which moves are planned and ended.
-    pub planner: Planning,
+    pub planner: PlannerParams,
     /// The flight modes, by name.
     pub modes: IndexMap<String, FlightMode>,
     /// The options of a goal that brings none of its own.
@@ -22,20 +22,19 @@ pub struct FlightParams {
     pub moves: MoveOptions,
     /// The timeouts and clearances that keep the robot safe.
     #[serde(default)]
-    pub safety: Safety,
+    pub safety: SafetyParams,
     /// The noise, biases and timing of the sensors.
     #[serde(default)]
-    pub sensors: Sensors,
+    pub sensors: SensorParams,
     /// The distances and times of docking.
     #[serde(default)]
-    pub docking: Docking,
+    pub docking: DockingParams,
 }
 
 /// The distances and times with which a robot docks and undocks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-// RENAME: DockingParams
-pub struct Docking {
+pub struct DockingParams {
     /// The distance from the docked pose to the approach pose.
     pub approach_m: f64,
     /// How far past the docked pose the last move aims, so that capture ends it.
@@ -101,8 +100,7 @@ pub enum Planner {
 /// The timeouts and clearances that keep a robot safe.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-// RENAME: SafetyParams
-pub struct Safety {
+pub struct SafetyParams {
     /// How long a guest's wrench or nozzle command holds.
     pub command_timeout_s: f64,
     /// How long a guest's setpoint holds.
@@ -122,8 +120,7 @@ pub struct Safety {
 /// The errors and timing of a robot's sensors. Errors are the same on each axis.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-// RENAME: SensorParams
-pub struct Sensors {
+pub struct SensorParams {
     /// The noise density of the gyro, in rad/s per √Hz.
     pub gyro_noise: f64,
     /// The noise density of the accelerometer, in m/s² per √Hz.
@@ -173,7 +170,7 @@ impl Default for MoveOptions {
     }
 }
 
-impl Default for Safety {
+impl Default for SafetyParams {
     fn default() -> Self {
         Self {
             command_timeout_s: 0.32,
@@ -187,7 +184,7 @@ impl Default for Safety {
     }
 }
 
-impl Default for Docking {
+impl Default for DockingParams {
     fn default() -> Self {
         Self {
             approach_m: 0.5,
@@ -201,7 +198,7 @@ impl Default for Docking {
     }
 }
 
-impl Default for Sensors {
+impl Default for SensorParams {
     fn default() -> Self {
         Self {
             gyro_noise: 1e-5,
@@ -223,8 +220,7 @@ impl Default for Sensors {
 /// The gains of the PID controller. Each gives an acceleration, whatever the robot's mass.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-// RENAME: PidGains
-pub struct Gains {
+pub struct PidGains {
     /// The proportional gain on the position error, in 1/s².
     pub pos_kp: f64,
     /// The integral gain on the position error, in 1/s³.
@@ -247,8 +243,7 @@ pub struct Gains {
 /// The margins and tolerances with which moves are planned and ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-// RENAME: PlannerParams
-pub struct Planning {
+pub struct PlannerParams {
     /// The share of the flight mode's accelerations that a move uses when not facing forward.
     pub accel_share: f64,
     /// The share of the fans' wrench that a move may use. The rest is kept for corrections.
@@ -301,7 +296,7 @@ pub struct FlightMode {
     pub tolerance_rad_s: f64,
 }
 
-impl Planning {
+impl PlannerParams {
     /// Returns whether two poses are so close that no move is needed between them.
     pub(crate) fn is_already_there(&self, from: &Pose, to: &Pose) -> bool {
         (to.translation.vector - from.translation.vector).norm() <= self.already_there_m

@@ -7,8 +7,8 @@ use crate::dock::{DockBehaviour, DockRequester, DockSequence};
 use crate::outcome::MOTION_COMPLETED;
 use crate::pilot::{MotionRefusal, PilotClient};
 use crate::{
-    Action, ArmGoal, ArmReport, Decision, DockAction, FlightContext, Goal, MoveOptions, Outcome,
-    Pilot, PlanStep, Response,
+    ArmGoal, ArmReport, DockAction, FlightContext, GoalOutcome, MotionAction, MotionGoal,
+    MotionResponse, MoveOptions, Pilot, PilotOutput, PlanStep,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -59,7 +59,7 @@ enum Awaited {
 
 impl PlanExecutor {
     /// Starts the plan `steps` of `goal`. No other plan or docking may be under way.
-    pub fn start(&mut self, context: &FlightContext, goal: &Goal, steps: &[PlanStep]) {
+    pub fn start(&mut self, context: &FlightContext, goal: &MotionGoal, steps: &[PlanStep]) {
         self.plan = Some(RunningPlan {
             client: PilotClient::new(&goal.id),
             mode: goal.mode.clone(),
@@ -105,7 +105,7 @@ impl PlanExecutor {
 
     /// Takes the outcomes of the plan's goals out of the pilot's `output`, and reports the plan as
     /// the goal that is under way.
-    pub fn observe_pilot(&mut self, output: &mut Decision) {
+    pub fn observe_pilot(&mut self, output: &mut PilotOutput) {
         if let Some(plan) = &mut self.plan {
             plan.client.collect(&mut output.outcomes);
             output.progress.goal_id = Some(plan.client.goal_id.clone());
@@ -122,7 +122,7 @@ impl PlanExecutor {
     }
 
     /// Ends the plan with `outcome`, and withdraws whatever it has asked others to do.
-    pub fn end(&mut self, pilot: &mut Pilot, dock: &mut DockBehaviour, outcome: Outcome) {
+    pub fn end(&mut self, pilot: &mut Pilot, dock: &mut DockBehaviour, outcome: GoalOutcome) {
         let Some(mut plan) = self.plan.take() else {
             return;
         };
@@ -145,7 +145,7 @@ impl RunningPlan {
         pilot: &mut Pilot,
         dock: &mut DockBehaviour,
         requests: &mut Vec<PlanRequest>,
-    ) -> Option<Outcome> {
+    ) -> Option<GoalOutcome> {
         let id = self.client.goal_id.clone();
         // This is also true for a robot that lies loose in a berth.
         let is_at_berth =
@@ -176,7 +176,7 @@ impl RunningPlan {
                     }
                 }
                 PlanStep::Idle => {
-                    let mut goal = Goal::new(&id, Action::Idle);
+                    let mut goal = MotionGoal::new(&id, MotionAction::Idle);
                     goal.mode = context.vehicle.params.stopped_mode().cloned();
                     self.client.send(pilot, context, &goal);
                     self.is_idle = true;
@@ -192,8 +192,8 @@ impl RunningPlan {
             }
             return None;
         }
-        let response = Response::Success as i32;
-        Some(Outcome::new(&id, response, MOTION_COMPLETED))
+        let response = MotionResponse::Success as i32;
+        Some(GoalOutcome::new(&id, response, MOTION_COMPLETED))
     }
 
     /// Sends the pilot one goal for the step `first` and the steps of flight that follow it.
@@ -205,10 +205,10 @@ impl RunningPlan {
         let flight_steps = self.steps.iter().take_while(|step| step.is_flight());
         let mut steps = vec![first];
         steps.extend(self.steps.drain(..flight_steps.count()));
-        let goal = Goal {
+        let goal = MotionGoal {
             id: self.client.goal_id.clone(),
             mode: self.mode.clone(),
-            action: Action::Exec(steps),
+            action: MotionAction::Exec(steps),
             options: Some(self.options),
         };
         self.client.send(pilot, context, &goal);
@@ -220,7 +220,7 @@ impl RunningPlan {
 
 /// Returns the outcome of a plan whose goal for another `behaviour` has failed. A plan's result
 /// codes are those of motion goals, so the behaviour's code goes into the text.
-fn failure_of(behaviour: &str, outcome: Outcome) -> Outcome {
+fn failure_of(behaviour: &str, outcome: GoalOutcome) -> GoalOutcome {
     let text = format!("{} ({behaviour} code {})", outcome.text, outcome.response);
-    Outcome::new(&outcome.goal_id, Response::ControlFailed as i32, text)
+    GoalOutcome::new(&outcome.goal_id, MotionResponse::ControlFailed as i32, text)
 }

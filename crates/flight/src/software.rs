@@ -5,8 +5,8 @@ use crate::dock::{DockBehaviour, DockRequester, DockSequence};
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::plan_executor::{PlanExecutor, PlanRequest};
 use crate::{
-    Action, ArmGoal, ArmReport, Decision, DockGoal, DockReport, FlightContext, Goal, Navigator,
-    Outcome, Pilot, PlanStep, Response,
+    ArmGoal, ArmReport, DockGoal, DockReport, FlightContext, GoalOutcome, MotionAction, MotionGoal,
+    MotionResponse, Navigator, Pilot, PilotOutput, PlanStep,
 };
 use lodestone_physics::Pose;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ pub struct FlightSoftware {
 /// What a robot's flight software commands and reports in one tick.
 pub struct FlightOutput {
     /// The commands for the propulsion, and the progress and outcomes of motion goals.
-    pub pilot: Decision,
+    pub pilot: PilotOutput,
     /// The commands and the report of the perching arm, if the robot has one.
     pub arm: Option<ArmReport>,
     /// The commands and the report of the dock behaviour.
@@ -52,8 +52,8 @@ impl FlightSoftware {
 
     /// Gives a motion goal to the pilot, or to the plan executor if it does more than fly. A
     /// behaviour that was using the pilot hears in its next step that it was pre-empted.
-    pub fn accept_motion_goal(&mut self, context: &FlightContext, goal: &Goal) {
-        if let Action::Exec(steps) = &goal.action
+    pub fn accept_motion_goal(&mut self, context: &FlightContext, goal: &MotionGoal) {
+        if let MotionAction::Exec(steps) = &goal.action
             && !steps.iter().all(PlanStep::is_flight)
         {
             self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
@@ -85,7 +85,7 @@ impl FlightSoftware {
     pub fn cancel(&mut self, context: &FlightContext, goal_id: &str) {
         let executor = &mut self.plan_executor;
         if executor.goal_id() == Some(goal_id) {
-            let outcome = Outcome::new(goal_id, Response::Cancelled as i32, "Cancelled");
+            let outcome = GoalOutcome::new(goal_id, MotionResponse::Cancelled as i32, "Cancelled");
             executor.end(&mut self.pilot, &mut self.dock, outcome);
         }
         self.dock.cancel(&mut self.pilot, goal_id);
@@ -103,7 +103,11 @@ impl FlightSoftware {
     /// Advances every behaviour and the pilot by one tick. It takes over the buffers of the
     /// pilot's `last` output, so as not to allocate.
     #[inline]
-    pub fn step(&mut self, context: &FlightContext, last: Option<&mut Decision>) -> FlightOutput {
+    pub fn step(
+        &mut self,
+        context: &FlightContext,
+        last: Option<&mut PilotOutput>,
+    ) -> FlightOutput {
         // The behaviours go first, so that the pilot acts on their goals in this tick.
         self.dock.step(context, &mut self.pilot);
         self.plan_executor
@@ -125,7 +129,7 @@ impl FlightSoftware {
     fn preempt_behaviours(&mut self, text: &str) {
         let executor = &mut self.plan_executor;
         if let Some(goal_id) = executor.goal_id() {
-            let outcome = Outcome::preempted(goal_id, text);
+            let outcome = GoalOutcome::preempted(goal_id, text);
             executor.end(&mut self.pilot, &mut self.dock, outcome);
         }
         self.dock.preempt(&mut self.pilot, text);

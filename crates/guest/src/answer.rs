@@ -6,7 +6,7 @@ use lodestone_model::{
     CoilCommand, Command, MobilityCommand, PlantCommand, Push, World, WorldError,
 };
 use lodestone_physics::step::Axes;
-use lodestone_sim::Simulation;
+use lodestone_sim::Lockstep;
 use lodestone_topics::inputs;
 
 /// The level of a `GuestControl` that gives a force and a torque.
@@ -41,7 +41,7 @@ pub enum AnswerError {
 }
 
 /// Gives the simulation all the commands of a guest's answer, or none of them.
-pub fn submit_answer(simulation: &mut Simulation, answer: &GuestAnswer) -> Result<(), AnswerError> {
+pub fn submit_answer(simulation: &mut Lockstep, answer: &GuestAnswer) -> Result<(), AnswerError> {
     let commands = commands(answer, simulation.world()).collect::<Result<_, _>>()?;
     Ok(simulation.submit_all(commands)?)
 }

@@ -6,5 +6,5 @@ mod observation;
 mod process;
 
 pub use answer::{AnswerError, FLAPS, NOZZLES, SETPOINT, WRENCH, commands, submit_answer};
-pub use observation::{shown_body, shown_tick};
-pub use process::{Controller, ControllerError, ControllerProcess};
+pub use observation::{body_message, tick_message};
+pub use process::{ControllerClass, ControllerError, ControllerProcess};

@@ -7,9 +7,8 @@ use lodestone_sim::Tick;
 use lodestone_topics::{WORLD_FRAME, convert};
 
 /// Returns the message that shows a guest every body in a tick. Its answer must repeat `serial`.
-// RENAME: tick_message
-pub fn shown_tick(world: &World, tick: &Tick, serial: u64) -> GuestTick {
-    let bodies = world.present().map(|(id, _)| shown_body(world, tick, id));
+pub fn tick_message(world: &World, tick: &Tick, serial: u64) -> GuestTick {
+    let bodies = world.present().map(|(id, _)| body_message(world, tick, id));
     GuestTick {
         header: convert::header(&convert::stamp(world, tick.index), WORLD_FRAME),
         serial,
@@ -20,8 +19,7 @@ pub fn shown_tick(world: &World, tick: &Tick, serial: u64) -> GuestTick {
 }
 
 /// Returns the message that shows a guest the true and the estimated state of one body.
-// RENAME: body_message
-pub fn shown_body(world: &World, tick: &Tick, id: BodyId) -> GuestBody {
+pub fn body_message(world: &World, tick: &Tick, id: BodyId) -> GuestBody {
     let body = &world.bodies[id];
     let state = &tick.states[id];
     let estimate = tick.estimate(id);

@@ -52,10 +52,9 @@ pub enum ControllerError {
 
 /// A Python class that controls bodies, named as `FILE.py:CLASS`.
 #[derive(Clone, Debug)]
-// RENAME: ControllerClass
-pub struct Controller(pub String);
+pub struct ControllerClass(pub String);
 
-impl Controller {
+impl ControllerClass {
     /// Returns the contents of the controller's file.
     pub fn source(&self) -> Result<Vec<u8>, InputError> {
         let Some((file, _)) = self.0.rsplit_once(':') else {

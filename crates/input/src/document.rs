@@ -1,39 +1,40 @@
 //! The YAML file of a study or a fit, with `--set` applied. Other crates define its keys.
 
-use crate::{Fault, InputError, Kind, Layer, Layers, NumberError, Source, shipped_scenarios};
+use crate::{
+    InputError, InputFile, InputFileKind, KeyError, Layer, Layers, NumberError, shipped_scenarios,
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 /// A study's or a fit's file, with the command line's settings laid over it.
 pub struct Document {
-    file: Source,
+    file: InputFile,
     layers: Layers,
 }
 
 impl Document {
     /// Reads a study by its shipped name or its path. Each of `settings` is `path=value`.
     pub fn study(name: &str, settings: &[String]) -> Result<Self, InputError> {
-        let file = Source::find(Kind::Study, name, Path::new(""))
+        let file = InputFile::find(InputFileKind::Study, name, Path::new(""))
             .map_err(|cause| InputError::new("study", cause))?;
         Self::read(file, settings)
     }
 
     /// Reads the file at `path`. Each of `settings` is `path=value`.
-    // RENAME: open
-    pub fn at(path: &Path, settings: &[String]) -> Result<Self, InputError> {
-        Self::read(Source::Disk(path.into()), settings)
+    pub fn open(path: &Path, settings: &[String]) -> Result<Self, InputError> {
+        Self::read(InputFile::Disk(path.into()), settings)
     }
 
-    fn read(file: Source, settings: &[String]) -> Result<Self, InputError> {
+    fn read(file: InputFile, settings: &[String]) -> Result<Self, InputError> {
         let text = file.read()?;
         refuse_decimal_commas(&file, &text)?;
-        let mut layers = Layers(vec![Layer::of_text(&file, text)?]);
+        let mut layers = Layers(vec![Layer::from_text(&file, text)?]);
         for setting in settings {
             layers.0.push(Layer::assignment(setting)?);
         }
         let version = layers.at("version").parse().ok();
-        crate::check_version(version).map_err(|error| layers.blame(&error))?;
+        crate::check_version(version).map_err(|error| layers.locate(&error))?;
         Ok(Self { file, layers })
     }
 
@@ -55,22 +56,22 @@ impl Document {
 
     /// Creates an error that names the line of the value at `keys`.
     pub fn error(&self, keys: &[&str], cause: impl ToString) -> InputError {
-        self.layers.blame(&Fault::at_keys(keys, cause))
+        self.layers.locate(&KeyError::at_keys(keys, cause))
     }
 
     /// Resolves `path`, which the document gives at `key`, against the folder it is relative to.
-    // RENAME: resolve_path
-    pub fn path(&self, key: &str, path: &str) -> PathBuf {
+    pub fn resolve_path(&self, key: &str, path: &str) -> PathBuf {
         self.layers.folder_of(key).join(path)
     }
 
     /// Resolves the document's `scenario` into a name or a path that `lodestone run` would take.
-    // RENAME: resolve_scenario
-    pub fn scenario(&self, scenario: &str) -> String {
+    pub fn resolve_scenario(&self, scenario: &str) -> String {
         if shipped_scenarios().contains(&scenario) || !scenario.contains(['.', '/']) {
             scenario.into()
         } else {
-            self.path("scenario", scenario).to_string_lossy().into()
+            self.resolve_path("scenario", scenario)
+                .to_string_lossy()
+                .into()
         }
     }
 }
@@ -78,7 +79,7 @@ impl Document {
 /// Refuses `grid: [0,5, 1,5]`, which YAML reads as four numbers.
 ///
 /// Other lists of numbers have a fixed length, which gives such a mistake away.
-fn refuse_decimal_commas(file: &Source, text: &str) -> Result<(), InputError> {
+fn refuse_decimal_commas(file: &InputFile, text: &str) -> Result<(), InputError> {
     let has_decimal_comma =
         |item: &&str| item.contains(',') && item.trim().replace(',', ".").parse::<f64>().is_ok();
     for (index, line) in text.lines().enumerate() {

@@ -1,6 +1,6 @@
 //! Errors that say where in the user's input a mistake is.
 //!
-//! Code that checks a value knows its keys but not its file, so it returns a [`Fault`]. The code
+//! Code that checks a value knows its keys but not its file, so it returns a [`KeyError`]. The code
 //! that read the files then locates it, which gives an [`InputError`].
 
 use std::error::Error;
@@ -35,7 +35,7 @@ impl InputError {
         }
     }
 
-    pub(crate) fn from_key_error(place: String, error: &Fault) -> Self {
+    pub(crate) fn from_key_error(place: String, error: &KeyError) -> Self {
         Self {
             place,
             cause: error.cause.clone(),
@@ -81,8 +81,7 @@ fn advice_on_characters(cause: &str) -> &'static str {
 /// It displays as its cause alone. [`crate::Layers::blame`] adds the file, the line and the keys.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{cause}")]
-// RENAME: KeyError
-pub struct Fault {
+pub struct KeyError {
     /// The keys and list indices that lead to the value, outermost first.
     pub keys: Vec<String>,
     /// What is wrong with the value.
@@ -90,11 +89,10 @@ pub struct Fault {
     /// The category of the cause.
     pub kind: InputErrorKind,
     /// The error to report instead, if the mistake is in another file, such as a URDF.
-    // RENAME: in_other_file
-    pub elsewhere: Option<Box<InputError>>,
+    pub in_other_file: Option<Box<InputError>>,
 }
 
-impl Fault {
+impl KeyError {
     /// Creates an error about the value at the dotted `path`, which may be empty.
     pub fn new(path: &str, cause: impl ToString) -> Self {
         Self::at_keys(path.split('.').filter(|key| !key.is_empty()), cause)
@@ -106,13 +104,12 @@ impl Fault {
             keys: keys.into_iter().map(|key| key.to_string()).collect(),
             cause: cause.to_string(),
             kind: InputErrorKind::Other,
-            elsewhere: None,
+            in_other_file: None,
         }
     }
 
     /// Creates an error of the given category, with no keys yet.
-    // RENAME: with_kind
-    pub fn of_kind(kind: InputErrorKind, cause: impl ToString) -> Self {
+    pub fn with_kind(kind: InputErrorKind, cause: impl ToString) -> Self {
         Self {
             kind,
             ..Self::new("", cause)
@@ -120,32 +117,31 @@ impl Fault {
     }
 }
 
-impl From<InputError> for Fault {
+impl From<InputError> for KeyError {
     fn from(error: InputError) -> Self {
         Self {
-            elsewhere: Some(Box::new(error)),
+            in_other_file: Some(Box::new(error)),
             ..Self::new("", "")
         }
     }
 }
 
 /// Attaches keys to the error of a `Result`, as it passes up through nested maps.
-// RENAME: AtKey
-pub trait Under<T>: Sized {
+pub trait AtKey<T>: Sized {
     /// Places the error at the dotted `path`.
     ///
-    /// A [`Fault`] keeps its keys, below `path`. Any other error becomes the cause of a new one.
-    fn at_key(self, path: &str) -> Result<T, Fault>;
+    /// A [`KeyError`] keeps its keys, below `path`. Any other error becomes the cause of a new one.
+    fn at_key(self, path: &str) -> Result<T, KeyError>;
 }
 
-impl<T, E: Into<Box<dyn Error>>> Under<T> for Result<T, E> {
-    fn at_key(self, path: &str) -> Result<T, Fault> {
-        self.map_err(|error| match error.into().downcast::<Fault>() {
-            Ok(inner) => Fault {
-                keys: [Fault::new(path, "").keys, inner.keys].concat(),
+impl<T, E: Into<Box<dyn Error>>> AtKey<T> for Result<T, E> {
+    fn at_key(self, path: &str) -> Result<T, KeyError> {
+        self.map_err(|error| match error.into().downcast::<KeyError>() {
+            Ok(inner) => KeyError {
+                keys: [KeyError::new(path, "").keys, inner.keys].concat(),
                 ..*inner
             },
-            Err(other) => Fault::new(path, other),
+            Err(other) => KeyError::new(path, other),
         })
     }
 }

@@ -1,8 +1,7 @@
 //! Makes text from users safe to put in HTML, in XML or on a terminal.
 
 /// Escapes text for use between the tags or quotes of HTML or XML.
-// RENAME: escape_markup
-pub fn escape(text: &str) -> String {
+pub fn escape_markup(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {

@@ -7,16 +7,14 @@ use std::path::{Path, PathBuf};
 const SPECIAL: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
 
 /// Returns the `file://` URL of an absolute path.
-// RENAME: file_url
-pub fn file_address(path: &str) -> String {
+pub fn file_url(path: &str) -> String {
     format!("file://{}", utf8_percent_encode(path, SPECIAL))
 }
 
 /// Returns the path that a `file://` URL names, relative to `folder`, or `None` for other text.
 ///
 /// Many writers encode nothing, so a file whose name is exactly as written is preferred.
-// RENAME: path_from_file_url
-pub fn addressed_file(url: &str, folder: &Path) -> Option<PathBuf> {
+pub fn path_from_file_url(url: &str, folder: &Path) -> Option<PathBuf> {
     let path = url.strip_prefix("file://")?;
     let path = path
         .strip_prefix("localhost")
@@ -36,17 +34,17 @@ mod tests {
     #[test]
     fn a_url_leads_back_to_its_path() {
         assert_eq!(
-            file_address("/my meshes/a+b_#1?%20.stl"),
+            file_url("/my meshes/a+b_#1?%20.stl"),
             "file:///my%20meshes/a+b_%231%3F%2520.stl"
         );
         for path in ["/mèches/a+b_1.stl", "/my meshes/#1?%20\t.stl"] {
             assert_eq!(
-                addressed_file(&file_address(path), Path::new("")),
+                path_from_file_url(&file_url(path), Path::new("")),
                 Some(path.into())
             );
         }
         assert_eq!(
-            addressed_file("file://localhost/a.stl", Path::new("")),
+            path_from_file_url("file://localhost/a.stl", Path::new("")),
             Some("/a.stl".into())
         );
     }

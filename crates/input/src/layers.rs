@@ -3,7 +3,7 @@
 //! Each layer remembers where it came from, so an error in the merged values can be traced back to
 //! its file and line.
 
-use crate::{Fault, InputError, Source, serde_errors, yaml};
+use crate::{InputError, InputFile, KeyError, serde_errors, yaml};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ const MAX_KEYS_IN_PATH: usize = 32;
 #[derive(Clone)]
 enum Provenance {
     /// A file, with its text, in which lines are looked up.
-    File(Source, Rc<str>),
+    File(InputFile, Rc<str>),
     /// A setting on a command line or in a ROS parameter, with the label that errors give it.
     Setting(String),
     /// Defaults, which are already checked.
@@ -45,21 +45,19 @@ impl Layer {
     }
 
     /// Reads and parses a YAML file.
-    pub fn read(file: &Source) -> Result<Self, InputError> {
-        Self::of_text(file, file.read()?)
+    pub fn read(file: &InputFile) -> Result<Self, InputError> {
+        Self::from_text(file, file.read()?)
     }
 
     /// Parses `text`, the YAML that was read from `file`.
-    // RENAME: from_text
-    pub fn of_text(file: &Source, text: String) -> Result<Self, InputError> {
+    pub fn from_text(file: &InputFile, text: String) -> Result<Self, InputError> {
         let tree = yaml::parse(&text)
             .map_err(|error| InputError::new(file_and_line(file, error.line()), error))?;
-        Self::of_tree(file, text, tree)
+        Self::from_tree(file, text, tree)
     }
 
     /// Wraps `tree`, which was parsed from the `text` of `file`. It must be a map.
-    // RENAME: from_tree
-    pub fn of_tree(file: &Source, text: String, tree: Value) -> Result<Self, InputError> {
+    pub fn from_tree(file: &InputFile, text: String, tree: Value) -> Result<Self, InputError> {
         match tree {
             Value::Object(_) => Ok(Self::new(Provenance::File(file.clone(), text.into()), tree)),
             Value::Null => Err(InputError::new(file, "the file is empty")),
@@ -74,7 +72,7 @@ impl Layer {
             return Err(InputError::new(label, cause));
         }
         let tree = yaml::parse(value).map_err(|error| InputError::new(&label, error))?;
-        Ok(Self::value(label, tree).under(path))
+        Ok(Self::from_value(label, tree).nested_under(path))
     }
 
     /// Parses the `path=value` that follows `--set` on a command line.
@@ -91,8 +89,7 @@ impl Layer {
     }
 
     /// Creates a setting from values that are already parsed. Errors start with `label`.
-    // RENAME: from_value
-    pub fn value(label: String, tree: Value) -> Self {
+    pub fn from_value(label: String, tree: Value) -> Self {
         Self::new(Provenance::Setting(label), tree)
     }
 
@@ -107,8 +104,7 @@ impl Layer {
     }
 
     /// Moves the values of this layer below the dotted `path`.
-    // RENAME: nested_under
-    pub fn under(mut self, path: &str) -> Self {
+    pub fn nested_under(mut self, path: &str) -> Self {
         for key in path.rsplit('.').filter(|key| !key.is_empty()) {
             self.tree = json!({ key: self.tree });
             self.added_keys += 1;
@@ -118,12 +114,11 @@ impl Layer {
 
     /// Returns the part of this layer at `key`, which may be an index into a list.
     pub fn at(&self, key: &str) -> Option<Self> {
-        self.along(&[key])
+        self.at_keys(&[key])
     }
 
     /// Returns the part of this layer that `keys` lead to, and copies nothing else.
-    // RENAME: at_keys
-    pub fn along(&self, keys: &[&str]) -> Option<Self> {
+    pub fn at_keys(&self, keys: &[&str]) -> Option<Self> {
         let mut node = &self.tree;
         for key in keys {
             node = child(node, key)?;
@@ -138,8 +133,7 @@ impl Layer {
     }
 
     /// Adds the file and line, or the setting's label, to an error about a value of this layer.
-    // RENAME: locate
-    pub fn blame(&self, error: &Fault) -> InputError {
+    pub fn locate(&self, error: &KeyError) -> InputError {
         let inner_keys = error.keys.get(self.added_keys..).unwrap_or_default();
         let keys = [&self.keys_in_file, inner_keys].concat();
         let (mut place, keys) = match &self.provenance {
@@ -199,7 +193,7 @@ fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
     Some(value)
 }
 
-fn file_and_line(file: &Source, line: Option<usize>) -> String {
+fn file_and_line(file: &InputFile, line: Option<usize>) -> String {
     match line {
         Some(line) => format!("{file}:{line}"),
         None => file.to_string(),
@@ -233,7 +227,7 @@ impl Layers {
         let mut merged = json!({});
         for layer in &self.0 {
             merge(&mut merged, &layer.tree, layer.null_removes())
-                .map_err(|error| layer.blame(&error))?;
+                .map_err(|error| layer.locate(&error))?;
         }
         Ok(merged)
     }
@@ -241,19 +235,18 @@ impl Layers {
     /// Merges the layers and deserializes the result into a `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
         serde_path_to_error::deserialize(self.merged()?)
-            .map_err(|error| self.blame(&serde_errors::to_key_error(&error)))
+            .map_err(|error| self.locate(&serde_errors::to_key_error(&error)))
     }
 
     /// Locates an error in the last layer that has the wrong value, or that comes nearest to it.
-    // RENAME: locate
-    pub fn blame(&self, error: &Fault) -> InputError {
-        if let Some(located) = &error.elsewhere {
+    pub fn locate(&self, error: &KeyError) -> InputError {
+        if let Some(located) = &error.in_other_file {
             return (**located).clone();
         }
         let is_from_user = |layer: &&Layer| !matches!(layer.provenance, Provenance::BuiltIn);
         let user_layers = self.0.iter().filter(is_from_user);
         match user_layers.max_by_key(|layer| layer.depth_along(&error.keys)) {
-            Some(layer) => layer.blame(error),
+            Some(layer) => layer.locate(error),
             None => InputError::from_key_error(error.keys.join("."), error),
         }
     }
@@ -271,7 +264,7 @@ impl Layers {
 }
 
 /// Lays `overlay` over `base`. It fails only at an index beyond the end of a list.
-fn merge(base: &mut Value, overlay: &Value, null_removes: bool) -> Result<(), Fault> {
+fn merge(base: &mut Value, overlay: &Value, null_removes: bool) -> Result<(), KeyError> {
     let Value::Object(entries) = overlay else {
         if !overlay.is_null() {
             *base = overlay.clone();
@@ -300,12 +293,14 @@ fn merge(base: &mut Value, overlay: &Value, null_removes: bool) -> Result<(), Fa
 }
 
 /// Returns the item whose index is `key`. The index just past the end appends an item.
-fn item_or_append<'a>(items: &'a mut Vec<Value>, key: &str) -> Result<&'a mut Value, Fault> {
+fn item_or_append<'a>(items: &'a mut Vec<Value>, key: &str) -> Result<&'a mut Value, KeyError> {
     let index = key.parse().unwrap_or(usize::MAX);
     let length = items.len();
     if index == length {
         items.push(Value::Null);
     }
     let cause = || format!("the list has {length} item(s), counted from 0");
-    items.get_mut(index).ok_or_else(|| Fault::new(key, cause()))
+    items
+        .get_mut(index)
+        .ok_or_else(|| KeyError::new(key, cause()))
 }

@@ -19,15 +19,16 @@ mod unknown_name;
 mod yaml;
 
 pub use document::Document;
-pub use error::{Fault, InputError, InputErrorKind, Under};
-pub use escape::{escape, printable};
-pub use file_url::{addressed_file, file_address};
+pub use error::{AtKey, InputError, InputErrorKind, KeyError};
+pub use escape::{escape_markup, printable};
+pub use file_url::{file_url, path_from_file_url};
 pub use formula::{Formula, FormulaError};
 pub use layers::{Layer, Layers, leaves};
 pub use numbers::{NumberError, degrees_warning, looks_like_degrees, parse_numbers, parse_vector};
 pub use panics::catch_quietly;
 pub use source::{
-    FindError, Kind, Source, shipped_models, shipped_scenarios, shipped_studies, shipped_text,
+    FindError, InputFile, InputFileKind, shipped_models, shipped_scenarios, shipped_studies,
+    shipped_text,
 };
 pub use spreadsheet::{Spreadsheet, SpreadsheetRow, column_key, unit_in_si};
 pub use text::{check_text_size, read_file_limited, read_limited};
@@ -39,9 +40,9 @@ use std::path::Path;
 pub const FORMAT_VERSION: u32 = 1;
 
 /// Refuses a file whose `version` key is not [`FORMAT_VERSION`]. The key may be left out.
-pub fn check_version(version: Option<u32>) -> Result<(), Fault> {
+pub fn check_version(version: Option<u32>) -> Result<(), KeyError> {
     match version {
-        Some(version) if version != FORMAT_VERSION => Err(Fault::new(
+        Some(version) if version != FORMAT_VERSION => Err(KeyError::new(
             "version",
             format!("this is format {version}, and this Lodestone reads format {FORMAT_VERSION}"),
         )),
@@ -51,12 +52,12 @@ pub fn check_version(version: Option<u32>) -> Result<(), Fault> {
 
 /// Reads a YAML or JSON file into a `T`.
 pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, InputError> {
-    Layers(vec![Layer::read(&Source::Disk(path.into()))?]).parse()
+    Layers(vec![Layer::read(&InputFile::Disk(path.into()))?]).parse()
 }
 
 /// Returns whether a shipped name or a path is that of a scenario, and not of a model.
 pub fn is_scenario(name: &str) -> bool {
-    let Ok(file) = Source::find(Kind::Scenario, name, Path::new("")) else {
+    let Ok(file) = InputFile::find(InputFileKind::Scenario, name, Path::new("")) else {
         return false;
     };
     let has_scenario_keys = |layer: Layer| {

@@ -1,24 +1,24 @@
 //! Rewords serde's messages for users, without Rust's names for types.
 
-use crate::{Fault, InputErrorKind, UnknownName};
+use crate::{InputErrorKind, KeyError, UnknownName};
 use serde_path_to_error::Segment;
 
 /// Converts a failure to deserialize into an error at the keys of the offending value.
-pub fn to_key_error(error: &serde_path_to_error::Error<serde_json::Error>) -> Fault {
+pub fn to_key_error(error: &serde_path_to_error::Error<serde_json::Error>) -> KeyError {
     let keys = error.path().iter().map(|segment| match segment {
         Segment::Seq { index } => index.to_string(),
         other => other.to_string(),
     });
     let message = error.inner().to_string();
     if message.starts_with("unknown field") {
-        Fault {
+        KeyError {
             kind: InputErrorKind::UnknownKey,
-            ..Fault::at_keys(keys, unknown_name("key", &message))
+            ..KeyError::at_keys(keys, unknown_name("key", &message))
         }
     } else if message.starts_with("unknown variant") {
-        Fault::at_keys(keys, unknown_name("value", &message))
+        KeyError::at_keys(keys, unknown_name("value", &message))
     } else {
-        Fault::at_keys(keys, describe_mismatch(&message))
+        KeyError::at_keys(keys, describe_mismatch(&message))
     }
 }
 

@@ -13,8 +13,7 @@ static STUDIES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../studies");
 /// The categories of input file, each of which has a folder of shipped files.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: InputFileKind
-pub enum Kind {
+pub enum InputFileKind {
     /// A body's URDF, xacro or YAML, as in `models/`.
     Model,
     /// A scenario, as in `scenarios/`.
@@ -28,10 +27,9 @@ pub enum Kind {
 /// An input file, on disk or shipped inside the program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: InputFile
-pub enum Source {
+pub enum InputFile {
     /// A file built into the program, by its category and its path in that category's folder.
-    Shipped(Kind, PathBuf),
+    Shipped(InputFileKind, PathBuf),
     /// A file on disk, by its path.
     Disk(PathBuf),
 }
@@ -41,16 +39,16 @@ pub enum Source {
 pub enum FindError {
     /// The path is that of a folder.
     #[error("'{name}' is a folder, not a {}", kind.noun())]
-    IsFolder { kind: Kind, name: String },
+    IsFolder { kind: InputFileKind, name: String },
     /// Nothing exists at the path.
     #[error("there is no {} file '{}'", kind.noun(), path.display())]
-    NoFile { kind: Kind, path: PathBuf },
+    NoFile { kind: InputFileKind, path: PathBuf },
     /// The name is not a path, and no shipped file has it.
     #[error(transparent)]
     NotShipped(#[from] UnknownName),
 }
 
-impl Kind {
+impl InputFileKind {
     fn folder(self) -> &'static Dir<'static> {
         match self {
             Self::Model => &MODELS,
@@ -91,17 +89,17 @@ impl Kind {
 
 /// Returns the sorted names of the shipped models.
 pub fn shipped_models() -> Vec<&'static str> {
-    Kind::Model.shipped_names()
+    InputFileKind::Model.shipped_names()
 }
 
 /// Returns the sorted names of the shipped scenarios.
 pub fn shipped_scenarios() -> Vec<&'static str> {
-    Kind::Scenario.shipped_names()
+    InputFileKind::Scenario.shipped_names()
 }
 
 /// Returns the sorted names of the shipped studies.
 pub fn shipped_studies() -> Vec<&'static str> {
-    Kind::Study.shipped_names()
+    InputFileKind::Study.shipped_names()
 }
 
 /// Returns the text of a shipped file by its folder and name, such as `scenarios/rendezvous`.
@@ -110,24 +108,23 @@ pub fn shipped_studies() -> Vec<&'static str> {
 pub fn shipped_text(path: &str) -> Option<String> {
     let (folder, name) = path.split_once('/')?;
     let kind = match folder {
-        "models" => Kind::Model,
-        "scenarios" => Kind::Scenario,
-        "studies" => Kind::Study,
+        "models" => InputFileKind::Model,
+        "scenarios" => InputFileKind::Scenario,
+        "studies" => InputFileKind::Study,
         _ => return None,
     };
     if !kind.shipped_names().contains(&name) {
         return None;
     }
-    Source::find(kind, name, Path::new("")).ok()?.read().ok()
+    InputFile::find(kind, name, Path::new("")).ok()?.read().ok()
 }
 
-impl Source {
+impl InputFile {
     /// The extensions that a robot description may have, in order of preference.
-    // RENAME: URDF_EXTENSIONS
-    pub const URDF_ENDINGS: [&str; 3] = ["urdf", "urdf.xacro", "xacro"];
+    pub const URDF_EXTENSIONS: [&str; 3] = ["urdf", "urdf.xacro", "xacro"];
 
     /// Finds the file that `name` means: a shipped file, or else a path relative to `folder`.
-    pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, FindError> {
+    pub fn find(kind: InputFileKind, name: &str, folder: &Path) -> Result<Self, FindError> {
         for extension in ["yaml", "urdf", "urdf.xacro"] {
             let shipped = Self::Shipped(kind, format!("{name}.{extension}").into());
             if shipped.exists() {
@@ -165,8 +162,7 @@ impl Source {
     }
 
     /// Returns the file with the same name and another extension, if it exists.
-    // RENAME: sibling
-    pub fn beside(&self, extension: &str) -> Option<Self> {
+    pub fn sibling(&self, extension: &str) -> Option<Self> {
         let mut other = self.clone();
         let (Self::Shipped(_, path) | Self::Disk(path)) = &mut other;
         if path.to_string_lossy().ends_with(".urdf.xacro") {
@@ -196,10 +192,10 @@ impl Source {
     }
 }
 
-impl std::fmt::Display for Source {
+impl std::fmt::Display for InputFile {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Shipped(Kind::Study, path) => write!(out, "studies/{}", path.display()),
+            Self::Shipped(InputFileKind::Study, path) => write!(out, "studies/{}", path.display()),
             Self::Shipped(kind, path) => write!(out, "{}s/{}", kind.noun(), path.display()),
             Self::Disk(path) => path.display().fmt(out),
         }

@@ -6,7 +6,7 @@
 use crate::BatchWriter;
 use crate::wire::{BagEnd, BagStatus, InstanceId, RemoteError, TickBatch, encode};
 use lodestone_bag::Destination;
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -84,7 +84,7 @@ impl Backlog {
         }
     }
 
-    pub fn push(&mut self, finished: Finished, world_json: Rc<str>) {
+    pub fn push(&mut self, finished: FinishedTick, world_json: Rc<str>) {
         let bytes = encode(&(finished.tick, finished.answers));
         let offset = self.total_bytes;
         self.total_bytes += bytes.len();

@@ -3,7 +3,7 @@
 use crate::wire::{BagStatus, RemoteError, TickBatch};
 use lodestone_model::World;
 use lodestone_record::Recorder;
-use lodestone_sim::{Answers, Finished, Tick};
+use lodestone_sim::{Answers, FinishedTick, Tick};
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
@@ -37,8 +37,8 @@ impl BatchWriter {
     /// Returns how far the bag has got, or `None` before the first batch.
     pub fn status(&self) -> Option<BagStatus> {
         let open = self.recorder.as_ref().map(|recorder| BagStatus::Open {
-            recorded: recorder.recorded(),
-            flushed: recorder.flushed(),
+            recorded: recorder.recorded_ticks(),
+            flushed: recorder.flushed_ticks(),
         });
         self.final_status.clone().or(open)
     }
@@ -65,9 +65,9 @@ impl BatchWriter {
             let (tick, answers): &(Tick, Answers) = &postcard::from_bytes(record)?;
             if let Some(world) = &self.world
                 && world.revision == tick.revision
-                && tick.index == recorder.recorded()
+                && tick.index == recorder.recorded_ticks()
             {
-                recorder.record(Finished {
+                recorder.record(FinishedTick {
                     world,
                     tick,
                     answers,
@@ -75,7 +75,7 @@ impl BatchWriter {
             }
         }
         if let Some(end) = batch.end
-            && end.ticks == recorder.recorded()
+            && end.ticks == recorder.recorded_ticks()
             && let Some(recorder) = self.recorder.take()
         {
             recorder.finish(Some(&end.summary_json))?;

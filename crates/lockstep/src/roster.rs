@@ -40,7 +40,7 @@ impl Roster {
             answer: None,
         };
         let role_of = |entry: &RosterEntry| entry.memory.role();
-        Role::follow(world, &mut self.entries, role_of, new_entry);
+        Role::update_for_roster(world, &mut self.entries, role_of, new_entry);
     }
 
     /// Returns the names of the nodes that have not answered the tick `index`.

@@ -8,7 +8,7 @@ use crate::wire::{
 use crate::{CommandQueue, NodeRegistry, RateLimiter, RecordingError};
 use lodestone_bag::Destination;
 use lodestone_model::World;
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -201,7 +201,7 @@ impl LockstepServer {
     }
 
     /// Queues a finished tick for the recorder.
-    pub fn record(&mut self, finished: Finished) {
+    pub fn record(&mut self, finished: FinishedTick) {
         self.last_tick = Some(Instant::now());
         if let (Some(backlog), Some(world)) = (&mut self.backlog, &self.shared_world) {
             backlog.push(finished, world.json.clone());

@@ -2,7 +2,7 @@
 
 use lodestone_bag::Destination;
 use lodestone_model::Command;
-use lodestone_sim::{Answer, Memory, Order, Tick};
+use lodestone_sim::{Answer, IssuedCommand, Memory, Tick};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::time::Duration;
@@ -95,7 +95,7 @@ pub struct UndeliveredCommand {
     /// The index of the tick that held the command.
     pub tick_index: u64,
     /// The command, as that tick held it.
-    pub order: Order,
+    pub order: IssuedCommand,
 }
 
 /// The state from which a process that has not answered yet is to start.

@@ -121,7 +121,7 @@ pub use runner::{run, run_with};
 pub use simulation::{Simulation, Snapshot};
 
 pub use lodestone_bag::{BagError, Destination};
-pub use lodestone_guest::{AnswerError, Controller, ControllerError, ControllerProcess};
+pub use lodestone_guest::{AnswerError, ControllerClass, ControllerError, ControllerProcess};
 pub use lodestone_input::{InputError, UnknownName};
 pub use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
 pub use lodestone_model::{
@@ -137,9 +137,9 @@ pub use lodestone_physics::{
 pub use lodestone_record::Recorder;
 pub use lodestone_scenario::ScenarioSource;
 pub use lodestone_sim::{
-    Answers, Evaluation, Finished, ForceContext, ForceError, ForceModel, ForceTarget, LinearFrame,
-    Linearization, LinearizeError, LinkSelection, LoadedLink, Measurement, Noise, Sensor,
-    SensorContext, SensorError, SensorMount, SensorReading, SimError, Status, Summary,
+    Answers, Evaluation, FinishedTick, ForceContext, ForceError, ForceModel, ForceTarget,
+    LinearFrame, Linearization, LinearizeError, LinkSelection, LoadedLink, Measurement, Noise,
+    Sensor, SensorContext, SensorError, SensorMount, SensorReading, SimError, Status, Summary,
     SummaryWriteError, Tick,
 };
 pub use serde_json::{Value, json};

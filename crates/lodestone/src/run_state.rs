@@ -1,8 +1,8 @@
-//! The engine together with its results. [`Simulation`](crate::Simulation) and
+//! The engine together with its results. [`Lockstep`](crate::Simulation) and
 //! [`run`](crate::run) both go through a tick by way of this.
 
-use crate::{Error, Finished, Recorder, Scenario, Summary};
-use lodestone_sim::{Ending, Simulation as Lockstep, Tally};
+use crate::{Error, FinishedTick, Recorder, Scenario, Summary};
+use lodestone_sim::{Ending, Lockstep, ResultCollector};
 
 /// The state of the engine, and the results of the ticks so far.
 #[derive(Clone)]
@@ -10,19 +10,19 @@ pub struct RunState {
     /// The dynamics and the participants.
     pub lockstep: Lockstep,
     /// What the summary is made from.
-    pub results: Tally,
+    pub results: ResultCollector,
 }
 
 impl RunState {
     /// Starts to collect the results of `lockstep`, which runs `scenario`.
     pub fn new(scenario: &Scenario, lockstep: Lockstep) -> Self {
-        let results = Tally::new(scenario);
+        let results = ResultCollector::new(scenario);
         Self { lockstep, results }
     }
 
     /// Adds the present tick, which must have been answered, to the results and to any bag.
     #[inline]
-    pub fn observe(&mut self, recorder: Option<&mut Recorder>) -> Result<Finished<'_>, Error> {
+    pub fn observe(&mut self, recorder: Option<&mut Recorder>) -> Result<FinishedTick<'_>, Error> {
         let finished = self.lockstep.finished();
         self.results.observe(finished);
         if let Some(recorder) = recorder {

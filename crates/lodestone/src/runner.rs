@@ -1,10 +1,10 @@
 //! Runs a whole scenario in one call, as `lodestone run` and the studies do.
 
 use crate::run_state::RunState;
-use crate::{ControllerProcess, Error, Finished, Recorder, Scenario, Summary};
-use lodestone_guest::{shown_tick, submit_answer};
+use crate::{ControllerProcess, Error, FinishedTick, Recorder, Scenario, Summary};
+use lodestone_guest::{submit_answer, tick_message};
 use lodestone_physics::checkpoint::{catch_abandoned, checkpoint};
-use lodestone_sim::{Ending, Pace, Simulation as Lockstep, Tally};
+use lodestone_sim::{Ending, Lockstep, Pacer, ResultCollector};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 pub fn run(
     scenario: &Scenario,
     recorder: Option<Recorder>,
-    on_tick: impl FnMut(Finished) -> ControlFlow<()>,
+    on_tick: impl FnMut(FinishedTick) -> ControlFlow<()>,
 ) -> Summary {
     run_with(scenario, None, || Ok(recorder), on_tick)
 }
@@ -33,12 +33,12 @@ pub fn run_with(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
     open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
-    on_tick: impl FnMut(Finished) -> ControlFlow<()>,
+    on_tick: impl FnMut(FinishedTick) -> ControlFlow<()>,
 ) -> Summary {
     let mut state = match catch_abandoned(|| Lockstep::new(scenario)) {
         Ok(Ok(lockstep)) => RunState::new(scenario, lockstep),
-        Ok(Err(error)) => return Tally::new(scenario).summary(Err(&error)),
-        Err(_) => return Tally::new(scenario).summary(Ok(Ending::Stopped)),
+        Ok(Err(error)) => return ResultCollector::new(scenario).summary(Err(&error)),
+        Err(_) => return ResultCollector::new(scenario).summary(Ok(Ending::Stopped)),
     };
     let mut recorder = None;
     // An abandoned tick leaves no trace: the results and the bag end with the last whole one.
@@ -59,9 +59,9 @@ fn run_ticks(
     mut controller: Option<&mut ControllerProcess>,
     open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
     recorder: &mut Option<Recorder>,
-    mut on_tick: impl FnMut(Finished) -> ControlFlow<()>,
+    mut on_tick: impl FnMut(FinishedTick) -> ControlFlow<()>,
 ) -> Result<Ending, Error> {
-    let mut pacer = Pace::default();
+    let mut pacer = Pacer::default();
     let mut open_bag = Some(open_bag);
     loop {
         if let Some(controller) = &mut controller {
@@ -87,23 +87,23 @@ fn ask_controller(
     controller: &mut ControllerProcess,
     lockstep: &mut Lockstep,
 ) -> Result<(), Error> {
-    let answer = controller.ask(&shown_tick(lockstep.world(), lockstep.tick(), 0))?;
+    let answer = controller.ask(&tick_message(lockstep.world(), lockstep.tick(), 0))?;
     submit_answer(lockstep, &answer).map_err(Error::ControllerAnswer)
 }
 
 /// Waits until the next tick is due, if the clock is real time.
 #[inline]
-fn wait_for_wall_clock(pacer: &mut Pace, lockstep: &mut Lockstep) {
+fn wait_for_wall_clock(pacer: &mut Pacer, lockstep: &mut Lockstep) {
     let period = Duration::from_nanos(lockstep.world().tick_ns);
     let Some(timing) = lockstep.timing() else {
         return;
     };
-    if pacer.left(period).is_none() {
+    if pacer.time_until_due(period).is_none() {
         timing.overruns += 1;
     }
     while let Some(remaining) = pacer.wait(period) {
         checkpoint();
-        let sleep = remaining.saturating_sub(Pace::SLEEP_MARGIN);
+        let sleep = remaining.saturating_sub(Pacer::SLEEP_MARGIN);
         std::thread::sleep(sleep.min(LONGEST_SLEEP));
     }
 }

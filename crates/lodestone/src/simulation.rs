@@ -3,16 +3,16 @@
 use crate::recording::OpenRecording;
 use crate::run_state::RunState;
 use crate::{
-    Command, Error, Finished, ForceModel, GuestAnswer, GuestTick, IfRunExists, JointState,
+    Command, Error, FinishedTick, ForceModel, GuestAnswer, GuestTick, IfRunExists, JointState,
     LinearFrame, Linearization, LinkState, Recorder, Scenario, ScenarioSource, Sensor,
     SensorReading, Summary, Tick, Value, World,
 };
 use lodestone_flight::Berth;
-use lodestone_guest::{shown_tick, submit_answer};
-use lodestone_input::Source;
+use lodestone_guest::{submit_answer, tick_message};
+use lodestone_input::InputFile;
 use lodestone_model::{Origin, find_axis};
-use lodestone_scenario::commands_of;
-use lodestone_sim::{Ending, Simulation as Lockstep, linearize};
+use lodestone_scenario::script_line_commands;
+use lodestone_sim::{Ending, Lockstep, linearize};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -71,7 +71,7 @@ impl Simulation {
     /// Paths in the text are relative to the working directory, and errors call it `inline.yaml`.
     pub fn from_yaml(text: &str, overrides: &[&str]) -> Result<Self, Error> {
         let mut origin = Origin {
-            scenario: Some(Source::Disk(INLINE_FILE.into())),
+            scenario: Some(InputFile::Disk(INLINE_FILE.into())),
             settings: overrides.iter().map(ToString::to_string).collect(),
             ..Origin::default()
         };
@@ -235,7 +235,7 @@ impl Simulation {
         let body = &self.world().bodies[id];
         let frame = body.frame(link).map_err(Error::NotFound)?;
         let links = body.mechanism.link_states(&self.tick().states[id]);
-        Ok(links[frame.link.0].carried(&frame.link_from_frame))
+        Ok(links[frame.link.0].attached_frame(&frame.link_from_frame))
     }
 
     /// Returns the position and the velocity of a joint, by its name in the body's URDF.
@@ -254,9 +254,9 @@ impl Simulation {
 
     /// Shows `read` the present tick with what the coils, contact and flight software would answer
     /// to it. Those answers are computed for this call, and the simulation does not change.
-    pub fn inspect<T>(&self, read: impl FnOnce(Finished) -> T) -> Result<T, Error> {
+    pub fn inspect<T>(&self, read: impl FnOnce(FinishedTick) -> T) -> Result<T, Error> {
         let answers = self.lockstep().preview()?;
-        Ok(read(Finished {
+        Ok(read(FinishedTick {
             world: self.world(),
             tick: self.tick(),
             answers: &answers,
@@ -271,7 +271,7 @@ impl Simulation {
 
     /// Returns the message that a controller would be sent in this tick.
     pub fn controller_view(&self) -> GuestTick {
-        shown_tick(self.world(), self.tick(), 0)
+        tick_message(self.world(), self.tick(), 0)
     }
 
     /// Linearises the plant, without flight software, about the present state.
@@ -323,7 +323,7 @@ impl Simulation {
     pub fn command_by_keys_from(&mut self, sender: &str, keys: Value) -> Result<String, Error> {
         self.check_health()?;
         let goal_id = format!("{sender}.{}", self.state.command_count);
-        let (commands, warnings) = commands_of(self.world(), keys, &goal_id)?;
+        let (commands, warnings) = script_line_commands(self.world(), keys, &goal_id)?;
         // A line may give several commands, and if one is refused then none may stay.
         let mut changed = self.lockstep().clone();
         for command in commands {

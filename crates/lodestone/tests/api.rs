@@ -5,7 +5,7 @@ use lodestone::{
     LoadedLink, Measurement, Noise, PlantCommand, Push, Sensor, SensorContext, SensorError,
     SensorMount, SimError, Simulation, Status, Vec3, World, json,
 };
-use lodestone_record::Original;
+use lodestone_record::RecordedRun;
 use std::ops::ControlFlow;
 
 fn ball() -> Simulation {
@@ -185,7 +185,7 @@ fn a_bag_is_rerun_unless_it_had_a_force_model() {
     assert!(matches!(too_late, Err(Error::AddedWhileRecording { .. })));
     simulation.reset(None).unwrap();
 
-    let recorded = Original::read(folder.path()).unwrap();
+    let recorded = RecordedRun::read(folder.path()).unwrap();
     let scenario = recorded.recording.scenario(&[]).unwrap();
     let mut comparison = recorded.into_comparison();
     lodestone::run(&scenario, None, |finished| {
@@ -200,7 +200,7 @@ fn a_bag_is_rerun_unless_it_had_a_force_model() {
     simulation.add_force_model(Wind(1.0)).unwrap();
     simulation.step().unwrap();
     drop(simulation);
-    let error = Original::read(folder.path()).err().unwrap().to_string();
+    let error = RecordedRun::read(folder.path()).err().unwrap().to_string();
     assert!(
         error.contains("force models that the bag does not hold (wind)"),
         "{error}"

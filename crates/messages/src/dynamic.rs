@@ -36,8 +36,7 @@ impl Leaf<'_> {
 
 /// One step of the path from a message to a value in it.
 #[derive(Clone, Copy, Debug)]
-// RENAME: PathStep
-pub enum Step<'a> {
+pub enum PathStep<'a> {
     /// A step into a named field.
     Field {
         /// The `package/Type` that has the field. It is empty for JSON.
@@ -53,27 +52,26 @@ pub enum Step<'a> {
 
 /// The path from a message to one value in it.
 #[derive(Default)]
-// RENAME: ValuePath
-pub struct Place<'a> {
+pub struct ValuePath<'a> {
     /// The path as dotted text, such as `pose.0.position.x`.
     pub path: String,
     /// The path's steps, from the outermost inward.
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<PathStep<'a>>,
     /// How many of the steps are the same as those of the value visited before.
     pub shared_steps: usize,
 }
 
-impl<'a> Place<'a> {
+impl<'a> ValuePath<'a> {
     /// Calls `visit` with the path extended by one step, and then takes the step back.
     #[inline]
-    fn descend<T>(&mut self, step: Step<'a>, visit: impl FnOnce(&mut Self) -> T) -> T {
+    fn descend<T>(&mut self, step: PathStep<'a>, visit: impl FnOnce(&mut Self) -> T) -> T {
         let length = self.path.len();
         if length > 0 {
             self.path.push('.');
         }
         match step {
-            Step::Field { name, .. } => self.path.push_str(name),
-            Step::Item(index) => _ = write!(self.path, "{index}"),
+            PathStep::Field { name, .. } => self.path.push_str(name),
+            PathStep::Item(index) => _ = write!(self.path, "{index}"),
         }
         self.steps.push(step);
         let result = visit(self);
@@ -167,7 +165,7 @@ impl Decoder {
     pub fn walk(
         &self,
         payload: &[u8],
-        mut visit: impl FnMut(&Place, Leaf),
+        mut visit: impl FnMut(&ValuePath, Leaf),
     ) -> Result<(), DecodeError> {
         match &self.0 {
             MessageFormat::Cdr { records, root } => {
@@ -176,7 +174,7 @@ impl Decoder {
                     input: Reader::new(payload)?,
                     visit,
                 };
-                walk.record(&records[*root], &mut Place::default())?;
+                walk.record(&records[*root], &mut ValuePath::default())?;
                 walk.input.check_end()
             }
             MessageFormat::Json => {
@@ -218,8 +216,12 @@ struct CdrWalker<'a, V> {
     visit: V,
 }
 
-impl<'a, V: FnMut(&Place, Leaf)> CdrWalker<'a, V> {
-    fn record(&mut self, record: &'a RecordType, place: &mut Place<'a>) -> Result<(), DecodeError> {
+impl<'a, V: FnMut(&ValuePath, Leaf)> CdrWalker<'a, V> {
+    fn record(
+        &mut self,
+        record: &'a RecordType,
+        place: &mut ValuePath<'a>,
+    ) -> Result<(), DecodeError> {
         if place.steps.len() > MAX_NESTING {
             return Err(DecodeError::TooDeep);
         }
@@ -229,7 +231,7 @@ impl<'a, V: FnMut(&Place, Leaf)> CdrWalker<'a, V> {
             (self.visit)(place, Leaf::Empty("{}"));
         }
         for field in &record.fields {
-            let step = Step::Field {
+            let step = PathStep::Field {
                 owner: &record.name,
                 name: &field.definition.name,
                 comment: &field.definition.comment,
@@ -239,7 +241,7 @@ impl<'a, V: FnMut(&Place, Leaf)> CdrWalker<'a, V> {
         Ok(())
     }
 
-    fn field(&mut self, field: &TypedField, place: &mut Place<'a>) -> Result<(), DecodeError> {
+    fn field(&mut self, field: &TypedField, place: &mut ValuePath<'a>) -> Result<(), DecodeError> {
         let length = match field.definition.multiplicity {
             Multiplicity::One => return self.value(field, place),
             Multiplicity::Fixed(length) => length,
@@ -249,12 +251,12 @@ impl<'a, V: FnMut(&Place, Leaf)> CdrWalker<'a, V> {
             (self.visit)(place, Leaf::Empty("[]"));
         }
         for index in 0..length {
-            place.descend(Step::Item(index), |place| self.value(field, place))?;
+            place.descend(PathStep::Item(index), |place| self.value(field, place))?;
         }
         Ok(())
     }
 
-    fn value(&mut self, field: &TypedField, place: &mut Place<'a>) -> Result<(), DecodeError> {
+    fn value(&mut self, field: &TypedField, place: &mut ValuePath<'a>) -> Result<(), DecodeError> {
         let input = &mut self.input;
         let text;
         let leaf = match &field.kind {
@@ -291,11 +293,15 @@ impl<'a, V: FnMut(&Place, Leaf)> CdrWalker<'a, V> {
 }
 
 /// Calls `visit` for each value of a JSON message in order, as [`Decoder::walk`] does.
-pub fn walk_json(value: &Value, visit: &mut impl FnMut(&Place, Leaf)) {
-    walk_json_at(value, &mut Place::default(), visit);
+pub fn walk_json(value: &Value, visit: &mut impl FnMut(&ValuePath, Leaf)) {
+    walk_json_at(value, &mut ValuePath::default(), visit);
 }
 
-fn walk_json_at<'a>(value: &'a Value, place: &mut Place<'a>, visit: &mut impl FnMut(&Place, Leaf)) {
+fn walk_json_at<'a>(
+    value: &'a Value,
+    place: &mut ValuePath<'a>,
+    visit: &mut impl FnMut(&ValuePath, Leaf),
+) {
     match value {
         Value::Null => visit(place, Leaf::Empty("null")),
         Value::Bool(value) => visit(place, Leaf::Bool(*value)),
@@ -308,12 +314,14 @@ fn walk_json_at<'a>(value: &'a Value, place: &mut Place<'a>, visit: &mut impl Fn
         Value::Object(fields) if fields.is_empty() => visit(place, Leaf::Empty("{}")),
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
-                place.descend(Step::Item(index), |place| walk_json_at(item, place, visit));
+                place.descend(PathStep::Item(index), |place| {
+                    walk_json_at(item, place, visit)
+                });
             }
         }
         Value::Object(fields) => {
             for (name, field) in fields {
-                let step = Step::Field {
+                let step = PathStep::Field {
                     owner: "",
                     name,
                     comment: "",

@@ -14,7 +14,7 @@ mod yaml;
 
 pub use cdr::{Cdr, DecodeError, Reader};
 pub use columns::{ColumnType, Columns, FieldColumn, TooManyColumns};
-pub use dynamic::{Decoder, Leaf, Place, Step, walk_json};
+pub use dynamic::{Decoder, Leaf, PathStep, ValuePath, walk_json};
 pub use path::{MAX_COLUMNS, dotted, is_within};
 pub use yaml::write_yaml;
 

@@ -1,6 +1,6 @@
 //! Writes a message as YAML, laid out as `ros2 topic echo` does.
 
-use crate::{Leaf, Place, Step};
+use crate::{Leaf, PathStep, ValuePath};
 use std::fmt::Write;
 
 /// What YAML 1.1, which ROS's tools speak, takes for something other than text.
@@ -8,7 +8,7 @@ const KEYWORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n"
 
 /// Appends the lines of one value. Values must come in the order in which a [`crate::Decoder`]
 /// visits them.
-pub fn write_yaml(out: &mut String, place: &Place, leaf: Leaf) {
+pub fn write_yaml(out: &mut String, place: &ValuePath, leaf: Leaf) {
     write_path(out, place);
     match leaf {
         Leaf::Bool(value) => _ = write!(out, "{value}"),
@@ -21,7 +21,7 @@ pub fn write_yaml(out: &mut String, place: &Place, leaf: Leaf) {
 }
 
 /// Writes the keys and dashes that lead to a value, from where its path leaves the last value's.
-fn write_path(out: &mut String, place: &Place) {
+fn write_path(out: &mut String, place: &ValuePath) {
     let mut indent = 0;
     let mut is_after_dash = false;
     for (depth, step) in place.steps.iter().enumerate() {
@@ -31,8 +31,8 @@ fn write_path(out: &mut String, place: &Place) {
                 out.extend(std::iter::repeat_n(' ', indent));
             }
             match step {
-                Step::Item(_) => out.push_str("- "),
-                Step::Field { name, .. } => {
+                PathStep::Item(_) => out.push_str("- "),
+                PathStep::Field { name, .. } => {
                     // A field called y is no boolean to any reader.
                     if ["y", "n"].contains(name) {
                         out.push_str(name)
@@ -42,10 +42,13 @@ fn write_path(out: &mut String, place: &Place) {
                     out.push_str(if next.is_some() { ":\n" } else { ": " });
                 }
             }
-            is_after_dash = matches!(step, Step::Item(_));
+            is_after_dash = matches!(step, PathStep::Item(_));
         }
         // A list's dashes stand under its name.
-        if !matches!((step, next), (Step::Field { .. }, Some(Step::Item(_)))) {
+        if !matches!(
+            (step, next),
+            (PathStep::Field { .. }, Some(PathStep::Item(_)))
+        ) {
             indent += 2;
         }
     }

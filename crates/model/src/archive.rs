@@ -3,7 +3,7 @@
 //! This module holds only the data. `lodestone_files::ReadFiles` fills it and reads from it.
 
 use crate::Mesh;
-use lodestone_input::Source;
+use lodestone_input::InputFile;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -19,15 +19,15 @@ pub struct Archive {
     /// The files of each model, by the name or path that was given for it.
     pub models: BTreeMap<String, ModelFiles>,
     /// The file of each scenario that another builds on, by the name or path given for it.
-    pub scenarios: BTreeMap<String, Source>,
+    pub scenarios: BTreeMap<String, InputFile>,
     /// The URDF that xacro produced, by the xacro file and its arguments.
     pub expansions: BTreeMap<String, String>,
     /// The warnings that xacro gave, by the xacro file and its arguments.
     pub xacro_warnings: BTreeMap<String, Vec<String>>,
     /// The means to expand more xacro. An archive that is deserialized has come out of a bag or
     /// over the ROS graph, so it may not run Python.
-    #[serde(skip, default = "Expander::without_python")]
-    pub expander: Expander,
+    #[serde(skip, default = "XacroExpander::without_python")]
+    pub expander: XacroExpander,
     /// Each mesh file, or the message of why it was not found, by its URI and the file naming it.
     pub mesh_files: BTreeMap<String, Result<MeshFile, String>>,
     /// The meshes that were read, by their [`Mesh::id`].
@@ -38,9 +38,9 @@ pub struct Archive {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelFiles {
     /// The URDF or xacro file, with the links and joints.
-    pub urdf: Option<Source>,
+    pub urdf: Option<InputFile>,
     /// The YAML file, with the keys of a body.
-    pub yaml: Option<Source>,
+    pub yaml: Option<InputFile>,
 }
 
 /// A mesh file that was found.
@@ -54,8 +54,7 @@ pub struct MeshFile {
 
 /// The result of expanding one xacro file.
 #[derive(Clone, Debug, Default)]
-// RENAME: XacroExpansion
-pub struct Expansion {
+pub struct XacroExpansion {
     /// The plain URDF that xacro produced.
     pub urdf: String,
     /// The text of each file that xacro read, by its path.
@@ -66,8 +65,7 @@ pub struct Expansion {
 
 /// What may be given to ROS's `xacro`, which evaluates files and arguments as Python.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-// RENAME: XacroPermission
-pub enum Permission {
+pub enum XacroPermission {
     /// The user named the files, and they are on this machine.
     #[default]
     Everything,
@@ -80,26 +78,25 @@ pub enum Permission {
 
 /// The permission and the cache with which xacro files are expanded.
 #[derive(Clone, Debug, Default)]
-// RENAME: XacroExpander
-pub struct Expander {
+pub struct XacroExpander {
     /// What may be given to Python.
-    pub permission: Permission,
+    pub permission: XacroPermission,
     /// Earlier results. Clones share them, so the cases of a sweep do not each start Python.
-    pub cache: Arc<Mutex<HashMap<String, Expansion>>>,
+    pub cache: Arc<Mutex<HashMap<String, XacroExpansion>>>,
 }
 
 /// An expander is no part of what a world is, so it never makes two worlds differ.
-impl PartialEq for Expander {
+impl PartialEq for XacroExpander {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Expander {
+impl XacroExpander {
     /// Creates an expander for models that came out of a bag or over the ROS graph.
     pub fn without_python() -> Self {
         Self {
-            permission: Permission::Nothing,
+            permission: XacroPermission::Nothing,
             ..Self::default()
         }
     }

@@ -4,8 +4,8 @@
 
 use indexmap::IndexMap;
 use lodestone_flight::{MAX_TIME_S, Waypoint};
-use lodestone_input::{Fault, Under};
-use lodestone_physics::magnetics::Drive;
+use lodestone_input::{AtKey, KeyError};
+use lodestone_physics::magnetics::CoilDrive;
 use lodestone_physics::{Pose, Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
@@ -52,7 +52,7 @@ pub enum CoilDriveError {
     Current(f64),
     /// A frequency, a phase or a load is out of its range.
     #[error("{what} {cause}")]
-    OutOfRange { what: &'static str, cause: Fault },
+    OutOfRange { what: &'static str, cause: KeyError },
     /// A coil has a resistive load, but circuits are not simulated.
     #[error("a load needs `emff.circuits: true`")]
     LoadWithoutCircuits,
@@ -65,43 +65,46 @@ pub enum CoilDriveError {
 }
 
 /// Checks that a value is above zero.
-pub fn positive(key: &str, value: f64) -> Result<f64, Fault> {
+pub fn positive(key: &str, value: f64) -> Result<f64, KeyError> {
     if value > 0.0 {
         return Ok(value);
     }
-    Err(Fault::new(key, format!("must be positive, got {value:?}")))
+    Err(KeyError::new(
+        key,
+        format!("must be positive, got {value:?}"),
+    ))
 }
 
 /// Checks that a value is zero or more.
-pub fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
+pub fn not_negative(key: &str, value: f64) -> Result<f64, KeyError> {
     if value >= 0.0 {
         return Ok(value);
     }
     let cause = format!("must not be negative, got {value:?}");
-    Err(Fault::new(key, cause))
+    Err(KeyError::new(key, cause))
 }
 
 /// Checks that a value lies from `min` to `max`, both included.
-pub fn between(key: &str, value: f64, min: f64, max: f64) -> Result<f64, Fault> {
+pub fn between(key: &str, value: f64, min: f64, max: f64) -> Result<f64, KeyError> {
     if (min..=max).contains(&value) {
         return Ok(value);
     }
     let cause = format!("must be between {min:?} and {max:?}, got {value:?}");
-    Err(Fault::new(key, cause))
+    Err(KeyError::new(key, cause))
 }
 
 /// Checks that a time or a duration lies from zero to [`MAX_TIME_S`].
-pub fn time(key: &str, seconds: f64) -> Result<f64, Fault> {
+pub fn time(key: &str, seconds: f64) -> Result<f64, KeyError> {
     between(key, seconds, 0.0, MAX_TIME_S)
 }
 
 /// Checks that a length is at least a micrometre, and no larger than a coordinate may be.
-pub fn length(key: &str, metres: f64) -> Result<f64, Fault> {
+pub fn length(key: &str, metres: f64) -> Result<f64, KeyError> {
     between(key, metres, 1e-6, Waypoint::MAX_COORDINATE_M)
 }
 
 /// Checks that each coordinate of a position is finite and within the size of the world.
-pub fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
+pub fn position(key: &str, position: Vec3) -> Result<Vec3, KeyError> {
     for &coordinate in &position {
         Waypoint::check_coordinate(coordinate).at_key(key)?;
     }
@@ -109,7 +112,7 @@ pub fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
 }
 
 /// Builds a pose from the values of the keys `position_m` and `orientation` (x, y, z, w).
-pub fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fault> {
+pub fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, KeyError> {
     let rotation = match orientation {
         Some(xyzw) => unit_quaternion(xyzw).at_key("orientation")?,
         None => Quat::identity(),
@@ -119,9 +122,9 @@ pub fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fau
 }
 
 /// Returns the unit vector along `vector`, which must be finite and not zero.
-pub fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
+pub fn direction(key: &str, vector: Vec3) -> Result<Vec3, KeyError> {
     let unit = vector.try_normalize(1e-12).filter(|unit| unit.norm() > 0.5);
-    unit.ok_or_else(|| Fault::new(key, format!("{:?} has no direction", vector.as_slice())))
+    unit.ok_or_else(|| KeyError::new(key, format!("{:?} has no direction", vector.as_slice())))
 }
 
 /// Returns whether a motion stays in the world's xy plane, and turns only about z.
@@ -130,8 +133,7 @@ pub fn is_in_plane(velocity: Vec3, omega_world: Vec3) -> bool {
 }
 
 /// Checks the name of a body, which is also its ROS namespace.
-// RENAME: body_name
-pub fn name(name: &str) -> Result<(), InvalidName> {
+pub fn body_name(name: &str) -> Result<(), InvalidName> {
     name_in_topic(name, "a body: it becomes a ROS namespace")
 }
 
@@ -171,7 +173,7 @@ pub fn coil_currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), Co
 pub fn coil_drives(
     body: &str,
     coils: usize,
-    drives: &[Drive],
+    drives: &[CoilDrive],
     has_circuits: bool,
 ) -> Result<(), CoilDriveError> {
     let amperes: Vec<f64> = drives.iter().map(|drive| drive.current_a).collect();
@@ -206,8 +208,7 @@ pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, QuaternionError> {
 }
 
 /// Returns whether `name` matches `pattern`, in which one `*` may stand for any text.
-// RENAME: matches_pattern
-pub fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches_pattern(pattern: &str, name: &str) -> bool {
     let Some((prefix, suffix)) = pattern.split_once('*') else {
         return pattern == name;
     };
@@ -221,11 +222,11 @@ pub fn read_entries<S, T>(
     specs: &IndexMap<String, S>,
     owner: &str,
     max_count: usize,
-    read: impl Fn(&str, &S) -> Result<T, Fault>,
-) -> Result<Vec<T>, Fault> {
+    read: impl Fn(&str, &S) -> Result<T, KeyError>,
+) -> Result<Vec<T>, KeyError> {
     if specs.len() > max_count {
         let cause = format!("{owner} has at most {max_count} of these");
-        return Err(Fault::new(key, cause));
+        return Err(KeyError::new(key, cause));
     }
     specs
         .iter()

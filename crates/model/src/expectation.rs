@@ -1,6 +1,6 @@
 //! A scenario's expectations: bounds on what is measured in a run, which decide whether it passes.
 
-use crate::Frame;
+use crate::LinkFrame;
 use lodestone_physics::{Quat, Vec3};
 
 /// A check that one quantity lies within bounds at some moment of the run.
@@ -9,38 +9,35 @@ pub struct Expectation {
     /// The name under which the result is reported.
     pub label: String,
     /// The quantity that is checked.
-    pub subject: Subject,
+    pub subject: CheckedQuantity,
     /// Which of the quantity's values over the run is checked.
-    pub when: When,
+    pub when: CheckTime,
     /// The lower bound, if there is one.
     pub at_least: Option<f64>,
     /// The upper bound, if there is one.
     pub at_most: Option<f64>,
     /// The bounds in words, for reports.
-    // RENAME: bounds_text
-    pub wanted: String,
+    pub bounds_text: String,
 }
 
 /// A quantity that has a value at each tick.
 #[derive(Clone, Debug)]
-// RENAME: CheckedQuantity
-pub enum Subject {
+pub enum CheckedQuantity {
     /// One of the scenario's signals, by its index.
     Signal(usize),
     /// A measurement of a body.
-    Measured(Box<Measured>),
+    Measured(Box<BodyMeasurement>),
 }
 
 /// A [`Measure`] applied to one body.
 #[derive(Clone, Debug)]
-// RENAME: BodyMeasurement
-pub struct Measured {
+pub struct BodyMeasurement {
     /// The name of the body that is measured.
     pub body: String,
     /// The frame of the body that is measured, or `None` for its root link.
-    pub link: Option<Frame>,
+    pub link: Option<LinkFrame>,
     /// Another body's name and one of its frames, which then takes the place of the world frame.
-    pub seen_from: Option<(String, Frame)>,
+    pub seen_from: Option<(String, LinkFrame)>,
     /// What is measured.
     pub measure: Measure,
 }
@@ -101,8 +98,7 @@ pub enum Measure {
 
 /// Which of a quantity's values over a run an [`Expectation`] checks. Times are in seconds.
 #[derive(Clone, Copy, Debug)]
-// RENAME: CheckTime
-pub enum When {
+pub enum CheckTime {
     /// The value at the last tick.
     End,
     /// The value at this time.

@@ -9,11 +9,11 @@ mod scenario;
 mod visual;
 mod world;
 
-pub use archive::{Archive, Expander, Expansion, MeshFile, ModelFiles, Permission};
+pub use archive::{Archive, MeshFile, ModelFiles, XacroExpander, XacroExpansion, XacroPermission};
 pub use check::unit_quaternion;
-pub use expectation::{Expectation, Measure, Measured, Subject, When};
-pub use logic::{CLOCKS, Logic, Rule, Signal, State};
+pub use expectation::{BodyMeasurement, CheckTime, CheckedQuantity, Expectation, Measure};
+pub use logic::{CLOCKS, Logic, LogicState, Rule, ScenarioSignal};
 pub use mesh::{InvalidMesh, Mesh};
 pub use scenario::Scenario;
-pub use visual::{Geometry, Visual, along};
+pub use visual::{Geometry, Visual, align_axis};
 pub use world::*;

@@ -1,6 +1,6 @@
 //! A scenario's signals, and the rules that stop it, name its outcome and drive its state machine.
 
-use crate::{Command, Measured};
+use crate::{BodyMeasurement, Command};
 use lodestone_input::Formula;
 
 /// The names that every formula may use besides signals: the time, and the time in this state.
@@ -10,21 +10,20 @@ pub const CLOCKS: [&str; 2] = ["time_s", "state_s"];
 #[derive(Clone, Debug, Default)]
 pub struct Logic {
     /// The signals, which are computed in order at each tick.
-    pub signals: Vec<Signal>,
+    pub signals: Vec<ScenarioSignal>,
     /// The rules that end the run.
     pub stops: Vec<Rule>,
     /// The condition of each outcome that the run may have.
     pub outcomes: Vec<Formula>,
     /// The states of the scenario's state machine. The run begins in the first.
-    pub states: Vec<State>,
+    pub states: Vec<LogicState>,
 }
 
 /// A named number that is computed at each tick.
 #[derive(Clone, Debug)]
-// RENAME: ScenarioSignal
-pub enum Signal {
+pub enum ScenarioSignal {
     /// A measurement, and the resolution to which it is rounded, as by an encoder.
-    Measured(Box<Measured>, Option<f64>),
+    Measured(Box<BodyMeasurement>, Option<f64>),
     /// A formula of the signals before this one.
     Formula(Formula),
 }
@@ -40,8 +39,7 @@ pub struct Rule {
 
 /// One state of a scenario's state machine.
 #[derive(Clone, Debug)]
-// RENAME: LogicState
-pub struct State {
+pub struct LogicState {
     /// The commands that are given on entering the state.
     pub commands: Vec<Command>,
     /// The transitions, each a rule and the index of the next state. The first that fires is taken.

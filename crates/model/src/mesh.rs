@@ -19,11 +19,9 @@ pub struct Mesh {
     /// The number of triangles in the file, which may be more than are drawn.
     pub triangle_count: usize,
     /// The corner of the bounding box with the lowest coordinates.
-    // RENAME: min
-    pub least: Vec3,
+    pub min: Vec3,
     /// The corner of the bounding box with the highest coordinates.
-    // RENAME: max
-    pub most: Vec3,
+    pub max: Vec3,
     /// The vertices that are drawn, as base64 of three little-endian `f32` each.
     pub vertices: String,
     /// The triangles that are drawn, as base64 of three little-endian `u16` indices each.
@@ -61,8 +59,8 @@ impl Mesh {
         let (vertices, faces) = welded.simplified(min, max).packed();
         Ok(Self {
             triangle_count,
-            least: min,
-            most: max,
+            min: min,
+            max: max,
             vertices: BASE64_STANDARD.encode(vertices),
             faces: BASE64_STANDARD.encode(faces),
         })
@@ -70,7 +68,7 @@ impl Mesh {
 
     /// Returns a hash of the mesh's contents, so that equal meshes have equal ids.
     pub fn id(&self) -> String {
-        let bounds = self.least.iter().chain(&self.most);
+        let bounds = self.min.iter().chain(&self.max);
         let bounds: Vec<u64> = bounds.map(|bound| bound.to_bits()).collect();
         let mut hasher = DefaultHasher::new();
         (self.triangle_count, bounds, &self.vertices, &self.faces).hash(&mut hasher);
@@ -197,7 +195,7 @@ mod tests {
         }
         let mesh = Mesh::new(corners).unwrap();
         let drawn = mesh.corners();
-        assert_eq!((mesh.triangle_count, mesh.most.z), (160_000, 1.0));
+        assert_eq!((mesh.triangle_count, mesh.max.z), (160_000, 1.0));
         assert!((MAX_DRAWN_TRIANGLES / 3..=MAX_DRAWN_TRIANGLES).contains(&(drawn.len() / 3)));
         let tetrahedra = drawn.as_chunks().0.iter();
         let volume: f64 = tetrahedra.map(|[a, b, c]| a.dot(&b.cross(c)) / 6.0).sum();

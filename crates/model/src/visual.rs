@@ -49,8 +49,7 @@ impl Geometry {
     /// Returns the shapes that draw a collider, each with its pose in the link's frame.
     ///
     /// A convex piece of a mesh has none, since the mesh itself is drawn.
-    // RENAME: from_collider
-    pub fn of_collider(collider: &Collider) -> Vec<(Pose, Self)> {
+    pub fn from_collider(collider: &Collider) -> Vec<(Pose, Self)> {
         let centred = |geometry| vec![(Pose::identity(), geometry)];
         let mut parts = match collider.shape {
             Shape::Sphere { radius_m } => centred(Self::Sphere { radius_m }),
@@ -98,16 +97,17 @@ impl Geometry {
 fn tube(curves: &[Curve], radius_m: f64) -> Vec<(Pose, Geometry)> {
     let mut parts = Vec::new();
     for curve in curves {
-        let spans = curve.spans();
+        let spans = curve.span_count();
         for span in 0..spans {
-            let [from, to] = [span, span + 1].map(|end| curve.at(end as f64 / spans as f64).0);
-            let pose = Pose::from((from + to) / 2.0) * along(Vec3::z(), to - from);
+            let [from, to] =
+                [span, span + 1].map(|end| curve.point_and_tangent(end as f64 / spans as f64).0);
+            let pose = Pose::from((from + to) / 2.0) * align_axis(Vec3::z(), to - from);
             let length_m = (to - from).norm();
             parts.push((pose, Geometry::Cylinder { radius_m, length_m }));
         }
     }
-    let starts = curves.iter().map(|curve| curve.at(0.0).0);
-    let last_end = curves.last().map(|curve| curve.at(1.0).0);
+    let starts = curves.iter().map(|curve| curve.point_and_tangent(0.0).0);
+    let last_end = curves.last().map(|curve| curve.point_and_tangent(1.0).0);
     for point in starts.chain(last_end) {
         parts.push((Pose::from(point), Geometry::Sphere { radius_m }));
     }
@@ -139,8 +139,7 @@ fn funnel_staves(profile: [Vector2<f64>; 5]) -> Vec<(Pose, Geometry)> {
 /// Returns the rotation that lays a shape's `axis` along `direction`.
 ///
 /// Opposite vectors give no rotation, so the shape must look the same from both ends of its axis.
-// RENAME: align_axis
-pub fn along(axis: Vec3, direction: Vec3) -> Pose {
+pub fn align_axis(axis: Vec3, direction: Vec3) -> Pose {
     let rotation = Quat::rotation_between(&axis, &direction).unwrap_or_default();
     Pose::from_parts(Default::default(), rotation)
 }

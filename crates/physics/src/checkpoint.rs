@@ -26,12 +26,11 @@ pub struct Abandoned;
 /// Keeps a hook installed for the checkpoints of this thread. Dropping it restores the hook that
 /// was there before.
 #[must_use]
-// RENAME: CheckpointGuard
-pub struct Watch {
+pub struct CheckpointGuard {
     previous_hook: Option<CheckpointHook>,
 }
 
-impl Watch {
+impl CheckpointGuard {
     /// Installs `hook`. At each checkpoint it gets how many seconds into the tick an integrator has
     /// come, where that is known, and returns `Break` to abandon the work.
     pub fn new(hook: impl FnMut(Option<f64>) -> ControlFlow<()> + 'static) -> Self {
@@ -52,7 +51,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for CheckpointGuard {
     fn drop(&mut self) {
         HOOK.set(self.previous_hook.take());
     }
@@ -104,7 +103,7 @@ mod tests {
                 done.set(step + 1);
             }
         };
-        let guard = Watch::new(|time_s| {
+        let guard = CheckpointGuard::new(|time_s| {
             if time_s == Some(3.0) {
                 ControlFlow::Break(())
             } else {

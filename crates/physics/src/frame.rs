@@ -6,8 +6,7 @@ use nalgebra::Rotation3;
 /// The pose and the velocity of a frame, all in world axes. Unlike [`LinkState`] it holds a
 /// rotation matrix, which is quicker to apply.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: MovingFrame
-pub struct Frame {
+pub struct MovingFrame {
     /// The rotation from the frame to the world: its columns are the frame's axes.
     pub axes: Mat3,
     /// The position of the frame's origin.
@@ -22,7 +21,7 @@ pub struct Frame {
     pub(crate) angular_bias: Vec3,
 }
 
-impl From<&LinkState> for Frame {
+impl From<&LinkState> for MovingFrame {
     fn from(state: &LinkState) -> Self {
         let axes = state.pose.rotation.to_rotation_matrix().into_inner();
         Self {
@@ -35,7 +34,7 @@ impl From<&LinkState> for Frame {
     }
 }
 
-impl Frame {
+impl MovingFrame {
     /// Returns the velocity of the point of the frame that is at the world position `point`.
     #[inline]
     pub(crate) fn velocity_at(&self, point: Vec3) -> Vec3 {
@@ -50,7 +49,7 @@ impl Frame {
 
     /// Returns mass properties that are given in this frame as they are seen from the world.
     pub(crate) fn mass_in_world(&self, mass: &MassProperties) -> MassProperties {
-        let rotated = mass.turned(&self.axes);
+        let rotated = mass.rotated(&self.axes);
         MassProperties {
             com_m: self.origin + rotated.com_m,
             ..rotated
@@ -75,8 +74,7 @@ impl Frame {
 
     /// Returns the frame that is rigidly attached to this one at `pose`.
     #[inline(always)]
-    // RENAME: attached_frame
-    pub fn carried(mut self, pose: &Pose) -> Self {
+    pub fn attached_frame(mut self, pose: &Pose) -> Self {
         self.shift(self.axes * pose.translation.vector);
         if pose.rotation.imag() != Vec3::zeros() {
             self.axes *= pose.rotation.to_rotation_matrix().into_inner();

@@ -34,17 +34,15 @@ pub struct JointState {
 
 impl LinkState {
     /// Returns the world position and the velocity of a point that is fixed in the link.
-    // RENAME: point_motion
-    pub fn point(&self, point_link: Vec3) -> (Vec3, Vec3) {
+    pub fn point_motion(&self, point_link: Vec3) -> (Vec3, Vec3) {
         let arm = self.pose.rotation * point_link;
         let position = self.pose.translation.vector + arm;
         (position, self.velocity + self.omega.cross(&arm))
     }
 
     /// Returns the state of a frame that is rigidly attached to the link.
-    // RENAME: attached_frame
-    pub fn carried(&self, link_from_frame: &Pose) -> Self {
-        let (_, velocity) = self.point(link_from_frame.translation.vector);
+    pub fn attached_frame(&self, link_from_frame: &Pose) -> Self {
+        let (_, velocity) = self.point_motion(link_from_frame.translation.vector);
         Self {
             pose: self.pose * link_from_frame,
             velocity,
@@ -54,9 +52,8 @@ impl LinkState {
 
     /// Returns the pose after `ahead_s`, if the point `pivot_link` goes on in a straight line and
     /// the angular velocity is held.
-    // RENAME: extrapolated_pose
-    pub fn coasted_pose(&self, pivot_link: Vec3, ahead_s: f64) -> Pose {
-        let (pivot, velocity) = self.point(pivot_link);
+    pub fn extrapolated_pose(&self, pivot_link: Vec3, ahead_s: f64) -> Pose {
+        let (pivot, velocity) = self.point_motion(pivot_link);
         let rotation = Quat::new(self.omega * ahead_s) * self.pose.rotation;
         let origin = pivot + velocity * ahead_s - rotation * pivot_link;
         Pose::from_parts(origin.into(), rotation)

@@ -104,7 +104,7 @@ impl MassProperties {
 
     /// Returns these mass properties as they are seen from the parent frame.
     pub fn transformed(&self, parent_from_link: &Pose) -> Self {
-        let rotated = self.turned(parent_from_link.rotation.to_rotation_matrix().matrix());
+        let rotated = self.rotated(parent_from_link.rotation.to_rotation_matrix().matrix());
         Self {
             com_m: parent_from_link.translation.vector + rotated.com_m,
             ..rotated
@@ -114,8 +114,7 @@ impl MassProperties {
     /// Returns these mass properties in a frame with the same origin, in which the link's axes are
     /// the columns of `axes`.
     #[inline]
-    // RENAME: rotated
-    pub fn turned(&self, axes: &Mat3) -> Self {
+    pub fn rotated(&self, axes: &Mat3) -> Self {
         Self {
             mass_kg: self.mass_kg,
             com_m: axes * self.com_m,
@@ -159,7 +158,7 @@ impl MassProperties {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::contact::{Collider, Shape, filled};
+    use crate::contact::{Collider, Shape, uniform_mass_properties};
 
     fn with_moments(x: f64, y: f64, z: f64) -> MassProperties {
         let inertia_kg_m2 = Mat3::from_diagonal(&Vec3::new(x, y, z));
@@ -173,7 +172,7 @@ mod tests {
     #[test]
     fn two_cubes_side_by_side_make_a_brick() {
         let solid = |half_m, mass_kg| {
-            filled(
+            uniform_mass_properties(
                 &[Collider::new(Shape::Box { half_m }, Pose::identity())],
                 mass_kg,
             )

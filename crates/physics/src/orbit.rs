@@ -3,7 +3,7 @@
 //! In orbit the world's axes turn with it (Hill's frame): x points away from the Earth, y along the
 //! track, and z along the orbit's normal.
 
-use crate::multibody::Frame;
+use crate::multibody::MovingFrame;
 use crate::{MassProperties, Mat3, Quat, Vec3, Wrench};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -78,8 +78,7 @@ impl WorldFrame {
     }
 
     /// Returns the acceleration, seen from these axes, of a point on which only gravity acts.
-    // RENAME: free_fall_acceleration
-    pub fn free_fall(&self, position: Vec3, velocity: Vec3) -> Vec3 {
+    pub fn free_fall_acceleration(&self, position: Vec3, velocity: Vec3) -> Vec3 {
         match self.orbit_rad_s {
             Some(_) => self.gravity_m_s2 + self.orbit_acceleration(position, velocity),
             None => self.gravity_m_s2,
@@ -87,15 +86,13 @@ impl WorldFrame {
     }
 
     /// Returns by how much gravity at `offset_m` from a point exceeds gravity at the point.
-    // RENAME: tidal_acceleration
-    pub fn tide(&self, offset_m: Vec3) -> Vec3 {
+    pub fn tidal_acceleration(&self, offset_m: Vec3) -> Vec3 {
         Vec3::new(2.0 * offset_m.x, -offset_m.y, -offset_m.z) * self.omega().norm_squared()
     }
 
     /// Returns what becomes of `attitude` in `elapsed_s`, seen from these axes, if it does not turn
     /// in inertial space.
-    // RENAME: inertially_fixed_attitude
-    pub fn unturned(&self, attitude: Quat, elapsed_s: f64) -> Quat {
+    pub fn inertially_fixed_attitude(&self, attitude: Quat, elapsed_s: f64) -> Quat {
         match self.orbit_rad_s {
             Some(_) => Quat::new(self.omega() * -elapsed_s) * attitude,
             None => attitude,
@@ -147,11 +144,11 @@ pub struct OrbitingMass {
 
 impl OrbitingMass {
     /// Returns a mass with no rotors that is given in `frame`, and moves with it.
-    pub(crate) fn on_frame(mass: &MassProperties, frame: &Frame) -> Self {
+    pub(crate) fn on_frame(mass: &MassProperties, frame: &MovingFrame) -> Self {
         let position = frame.point(mass.com_m);
         Self {
             mass_kg: mass.mass_kg,
-            inertia: mass.turned(&frame.axes).inertia_kg_m2,
+            inertia: mass.rotated(&frame.axes).inertia_kg_m2,
             position,
             velocity: frame.velocity_at(position),
             omega: frame.omega,

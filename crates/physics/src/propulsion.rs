@@ -42,7 +42,7 @@ impl<'a> Propulsion<'a> {
     /// The force opposes the exhaust.
     pub fn unit_wrenches(self, point: Vec3) -> impl Iterator<Item = Wrench> + 'a {
         let wrench =
-            move |position_m: Vec3, exhaust: Vec3| Wrench::of_force(-exhaust, position_m - point);
+            move |position_m: Vec3, exhaust: Vec3| Wrench::from_force(-exhaust, position_m - point);
         let nozzles = self.fans.nozzles();
         let thrusters = self.thrusters.iter();
         nozzles

@@ -25,8 +25,7 @@ pub struct Wrench {
 impl Wrench {
     /// Returns the wrench of a force that acts `lever` away from the reference point.
     #[inline]
-    // RENAME: from_force
-    pub fn of_force(force: Vec3, lever: Vec3) -> Self {
+    pub fn from_force(force: Vec3, lever: Vec3) -> Self {
         Self {
             force,
             torque: lever.cross(&force),
@@ -116,15 +115,13 @@ impl Mul<f64> for Wrench {
 }
 
 /// Returns a pose that has this rotation and no translation.
-// RENAME: pose_from_rotation
-pub fn turned(rotation: Quat) -> Pose {
+pub fn pose_from_rotation(rotation: Quat) -> Pose {
     Pose::from_parts(Default::default(), rotation)
 }
 
 /// Returns the shortest rotation from one direction to another. Between opposite directions it is a
 /// half turn about the unit vector `if_opposite`.
-// RENAME: shortest_rotation
-pub fn turn_to(from: Vec3, to: Vec3, if_opposite: Vec3) -> Quat {
+pub fn shortest_rotation(from: Vec3, to: Vec3, if_opposite: Vec3) -> Quat {
     Quat::rotation_between(&from, &to).unwrap_or_else(|| Quat::new(if_opposite * PI))
 }
 
@@ -193,8 +190,7 @@ pub(crate) fn rotation_vector_rate(rotation: Vec3, omega: Vec3) -> Vec3 {
 
 /// Replaces a rotation vector with one of at most π for the same attitude, because its derivative
 /// is singular at 2π.
-// RENAME: wrap_rotation_vector
-pub(crate) fn shorten(rotation: &mut [f64]) {
+pub(crate) fn wrap_rotation_vector(rotation: &mut [f64]) {
     let angle = Vec3::from_column_slice(rotation).norm();
     if angle > PI {
         let scale = 1.0 - TAU * (angle / TAU).round() / angle;

@@ -50,7 +50,7 @@ impl Stewart {
                 residual_m[index] = length_m - leg.foot_to_head.norm();
                 // A leg's row of the Jacobian is the wrench of a unit force along it.
                 let row: [f64; 6] =
-                    Wrench::of_force(leg.foot_to_head.normalize(), leg.lever).into();
+                    Wrench::from_force(leg.foot_to_head.normalize(), leg.lever).into();
                 jacobian.row_mut(index).copy_from_slice(&row);
             }
             if residual_m.amax() < LENGTH_TOLERANCE_M {

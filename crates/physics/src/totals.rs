@@ -26,7 +26,7 @@ impl Totals {
         // A fixed root would only add a constant.
         for (link, motion) in link_states.skip(mechanism.fixed.into()) {
             let mass = link.mass.transformed(&motion.pose);
-            let (com, velocity) = motion.point(link.mass.com_m);
+            let (com, velocity) = motion.point_motion(link.mass.com_m);
             let linear = velocity * mass.mass_kg;
             let spin = mass.inertia_kg_m2 * motion.omega;
             self.kinetic_j += 0.5 * (linear.dot(&velocity) + spin.dot(&motion.omega));

@@ -43,8 +43,7 @@ impl Wheel {
 
     /// Returns the fraction of the next `step_s` after which the wheel saturates, if that is well
     /// inside the step.
-    // RENAME: fraction_until_saturated
-    pub fn share_until_full(&self, state: &WheelState, step_s: f64) -> Option<f64> {
+    pub fn fraction_until_saturated(&self, state: &WheelState, step_s: f64) -> Option<f64> {
         let fraction = self.torque_n_m(state, step_s) / self.motor_torque_n_m(state);
         (1e-12..1.0).contains(&fraction).then_some(fraction)
     }

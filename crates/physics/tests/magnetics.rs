@@ -1,7 +1,8 @@
 //! Checks the coils' fields and couplings against routes that share no code with them.
 
 use lodestone_physics::magnetics::{
-    Coil, CoilModel, Crowd, Energised, FarShare, MU_0, Singular, mutual_on_link, wire_gap,
+    Coil, CoilModel, FarFieldLoads, MU_0, MultipoleSource, MultipoleSummation, SingularPose,
+    mutual_on_link, wire_gap,
 };
 use lodestone_physics::{Pose, Quat, Vec3, Wrench};
 use proptest::array::{uniform2, uniform3};
@@ -76,7 +77,7 @@ fn any_source() -> impl Strategy<Value = Coil> {
             winding_radius_m: 0.02,
             ..coil
         },
-        _ => Coil::of_magnet(coil.centre_m, coil.axis * 2.0),
+        _ => Coil::from_magnet(coil.centre_m, coil.axis * 2.0),
     })
 }
 
@@ -173,12 +174,12 @@ fn singular_poses_are_refused() {
     let perpendicular = rings([0.0; 3], Vec3::y());
     for b in [a, crossing, tangent, perpendicular] {
         let error = CoilModel::Exact.couple(&a, &b, 1e-9).unwrap_err();
-        assert_eq!(error, Singular::WiresTouch);
+        assert_eq!(error, SingularPose::WiresTouch);
     }
     let inner = Coil { radius_m: 0.1, ..a };
     assert!(CoilModel::Exact.couple(&a, &inner, 1e-9).is_ok());
     let error = CoilModel::Dipole.couple(&a, &inner, 1e-9).unwrap_err();
-    assert_eq!(error, Singular::CentresCoincide);
+    assert_eq!(error, SingularPose::CentresCoincide);
 }
 
 proptest! {
@@ -230,7 +231,7 @@ proptest! {
             b.centre_m.x += 1.5;
         }
         pairs.retain(|[a, b]| model.clearance(a, b) > 0.05);
-        for ([a, b], batched) in pairs.iter().zip(model.couple_each(&pairs, 1e-10).unwrap()) {
+        for ([a, b], batched) in pairs.iter().zip(model.couple_batch(&pairs, 1e-10).unwrap()) {
             let alone = model.couple(a, b, 1e-10).unwrap();
             // A magnet is a loop a micron wide, whose load is a difference of fields that share
             // their first six digits.
@@ -240,7 +241,7 @@ proptest! {
             prop_assert!(mutual_error_h.abs() < 1e-9 * size(alone.on_b));
         }
         pairs.push([coaxial(0.0); 2]);
-        let error = model.couple_each(&pairs, 1e-10).unwrap_err();
+        let error = model.couple_batch(&pairs, 1e-10).unwrap_err();
         prop_assert_eq!(error.index, pairs.len() - 1);
         prop_assert_eq!(error.cause, model.singularity());
     }
@@ -263,7 +264,7 @@ proptest! {
 
     #[test]
     fn the_field_is_biot_and_savarts_and_turns_a_magnet(a in any_coil(), b in any_coil()) {
-        let magnet = Coil::of_magnet(b.centre_m, b.axis * 2.0);
+        let magnet = Coil::from_magnet(b.centre_m, b.axis * 2.0);
         prop_assume!(wire_gap(&a, &magnet) > 0.05);
         let mut field = Vec3::zeros();
         for element in elements(&a, 400) {
@@ -332,18 +333,18 @@ fn coils_that_cross_on_one_link_have_the_inductance_of_neumanns_integral() {
 }
 
 /// Returns the multipole summation's loads between two links. Each coil comes with its current.
-fn far_loads(a: &[(Coil, f64)], b: &[(Coil, f64)], tolerance: f64) -> FarShare {
+fn far_loads(a: &[(Coil, f64)], b: &[(Coil, f64)], tolerance: f64) -> FarFieldLoads {
     let coils = a.iter().enumerate().chain(b.iter().enumerate());
-    let sources = coils.map(|(index, (coil, current_a))| Energised {
+    let sources = coils.map(|(index, (coil, current_a))| MultipoleSource {
         coil,
         mean_a: *current_a,
         is_steady: true,
-        may_join: index > 0,
+        is_on_previous_link: index > 0,
     });
-    let mut summation = Crowd::default();
+    let mut summation = MultipoleSummation::default();
     summation.arrange(sources, tolerance);
     assert_eq!(summation.cluster_count(), 2);
-    let mut result = FarShare::default();
+    let mut result = FarFieldLoads::default();
     summation.far_loads(0..2, |_, _| 1.0, &mut result);
     result
 }
@@ -370,10 +371,10 @@ proptest! {
         let exact = exact_load(&a, &b, 1e-15);
         let is_accurate = |load: Wrench| size(load + exact * -1.0) < tolerance * size(exact);
         prop_assert!(is_accurate(exact_load(&a, &b, tolerance)));
-        let batch = CoilModel::Exact.couple_each(&[[a, b]], tolerance).unwrap();
+        let batch = CoilModel::Exact.couple_batch(&[[a, b]], tolerance).unwrap();
         prop_assert!(is_accurate(batch[0].on_b));
         let far = far_loads(&[(a, 1.0)], &[(b, 1.0)], tolerance);
-        let is_near = !far.near.is_empty();
+        let is_near = !far.near_pairs.is_empty();
         prop_assert!(is_near || is_accurate(far.loads[1]));
         prop_assert!(size(far.loads[0].shifted(offset) + far.loads[1]) < 1e-13 * size(exact));
         prop_assert!(!is_near || offset.norm() < 10.0 * (a.radius_m + b.radius_m));

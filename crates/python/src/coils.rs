@@ -6,7 +6,7 @@ use crate::error::value_error;
 use crate::interrupt;
 use lodestone::{UnknownName, Vec3};
 use lodestone_model::TOLERANCE_RANGE;
-use lodestone_physics::magnetics::{Coil, CoilModel, Singular, check_wires_clear};
+use lodestone_physics::magnetics::{Coil, CoilModel, SingularPose, check_wires_clear};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use std::slice::ChunksExact;
@@ -30,7 +30,7 @@ enum RowError {
     #[error("winding_radius_m must be from 0 to half the radius, got {0}")]
     WindingRadius(f64),
     #[error("the coils cannot lie like this: {0}")]
-    CoilsMeet(#[from] Singular),
+    CoilsMeet(#[from] SingularPose),
     #[error("the point lies on the wire, where the field has no value")]
     OnWire,
     #[error("the point lies at the dipole, where the field has no value")]
@@ -153,7 +153,7 @@ pub fn couple_rows<'py>(
             }
             Ok([a, b])
         })?;
-        let couplings = model.couple_each(&pairs, tolerance);
+        let couplings = model.couple_batch(&pairs, tolerance);
         let couplings = couplings.map_err(|pair| FailedRow {
             index: pair.index,
             cause: pair.cause.into(),

@@ -3,18 +3,18 @@
 use crate::error::value_error;
 use crate::interrupt;
 use indexmap::IndexMap;
-use lodestone_bag::{BagReader, Window};
+use lodestone_bag::{BagReader, TimeWindow};
 use lodestone_input::UnknownName;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::{Columns, Decoder, Leaf, MAX_COLUMNS, Schema, TooManyColumns};
 use lodestone_model::World;
 use lodestone_physics::BodyState;
 use lodestone_record::Decoders;
-use lodestone_record::recorded::{blame, decode, find_topic};
-use lodestone_sim::{Finished, Tick};
+use lodestone_record::recorded::{decode, find_topic, message_error};
+use lodestone_sim::{FinishedTick, Tick};
 use lodestone_topics as topics;
 use lodestone_topics::convert::{STATE_COLUMNS, pose, state_numbers, twist};
-use lodestone_topics::{MODEL_STATES_TOPIC, Sink, Topic};
+use lodestone_topics::{MODEL_STATES_TOPIC, Topic, TopicSink};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyFileNotFoundError, PyKeyError};
 use pyo3::prelude::*;
@@ -32,10 +32,9 @@ pub fn state_of(state: &BodyState) -> [f64; 13] {
 
 /// The states of bodies over time. Each body has a column of times, and then [`STATE_COLUMNS`].
 #[derive(Default)]
-// RENAME: StateHistory
-pub struct Tracks(IndexMap<String, [Vec<f64>; 14]>);
+pub struct StateHistory(IndexMap<String, [Vec<f64>; 14]>);
 
-impl Tracks {
+impl StateHistory {
     /// Appends the state of each body that is present in a tick.
     pub fn add_tick(&mut self, world: &World, tick: &Tick) {
         for (id, body) in world.present() {
@@ -181,7 +180,7 @@ struct TopicCapture {
     messages: Vec<(Schema, Vec<u8>)>,
 }
 
-impl Sink for TopicCapture {
+impl TopicSink for TopicCapture {
     fn wants(&mut self, world: &World, topic: &Topic) -> bool {
         let name = topic.full_name(world);
         self.known.insert(name.clone());
@@ -194,8 +193,7 @@ impl Sink for TopicCapture {
 }
 
 /// Returns the messages that a finished tick has on the topic with this name.
-// RENAME: topic_of_tick
-pub fn of_tick(finished: Finished, name: &str) -> PyResult<TopicArrays> {
+pub fn topic_of_tick(finished: FinishedTick, name: &str) -> PyResult<TopicArrays> {
     let mut capture = TopicCapture {
         wanted: format!("/{}", name.trim_matches('/')),
         ..TopicCapture::default()
@@ -251,10 +249,10 @@ pub fn read_bag<'py>(
             bag.display()
         )));
     }
-    let mut window = Window::new(from_s, to_s, rate_hz).map_err(value_error)?;
+    let mut window = TimeWindow::new(from_s, to_s, rate_hz).map_err(value_error)?;
     let mut reader = BagReader::open_with_topics(&bag).map_err(value_error)?;
     let name = find_topic(&mut reader, topic.unwrap_or(MODEL_STATES_TOPIC)).map_err(value_error)?;
-    let mut tracks = Tracks::default();
+    let mut tracks = StateHistory::default();
     let mut arrays = TopicArrays {
         columns: Columns::selecting(&fields.unwrap_or_default()),
         ..TopicArrays::default()
@@ -277,7 +275,7 @@ pub fn read_bag<'py>(
             let walked = decoders.walk(&entry, |place, leaf| arrays.add_value(&place.path, leaf));
             walked.map_err(value_error)?;
             let ended = arrays.end_row(time_s);
-            ended.map_err(|cause| value_error(blame(&bag, &entry, cause)))?;
+            ended.map_err(|cause| value_error(message_error(&bag, &entry, cause)))?;
         }
         Ok(!window.is_over(&entry))
     })?;

@@ -5,10 +5,10 @@ use lodestone::{
     Axes, Command, Error, LinkState, PlantCommand, Pose, Push, Quat, Scenario, SimError, Vec3,
 };
 use lodestone_guest::submit_answer;
-use lodestone_input::Fault;
+use lodestone_input::KeyError;
 use lodestone_model::ScriptLine;
 use lodestone_physics::checkpoint::checkpoint;
-use lodestone_sim::Simulation as Lockstep;
+use lodestone_sim::Lockstep;
 use rand_distr::{Distribution, StandardUniform};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -25,7 +25,7 @@ pub enum StartError {
     NoSeed,
     /// Every start that was drawn overlaps something. This is the last one's overlap.
     #[error("none of {MAX_DRAWS} starts has room: {}", .0.cause)]
-    NoClearStart(Fault),
+    NoClearStart(KeyError),
     /// The engine cannot start the scenario that was drawn.
     #[error(transparent)]
     Engine(#[from] SimError),
@@ -188,9 +188,9 @@ impl Episode {
             }
             let truth = task.motions(|body| tick.states[body].root());
             outcome.reward -= task.cost(&truth) * world.tick_s();
-            let mut holds = tick.contacts.holds.iter();
+            let mut holds = tick.contacts.closed_latches.iter();
             outcome.terminated =
-                task.ends_when_latched() && holds.any(|hold| hold.held == task.bodies[0]);
+                task.ends_when_latched() && holds.any(|hold| hold.port_body == task.bodies[0]);
             outcome.truncated =
                 !outcome.terminated && (outcome.has_failed || self.lockstep.is_at_end());
             if outcome.is_last() {

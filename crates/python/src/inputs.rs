@@ -10,7 +10,6 @@ use lodestone_messages::lodestone_msgs::{
     CoilDrive, ControlState, GuestActuation, GuestAnswer, GuestControl, GuestLoad, PmcGoal,
 };
 use lodestone_model::unit_quaternion;
-use lodestone_physics::magnetics::Drive;
 use lodestone_topics::convert;
 use lodestone_topics::mobility::COUNTS_PER_RAD_S;
 use pyo3::prelude::*;
@@ -219,7 +218,10 @@ impl Inputs {
             current: amperes[coil],
             frequency: frequencies[coil],
             phase: phases[coil],
-            load: Drive::load_from_input(loads[coil], amperes[coil]),
+            load: lodestone_physics::magnetics::CoilDrive::load_from_input(
+                loads[coil],
+                amperes[coil],
+            ),
         };
         this.0.actuations.push(GuestActuation {
             body: body.into(),

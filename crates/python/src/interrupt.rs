@@ -1,7 +1,7 @@
 //! Runs long work without the interpreter's lock, in such a way that Ctrl-C can still stop it.
 
 use crate::log;
-use lodestone_physics::checkpoint::{Abandoned, Watch, catch_abandoned};
+use lodestone_physics::checkpoint::{Abandoned, CheckpointGuard, catch_abandoned};
 use pyo3::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
@@ -80,7 +80,7 @@ impl From<Interruption> for PyErr {
 pub fn interruptible<T>(work: impl FnOnce() -> T) -> Result<T, Interruption> {
     let poller = Rc::new(RefCell::new(SignalPoller::default()));
     let hook_poller = poller.clone();
-    let guard = Watch::new(move |_| hook_poller.borrow_mut().poll());
+    let guard = CheckpointGuard::new(move |_| hook_poller.borrow_mut().poll());
     let result = catch_abandoned(work);
     drop(guard);
     poller.take().finish(result)

@@ -1,11 +1,11 @@
 //! Gathers one body's readings under the names that Python's `sensors()` gives them.
 
 use lodestone_physics::BodyId;
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 
 /// Returns each reading that the body has in this tick, with its name.
-pub fn read(finished: Finished, id: BodyId) -> Vec<(String, Vec<f64>)> {
-    let Finished {
+pub fn read(finished: FinishedTick, id: BodyId) -> Vec<(String, Vec<f64>)> {
+    let FinishedTick {
         world,
         tick,
         answers,
@@ -48,9 +48,9 @@ pub fn read(finished: Finished, id: BodyId) -> Vec<(String, Vec<f64>)> {
     let mut contact_wrench = [0.0; 6];
     tick.contacts.mean_load(id).write_to(&mut contact_wrench);
     add("contact_wrench", &contact_wrench);
-    for (index, sensor) in mechanism.fittings.gauges.iter().enumerate() {
-        let mut loaded = tick.contacts.gauges.iter();
-        let reading = loaded.find(|reading| reading.body == id && reading.gauge == index);
+    for (index, sensor) in mechanism.docking.load_sensors.iter().enumerate() {
+        let mut loaded = tick.contacts.load_sensors.iter();
+        let reading = loaded.find(|reading| reading.body == id && reading.sensor == index);
         let load = reading.map_or([0.0; 6], |reading| reading.last.load);
         add(&format!("load/{}", sensor.name), &load);
     }

@@ -1,14 +1,14 @@
 //! The classes `Simulation` and `Snapshot`: the Rust API, with Python's values and Ctrl-C.
 
-use crate::columns::{self, Tracks};
+use crate::columns::{self, StateHistory};
 use crate::convert::{Matrix, matrix, read_json, read_u64, vector};
 use crate::error::{exception, key_error, value_error};
 use crate::inputs::Inputs;
 use crate::interrupt::{self, interruptible};
 use crate::tick::{PyBody, PyTick};
 use crate::{log, sensors};
-use lodestone::{Finished, GuestAnswer, IfRunExists, ScenarioSource, Simulation, Snapshot};
-use lodestone_guest::shown_body;
+use lodestone::{FinishedTick, GuestAnswer, IfRunExists, ScenarioSource, Simulation, Snapshot};
+use lodestone_guest::body_message;
 use lodestone_physics::checkpoint::catch_abandoned;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyTypeError};
 use pyo3::prelude::*;
@@ -83,7 +83,7 @@ impl PySimulation {
     }
 
     /// Shows `read` the present tick with its answers. Ctrl-C can stop their computation.
-    fn inspect<T>(&self, read: impl FnOnce(Finished) -> T) -> PyResult<T> {
+    fn inspect<T>(&self, read: impl FnOnce(FinishedTick) -> T) -> PyResult<T> {
         interruptible(|| self.inner.inspect(read))?.map_err(exception)
     }
 
@@ -101,7 +101,7 @@ impl PySimulation {
     }
 
     /// Adds the present states to `tracks`, and returns whether a run to `end_tick` goes on.
-    fn add_states(&self, tracks: &mut Tracks, end_tick: u64) -> bool {
+    fn add_states(&self, tracks: &mut StateHistory, end_tick: u64) -> bool {
         tracks.add_tick(self.inner.world(), self.inner.tick());
         self.inner.tick().index < end_tick && !self.inner.is_at_end()
     }
@@ -190,7 +190,7 @@ impl PySimulation {
             .inner
             .check_can_step()
             .map_err(exception)?;
-        let mut tracks = Tracks::default();
+        let mut tracks = StateHistory::default();
         let Some(controller) = controller else {
             let simulation = &mut *this.try_borrow_mut()?;
             interrupt::repeat(py, || {
@@ -359,7 +359,7 @@ impl PySimulation {
     fn __getitem__(&self, name: &str) -> PyResult<PyBody> {
         let world = self.inner.world();
         let id = world.find(name).map_err(key_error)?;
-        Ok(PyBody(shown_body(world, self.inner.tick(), id)))
+        Ok(PyBody(body_message(world, self.inner.tick(), id)))
     }
 
     /// Returns an array for each sensor that the body has: its IMU, range, magnetometer, coils,
@@ -375,7 +375,7 @@ impl PySimulation {
 
     /// Returns the messages that any public topic has in this tick, as `read_bag` would give them.
     fn topic<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyDict>> {
-        let arrays = self.inspect(|finished| columns::of_tick(finished, name))??;
+        let arrays = self.inspect(|finished| columns::topic_of_tick(finished, name))??;
         arrays.into_dict(py)
     }
 

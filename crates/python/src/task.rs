@@ -5,11 +5,11 @@ use crate::inputs::{nozzle_control, wrench_control};
 use lodestone::{
     BodyId, BodyState, GuestAnswer, LinkState, Pose, Scenario, Simulation, Vec3, WorldError, Wrench,
 };
-use lodestone_flight::{Hardware, Vehicle};
+use lodestone_flight::{PropulsionStatus, Vehicle};
 use lodestone_messages::lodestone_msgs::{CoilDrive, GuestActuation, GuestBody};
 use lodestone_model::check::QuaternionError;
 use lodestone_model::{Body, unit_quaternion};
-use lodestone_physics::{rotation_vector, turn_to};
+use lodestone_physics::{rotation_vector, shortest_rotation};
 use lodestone_topics::inputs::{recorded_rotation, vector};
 use serde::Deserialize;
 
@@ -153,7 +153,7 @@ impl From<&GuestBody> for RootMotion {
 /// Returns the greatest force at which every corner of the box of actions can be given, so that no
 /// action saturates.
 fn full_force_n(vehicle: Vehicle, state: &BodyState) -> f64 {
-    let hardware = Hardware {
+    let hardware = PropulsionStatus {
         propulsion: vehicle.propulsion(),
         state: &state.fans,
         stuck: &[],
@@ -360,7 +360,7 @@ impl Task {
 /// Returns a current for the body's coil along x, and wheel torques that turn that axis to `line`.
 fn point_coil(body: &str, motion: &RootMotion, line: Vec3, current_a: f64) -> GuestActuation {
     let line_body = motion.pose.rotation.inverse_transform_vector(&line);
-    let rotation = rotation_vector(&turn_to(Vec3::x(), line_body, Vec3::z()));
+    let rotation = rotation_vector(&shortest_rotation(Vec3::x(), line_body, Vec3::z()));
     let wheel_torques = motion.body_rate * POINTING_N_M_S_RAD - rotation * POINTING_N_M_RAD;
     let mut coils = vec![CoilDrive::default(); 3];
     coils[0].current = current_a;

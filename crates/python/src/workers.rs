@@ -2,7 +2,7 @@
 
 use crate::error::simulation_error;
 use crate::interrupt::{Interruption, POLL_PERIOD, SignalPoller, interruptible};
-use lodestone_physics::checkpoint::{Watch, catch_abandoned};
+use lodestone_physics::checkpoint::{CheckpointGuard, catch_abandoned};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -83,7 +83,7 @@ fn map_in_pool<T: Send, U: Send>(
             let (sender, work_ended) = mpsc::channel::<()>();
             scope.spawn(|_| {
                 let _sender = sender;
-                let install_hook = || Watch::until(must_stop.clone());
+                let install_hook = || CheckpointGuard::until(must_stop.clone());
                 results = items
                     .par_iter_mut()
                     .enumerate()

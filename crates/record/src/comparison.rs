@@ -9,9 +9,9 @@ use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{Decoder, Message, Schema};
 use lodestone_model::World;
 use lodestone_physics::{Vec3, angle_between};
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 use lodestone_topics as topics;
-use lodestone_topics::{MODEL_STATES_TOPIC, Sink, TF_TOPIC, Topic};
+use lodestone_topics::{MODEL_STATES_TOPIC, TF_TOPIC, Topic, TopicSink};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
@@ -93,7 +93,7 @@ impl RerunStates {
     }
 }
 
-impl Sink for RerunStates {
+impl TopicSink for RerunStates {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
         STATE_TOPICS.contains(&topic.key().name)
     }
@@ -129,7 +129,7 @@ impl Comparison {
     }
 
     /// Compares one tick of the rerun with the bag. A tick at a time that the bag lacks is skipped.
-    pub fn observe(&mut self, finished: Finished) -> Result<(), InputError> {
+    pub fn observe(&mut self, finished: FinishedTick) -> Result<(), InputError> {
         self.reached_ns = finished.tick.index * finished.world.tick_ns;
         let recorded = self.read_states_at(self.reached_ns)?;
         if recorded.is_empty() || self.reached_ns > self.end_ns {
@@ -231,7 +231,11 @@ impl Comparison {
         }
     }
 
-    fn note_deviations(&mut self, Finished { world, tick, .. }: Finished, recorded: &ModelStates) {
+    fn note_deviations(
+        &mut self,
+        FinishedTick { world, tick, .. }: FinishedTick,
+        recorded: &ModelStates,
+    ) {
         for body in world.bodies.iter().skip(self.deviations.len()) {
             self.deviations.push(PoseDeviation {
                 body: body.name.clone(),

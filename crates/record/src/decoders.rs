@@ -1,9 +1,9 @@
 //! Decodes the messages of any bag by the schemas that the bag holds.
 
-use crate::recorded::blame;
-use lodestone_bag::Entry;
+use crate::recorded::message_error;
+use lodestone_bag::BagEntry;
 use lodestone_input::InputError;
-use lodestone_messages::{Decoder, Leaf, Place};
+use lodestone_messages::{Decoder, Leaf, ValuePath};
 use std::path::{Path, PathBuf};
 
 /// The decoders of a bag's topics. Each is built when its topic's first message is decoded.
@@ -24,11 +24,11 @@ impl Decoders {
     /// Decodes a message, and calls `visit` with each value in it.
     pub fn walk(
         &mut self,
-        entry: &Entry,
-        visit: impl FnMut(&Place, Leaf),
+        entry: &BagEntry,
+        visit: impl FnMut(&ValuePath, Leaf),
     ) -> Result<(), InputError> {
         let topic = entry.topic;
-        let refuse = |cause| blame(&self.bag, entry, cause);
+        let refuse = |cause| message_error(&self.bag, entry, cause);
         if self.by_topic.len() <= entry.topic_index {
             self.by_topic.resize_with(entry.topic_index + 1, || None);
         }

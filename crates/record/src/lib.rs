@@ -14,6 +14,6 @@ pub use comparison::Comparison;
 pub use decoders::Decoders;
 pub use earlier_run::{EarlierRun, is_report};
 pub use recorder::Recorder;
-pub use rerun::Original;
+pub use rerun::RecordedRun;
 pub use run_folder::{REPORT_FILE, RunFolder};
 pub use source_files::check_not_a_source;

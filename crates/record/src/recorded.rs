@@ -1,6 +1,6 @@
 //! Reads back what the recorder wrote of a run: its world, its commands and its summary.
 
-use lodestone_bag::{BagError, BagReader, Entry};
+use lodestone_bag::{BagEntry, BagError, BagReader};
 use lodestone_input::{InputError, UnknownName, printable};
 use lodestone_messages::{Message, lodestone_msgs as msg};
 use lodestone_model::{ScriptLine, World};
@@ -15,16 +15,14 @@ pub fn bag_error(error: BagError) -> InputError {
 }
 
 /// Returns the error for a message that cannot be used. It names the bag, the topic and the time.
-// RENAME: message_error
-pub fn blame(bag: &Path, entry: &Entry, cause: impl ToString) -> InputError {
+pub fn message_error(bag: &Path, entry: &BagEntry, cause: impl ToString) -> InputError {
     let time_s = entry.time_ns as f64 / 1e9;
     let place = format!("{}: {} at {time_s} s", bag.display(), entry.topic.name);
     InputError::new(place, cause)
 }
 
 /// Returns the error for a bag that holds no world, for a tool that needs one.
-// RENAME: no_world_error
-pub fn not_ours(bag: &Path) -> InputError {
+pub fn no_world_error(bag: &Path) -> InputError {
     let cause = format!(
         "this is not a bag of a Lodestone run, or it was cut short before its first tick: it has \
          no {WORLD_TOPIC}"
@@ -58,33 +56,33 @@ pub fn unknown_topic(reader: &mut BagReader, wanted: &str) -> InputError {
 }
 
 /// Decodes an entry of a bag as a message of type `M`.
-pub fn decode<M: Message>(bag: &Path, entry: &Entry) -> Result<M, InputError> {
-    M::decode(entry.payload).map_err(|cause| blame(bag, entry, cause))
+pub fn decode<M: Message>(bag: &Path, entry: &BagEntry) -> Result<M, InputError> {
+    M::decode(entry.payload).map_err(|cause| message_error(bag, entry, cause))
 }
 
 /// Returns the world that an entry holds, or `None` if the entry is on another topic.
-pub fn world(bag: &Path, entry: &Entry) -> Result<Option<World>, InputError> {
+pub fn world(bag: &Path, entry: &BagEntry) -> Result<Option<World>, InputError> {
     if entry.topic.name != WORLD_TOPIC {
         return Ok(None);
     }
-    let world = world_of(&decode(bag, entry)?).map_err(|cause| blame(bag, entry, cause))?;
+    let world = world_from_message(&decode(bag, entry)?)
+        .map_err(|cause| message_error(bag, entry, cause))?;
     Ok(Some(world))
 }
 
 /// Returns the world that a message on `/lodestone/world` holds.
-// RENAME: world_from_message
-pub fn world_of(message: &msg::World) -> Result<World, FormatError> {
+pub fn world_from_message(message: &msg::World) -> Result<World, FormatError> {
     world_from_json(message.format_version, &message.json)
 }
 
 /// Returns the command that an entry holds, or `None` if the entry is on another topic.
-pub fn command(bag: &Path, entry: &Entry) -> Result<Option<ScriptLine>, InputError> {
+pub fn command(bag: &Path, entry: &BagEntry) -> Result<Option<ScriptLine>, InputError> {
     if entry.topic.name != COMMANDS_TOPIC {
         return Ok(None);
     }
     let message: msg::Command = decode(bag, entry)?;
     let command = command_from_json(message.format_version, &message.json)
-        .map_err(|cause| blame(bag, entry, cause))?;
+        .map_err(|cause| message_error(bag, entry, cause))?;
     Ok(Some(ScriptLine {
         tick: message.tick,
         command,

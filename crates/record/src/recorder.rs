@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 use lodestone_bag::{BagError, BagWriter, Destination, TopicId};
 use lodestone_model::World;
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 use lodestone_topics as topics;
-use lodestone_topics::{CLOCK_TOPIC, Kind, Sink, Topic, TopicKey};
+use lodestone_topics::{CLOCK_TOPIC, Topic, TopicKey, TopicKind, TopicSink};
 
-const SAMPLES_ONLY: &[Kind] = &[Kind::Samples];
-const ALL_BUT_SAMPLES: &[Kind] = &[Kind::Events, Kind::Latched];
-const ALL_KINDS: &[Kind] = &[Kind::Samples, Kind::Events, Kind::Latched];
+const SAMPLES_ONLY: &[TopicKind] = &[TopicKind::Samples];
+const ALL_BUT_SAMPLES: &[TopicKind] = &[TopicKind::Events, TopicKind::Latched];
+const ALL_KINDS: &[TopicKind] = &[TopicKind::Samples, TopicKind::Events, TopicKind::Latched];
 
 /// The writer of a run's bag. It is given each finished tick in turn.
 pub struct Recorder {
@@ -22,8 +22,8 @@ pub struct Recorder {
     sample_period_ns: u64,
     ticks_since_sample: u64,
     /// The kinds of topic that are being written.
-    kinds: &'static [Kind],
-    /// The first error in this tick. It is kept here because a [`Sink`] cannot return one.
+    kinds: &'static [TopicKind],
+    /// The first error in this tick. It is kept here because a [`TopicSink`] cannot return one.
     error: Option<BagError>,
     recorded_ticks: u64,
     flushed_ticks: u64,
@@ -62,19 +62,17 @@ impl Recorder {
     }
 
     /// Returns how many ticks the bag has, which is also the index of the next.
-    // RENAME: recorded_ticks
-    pub fn recorded(&self) -> u64 {
+    pub fn recorded_ticks(&self) -> u64 {
         self.recorded_ticks
     }
 
     /// Returns how many of the bag's ticks would survive if this process were killed.
-    // RENAME: flushed_ticks
-    pub fn flushed(&self) -> u64 {
+    pub fn flushed_ticks(&self) -> u64 {
         self.flushed_ticks
     }
 
     /// Writes a tick's events and latched topics, and its samples if they are due.
-    pub fn record(&mut self, finished: Finished) -> Result<(), BagError> {
+    pub fn record(&mut self, finished: FinishedTick) -> Result<(), BagError> {
         self.ticks_since_sample += 1;
         if self.is_sample_due(finished) {
             self.write_topics(finished, ALL_KINDS)?;
@@ -90,7 +88,7 @@ impl Recorder {
 
     /// Adds the samples of the last recorded tick if they were not due, so that a bag of any rate
     /// shows how its run ended.
-    pub fn record_end(&mut self, finished: Finished) -> Result<(), BagError> {
+    pub fn record_end(&mut self, finished: FinishedTick) -> Result<(), BagError> {
         if self.is_sample_due(finished) {
             return Ok(());
         }
@@ -109,16 +107,20 @@ impl Recorder {
         self.bag.finish(summary_json)
     }
 
-    fn is_sample_due(&self, Finished { world, tick, .. }: Finished) -> bool {
+    fn is_sample_due(&self, FinishedTick { world, tick, .. }: FinishedTick) -> bool {
         self.sample_period_ns == 0 || world.is_due(tick.index, self.sample_period_ns)
     }
 
-    fn write_topics(&mut self, finished: Finished, kinds: &'static [Kind]) -> Result<(), BagError> {
+    fn write_topics(
+        &mut self,
+        finished: FinishedTick,
+        kinds: &'static [TopicKind],
+    ) -> Result<(), BagError> {
         self.time_ns = finished.tick.index * finished.world.tick_ns;
         self.kinds = kinds;
         topics::write_answers(self, finished);
         topics::write_plant(self, finished);
-        if kinds.contains(&Kind::Samples) {
+        if kinds.contains(&TopicKind::Samples) {
             self.ticks_since_sample = 0;
         }
         self.error.take().map_or(Ok(()), Err)
@@ -133,14 +135,14 @@ impl Recorder {
             topic.full_name(world),
             topic.schema.name,
             topic.schema.text,
-            topic.kind == Kind::Latched,
+            topic.kind == TopicKind::Latched,
         ))?;
         self.topic_ids.insert(topic.key(), id);
         Ok(id)
     }
 }
 
-impl Sink for Recorder {
+impl TopicSink for Recorder {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
         self.error.is_none() && self.kinds.contains(&topic.kind)
     }

@@ -15,8 +15,7 @@ use std::sync::Arc;
 const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// A run as its bag has it: all that is needed to simulate it again and to compare the two.
-// RENAME: RecordedRun
-pub struct Original {
+pub struct RecordedRun {
     /// The run's first world, and all its commands.
     pub recording: Recording,
     /// The time of the last whole tick.
@@ -28,7 +27,7 @@ pub struct Original {
     reader: BagReader,
 }
 
-impl Original {
+impl RecordedRun {
     /// Reads a bag, which must have the world, the clock and the states from the first tick on.
     /// A run with an added force model is refused, since a rerun would lack that force.
     pub fn read(bag: &Path) -> Result<Self, InputError> {
@@ -52,7 +51,7 @@ impl Original {
             }
         }
         reader.warn_if_cut_short();
-        let mut world = world.ok_or_else(|| recorded::not_ours(bag))?;
+        let mut world = world.ok_or_else(|| recorded::no_world_error(bag))?;
         let origin = Arc::make_mut(&mut world.origin);
         if !origin.added_force_models.is_empty() {
             let names = origin.added_force_models.join(", ");

@@ -71,6 +71,6 @@ fn holds_a_source(path: &Path) -> bool {
     if start.len() as u64 == MAX_PARSED_BYTES {
         return false;
     }
-    let values = Document::at(path, &[]).and_then(|document| document.values());
+    let values = Document::open(path, &[]).and_then(|document| document.values());
     values.is_ok_and(|values| SOURCE_KEYS.iter().any(|key| values.get(key).is_some()))
 }

@@ -23,5 +23,5 @@ pub use save::{lowercase_extension, save};
 /// The pieces of HTML from which other crates build their pages.
 pub mod html {
     pub use crate::page::{note, number, table, write_plain_page};
-    pub use lodestone_input::escape;
+    pub use lodestone_input::escape_markup;
 }

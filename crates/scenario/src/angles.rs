@@ -1,6 +1,6 @@
 //! Finds values in a scenario that are read as radians but look like degrees.
 
-use lodestone_input::{Fault, Layer, degrees_warning, looks_like_degrees};
+use lodestone_input::{KeyError, Layer, degrees_warning, looks_like_degrees};
 use serde_json::Value;
 
 /// The keys of an expectation whose values are in the unit of its measure.
@@ -10,12 +10,12 @@ const BOUND_KEYS: [&str; 3] = ["equals", "at_least", "at_most"];
 pub fn angles_in_degrees(layer: &Layer) -> Vec<String> {
     let mut suspects = Vec::new();
     search(layer.tree(), &mut Vec::new(), &mut suspects);
-    let locate = |suspect| layer.blame(suspect).to_string();
+    let locate = |suspect| layer.locate(suspect).to_string();
     suspects.iter().map(locate).collect()
 }
 
 /// Searches `value`, which `keys` lead to, and everything below it.
-fn search(value: &Value, keys: &mut Vec<String>, suspects: &mut Vec<Fault>) {
+fn search(value: &Value, keys: &mut Vec<String>, suspects: &mut Vec<KeyError>) {
     if let Value::Array(items) = value {
         for (index, item) in items.iter().enumerate() {
             if item.is_object() {
@@ -35,7 +35,7 @@ fn search(value: &Value, keys: &mut Vec<String>, suspects: &mut Vec<Fault>) {
                 && let Some(angle) = entry.as_f64()
                 && looks_like_degrees(angle)
             {
-                suspects.push(Fault::at_keys(&*keys, degrees_warning("this", angle)));
+                suspects.push(KeyError::at_keys(&*keys, degrees_warning("this", angle)));
             }
             search(entry, keys, suspects);
             keys.pop();

@@ -1,19 +1,19 @@
 //! Small helpers for reading keys, beside the range checks of [`lodestone_model::check`].
 
-use lodestone_input::{Fault, Layer, Layers, UnknownName};
+use lodestone_input::{KeyError, Layer, Layers, UnknownName};
 use serde::Serialize;
 
 /// Returns a fault at the dotted `path`, as an `Err`.
-pub fn refuse<T>(path: &str, cause: impl ToString) -> Result<T, Fault> {
-    Err(Fault::new(path, cause))
+pub fn refuse<T>(path: &str, cause: impl ToString) -> Result<T, KeyError> {
+    Err(KeyError::new(path, cause))
 }
 
 /// Applies `check` to the value of a key that may be left out.
 pub fn optional<T, U>(
     key: &str,
     value: Option<T>,
-    check: impl FnOnce(&str, T) -> Result<U, Fault>,
-) -> Result<Option<U>, Fault> {
+    check: impl FnOnce(&str, T) -> Result<U, KeyError>,
+) -> Result<Option<U>, KeyError> {
     value.map(|value| check(key, value)).transpose()
 }
 
@@ -23,7 +23,7 @@ pub fn index_of<'a>(
     noun: &str,
     name: &str,
     names: impl IntoIterator<Item = &'a String>,
-) -> Result<usize, Fault> {
+) -> Result<usize, KeyError> {
     let names: Vec<&str> = names.into_iter().map(String::as_str).collect();
     match names.iter().position(|known| *known == name) {
         Some(index) => Ok(index),

@@ -2,8 +2,8 @@
 
 use crate::checks::{index_of, refuse};
 use crate::measure::MeasureSpec;
-use lodestone_input::{Fault, Under};
-use lodestone_model::{Expectation, Subject, When, World, check};
+use lodestone_input::{AtKey, KeyError};
+use lodestone_model::{CheckTime, CheckedQuantity, Expectation, World, check};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -51,7 +51,7 @@ pub struct ExpectSpec {
 
 impl ExpectSpec {
     /// Checks the entry against a world that has every body of the run.
-    pub fn expectation(&self, world: &World) -> Result<Expectation, Fault> {
+    pub fn expectation(&self, world: &World) -> Result<Expectation, KeyError> {
         let (subject, subject_label) = self.subject(world)?;
         let (when, label) = self.when(&subject_label)?;
         let mut at_least = self.at_least;
@@ -74,12 +74,12 @@ impl ExpectSpec {
             when,
             at_least,
             at_most,
-            wanted,
+            bounds_text: wanted,
         })
     }
 
     /// Returns what is judged, and its name in the run's summary.
-    fn subject(&self, world: &World) -> Result<(Subject, String), Fault> {
+    fn subject(&self, world: &World) -> Result<(CheckedQuantity, String), KeyError> {
         if let Some(name) = &self.signal {
             let measure_keys = [
                 &self.body,
@@ -97,7 +97,7 @@ impl ExpectSpec {
                 );
             }
             let index = index_of("signal", name, &world.logic_names.signals).at_key("signal")?;
-            return Ok((Subject::Signal(index), name.clone()));
+            return Ok((CheckedQuantity::Signal(index), name.clone()));
         }
         let spec = MeasureSpec {
             body: self.body.clone().ok_or("missing key `body`").at_key("")?,
@@ -115,25 +115,25 @@ impl ExpectSpec {
             resolution: None,
         };
         Ok((
-            Subject::Measured(spec.measured(world)?.into()),
+            CheckedQuantity::Measured(spec.measured(world)?.into()),
             spec.label(),
         ))
     }
 
     /// Returns when the subject is judged, and the whole expectation's label.
-    fn when(&self, subject: &str) -> Result<(When, String), Fault> {
+    fn when(&self, subject: &str) -> Result<(CheckTime, String), KeyError> {
         if self.from_s.is_some() && !self.peak {
             return refuse("from_s", "this goes with `peak: true`");
         }
         match (self.at_s, self.first_reaches, self.peak) {
-            (None, None, false) => Ok((When::End, format!("{subject} at the end"))),
+            (None, None, false) => Ok((CheckTime::End, format!("{subject} at the end"))),
             (Some(at_s), None, false) => {
                 check::time("at_s", at_s)?;
-                Ok((When::At(at_s), format!("{subject} at {at_s} s")))
+                Ok((CheckTime::At(at_s), format!("{subject} at {at_s} s")))
             }
             (None, Some(level), false) => {
                 let label = format!("time_s when {subject} reaches {level}");
-                Ok((When::FirstReaches(level), label))
+                Ok((CheckTime::FirstReaches(level), label))
             }
             (None, None, true) => {
                 let from_s = check::time("from_s", self.from_s.unwrap_or(0.0))?;
@@ -141,7 +141,7 @@ impl ExpectSpec {
                 if self.from_s.is_some() {
                     label += &format!(" from {from_s} s");
                 }
-                Ok((When::Peak(from_s), label))
+                Ok((CheckTime::Peak(from_s), label))
             }
             _ => refuse("", "give at most one of at_s, first_reaches and peak"),
         }

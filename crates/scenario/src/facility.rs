@@ -1,7 +1,7 @@
 //! The key `facility`: two bodies as test articles, on a force sensor and a Stewart platform.
 
 use crate::checks::{over_defaults, refuse};
-use lodestone_input::{Fault, InputError, Layers, Under};
+use lodestone_input::{AtKey, InputError, KeyError, Layers};
 use lodestone_model::check::{self, between, length, not_negative, positive};
 use lodestone_model::{Body, Facility, FacilityPart, FacilitySettings, World};
 use lodestone_physics::{MassProperties, Mat3, Mechanism, Pose, Quat, Vec3};
@@ -34,7 +34,7 @@ pub fn defaults() -> Value {
 /// Gives the world its facility. Unless that only watches, its two bodies become test articles.
 pub fn install_facility(world: &mut World, keys: &Layers) -> Result<(), InputError> {
     let keys = over_defaults(&defaults(), keys.clone());
-    let facility = build_facility(world, keys.parse()?).map_err(|fault| keys.blame(&fault))?;
+    let facility = build_facility(world, keys.parse()?).map_err(|fault| keys.locate(&fault))?;
     if facility.settings.part != FacilityPart::Watch {
         for body in facility.bodies {
             make_article(&mut world.bodies[body], facility.settings.part);
@@ -44,7 +44,7 @@ pub fn install_facility(world: &mut World, keys: &Layers) -> Result<(), InputErr
     Ok(())
 }
 
-fn build_facility(world: &World, settings: FacilitySettings) -> Result<Facility, Fault> {
+fn build_facility(world: &World, settings: FacilitySettings) -> Result<Facility, KeyError> {
     check_settings(&settings)?;
     let bodies = [
         world.find(&settings.on_sensor).at_key("on_sensor")?,
@@ -103,11 +103,11 @@ fn make_article(body: &mut Body, part: FacilityPart) {
     body.start.state.angular_velocity_world = Vec3::zeros();
     if part == FacilityPart::Vehicles {
         body.collide = false;
-        body.mechanism.fittings.ports.clear();
+        body.mechanism.docking.ports.clear();
     }
 }
 
-fn check_settings(settings: &FacilitySettings) -> Result<(), Fault> {
+fn check_settings(settings: &FacilitySettings) -> Result<(), KeyError> {
     let platform = &settings.platform;
     length("platform.base_radius_m", platform.base_radius_m)?;
     length("platform.top_radius_m", platform.top_radius_m)?;

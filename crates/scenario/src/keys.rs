@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use lodestone_files::{ReadFiles, zones};
 use lodestone_flight::FlightParams;
 use lodestone_flight::formation::FormationParams;
-use lodestone_input::{FORMAT_VERSION, Fault, InputError, Layers, Source, Under};
+use lodestone_input::{AtKey, FORMAT_VERSION, InputError, InputFile, KeyError, Layers};
 use lodestone_model::{
     Archive, Clock, ContactSettings, EmffSettings, Environment, Settings, World, check,
     check_flight,
@@ -139,7 +139,7 @@ impl ScenarioSpec {
     }
 
     /// Returns a world that has the scenario's settings, and no bodies.
-    pub fn empty_world(&self, layers: &Layers) -> Result<World, Fault> {
+    pub fn empty_world(&self, layers: &Layers) -> Result<World, KeyError> {
         let chosen = index_of("world", &self.world, self.worlds.keys()).at_key("world")?;
         let settings = Settings {
             environment: over_defaults(&self.worlds[chosen], layers.at("environment")).parse()?,
@@ -158,7 +158,7 @@ impl ScenarioSpec {
         settings.check()?;
         for name in self.robot_mobility.keys() {
             let keys = over_defaults(&self.mobility, layers.at("robot_mobility").at(name));
-            check_flight(&keys.parse()?).map_err(|fault| keys.blame(&fault))?;
+            check_flight(&keys.parse()?).map_err(|fault| keys.locate(&fault))?;
         }
         let tick_s = check::between("tick_s", self.tick_s, 1e-6, 1.0)?;
         Ok(World {
@@ -186,7 +186,7 @@ impl ScenarioSpec {
     ) -> Result<(), InputError> {
         let mut file_zones = IndexMap::new();
         for path in &self.zone_files {
-            let file = Source::Disk(layers.folder_of("zone_files").join(path));
+            let file = InputFile::Disk(layers.folder_of("zone_files").join(path));
             for (mut name, zone) in zones::read(&file, &archive.text(&file)?)? {
                 while file_zones.contains_key(&name) {
                     name += "b";
@@ -201,7 +201,11 @@ impl ScenarioSpec {
             !is_replaced || !scenario_zones.at(name).0.is_empty()
         });
         zones.extend(file_zones);
-        let locate = |fault: Fault| layers.at("zone_files").blame(&Fault::new("", fault.cause));
+        let locate = |fault: KeyError| {
+            layers
+                .at("zone_files")
+                .locate(&KeyError::new("", fault.cause))
+        };
         world.settings.check().map_err(locate)
     }
 }

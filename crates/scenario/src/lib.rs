@@ -18,8 +18,8 @@ pub mod schema;
 mod script;
 mod source;
 
-pub use body::{body_of_model, new_body, new_body_of_text};
+pub use body::{load_model, spawn_body_from_model, spawn_body_from_text};
 pub use load::{load, with_settings};
 pub use recording::Recording;
-pub use script::{FormationSpec, FormationSpecError, commands_of};
+pub use script::{FormationSpec, FormationSpecError, script_line_commands};
 pub use source::ScenarioSource;

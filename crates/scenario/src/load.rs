@@ -8,7 +8,7 @@ use crate::keys::ScenarioSpec;
 use crate::logic::read_logic;
 use crate::script::read_script;
 use crate::source::read_layers;
-use lodestone_input::{Fault, InputError, Layer, Layers, Under, check_version};
+use lodestone_input::{AtKey, InputError, KeyError, Layer, Layers, check_version};
 use lodestone_model::{Body, Origin, Scenario, World, check};
 use serde_json::json;
 
@@ -16,7 +16,7 @@ use serde_json::json;
 pub fn load(mut origin: Origin) -> Result<Scenario, InputError> {
     let mut archive = std::mem::take(&mut origin.archive);
     let layers = read_layers(&origin, &mut archive)?;
-    let locate = |fault: Fault| layers.blame(&fault);
+    let locate = |fault: KeyError| layers.locate(&fault);
     // The version goes before the keys, which a later format may have added to.
     check_version(layers.at("version").parse().ok()).map_err(locate)?;
     let spec: ScenarioSpec = layers.parse()?;
@@ -96,7 +96,7 @@ fn build_world(
     spec: &ScenarioSpec,
     layers: &Layers,
     builder: &mut BodyBuilder,
-) -> Result<World, Fault> {
+) -> Result<World, KeyError> {
     World::check_count(spec.bodies.len()).at_key("bodies")?;
     let mut world = spec.empty_world(layers)?;
     spec.read_zone_files(&mut world, layers, &mut builder.models.archive)?;
@@ -113,7 +113,7 @@ fn build_world(
         let warnings = check_placement(&body, &world, &scenery).at_key("position_m");
         builder
             .warnings
-            .extend(warnings.map_err(|fault| keys.blame(&fault))?);
+            .extend(warnings.map_err(|fault| keys.locate(&fault))?);
         world.bodies.push(body);
     }
     world.bodies.extend(scenery);
@@ -147,7 +147,7 @@ fn build_scenery(
         model.into()
     };
     let keys = json!({"model": path.to_string_lossy(), "fixed": true});
-    let layer = Layer::value("environment.scenery".into(), keys);
+    let layer = Layer::from_value("environment.scenery".into(), keys);
     builder.build(world, name, Layers(vec![layer]))
 }
 
@@ -155,20 +155,20 @@ fn build_scenery(
 fn body_layers(layers: &Layers, name: &str) -> Layers {
     let mut keys = Vec::new();
     for layer in &layers.0 {
-        if let Some(body) = layer.along(&["bodies", name]) {
+        if let Some(body) = layer.at_keys(&["bodies", name]) {
             keys.push(body);
         }
-        if let Some(currents) = layer.along(&["emff", "coil_current_a", name]) {
-            keys.push(currents.under("coil_current_a"));
+        if let Some(currents) = layer.at_keys(&["emff", "coil_current_a", name]) {
+            keys.push(currents.nested_under("coil_current_a"));
         }
     }
     Layers(keys)
 }
 
 /// Checks that a body starts clear of the world's bodies and the scenery, and returns warnings.
-fn check_placement(body: &Body, world: &World, scenery: &[Body]) -> Result<Vec<String>, Fault> {
+fn check_placement(body: &Body, world: &World, scenery: &[Body]) -> Result<Vec<String>, KeyError> {
     let states = world.bodies.iter().map(|other| &other.start.state);
-    let mut warnings = world.try_room(body, states)?;
+    let mut warnings = world.check_spawn_is_clear(body, states)?;
     let placed = (body, &body.start.state);
     for piece in scenery {
         if let Some(warning) = world

@@ -5,8 +5,10 @@ use crate::checks::{index_of, optional, refuse};
 use crate::measure::MeasureSpec;
 use crate::script::read_state_line;
 use indexmap::IndexMap;
-use lodestone_input::{Fault, Formula, InputError, Layers, Under};
-use lodestone_model::{CLOCKS, Logic, LogicNames, Measure, Rule, Signal, State, World, check};
+use lodestone_input::{AtKey, Formula, InputError, KeyError, Layers};
+use lodestone_model::{
+    CLOCKS, Logic, LogicNames, LogicState, Measure, Rule, ScenarioSignal, World, check,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -73,19 +75,19 @@ pub fn read_logic(
         let signal = read_signal(name, &keys, world, &names.signals[..index]);
         logic
             .signals
-            .push(signal.map_err(|fault| keys.blame(&fault))?);
+            .push(signal.map_err(|fault| keys.locate(&fault))?);
     }
     for name in &names.stops {
         let keys = layers.at("stop").at(name);
         let rule = read_rule(&keys, &names.signals);
-        logic.stops.push(rule.map_err(|fault| keys.blame(&fault))?);
+        logic.stops.push(rule.map_err(|fault| keys.locate(&fault))?);
     }
     for name in &names.outcomes {
         let keys = layers.at("outcomes").at(name);
         let formula = read_formula(&keys, &names.signals);
         logic
             .outcomes
-            .push(formula.map_err(|fault| keys.blame(&fault))?);
+            .push(formula.map_err(|fault| keys.locate(&fault))?);
     }
     for name in &names.states {
         let keys = layers.at("states").at(name);
@@ -101,7 +103,7 @@ fn entry_names(layers: &Layers, key: &str) -> Result<Vec<String>, InputError> {
     let entries: IndexMap<String, IgnoredAny> = layers.at(key).parse()?;
     if entries.len() > MAX_ENTRIES {
         let cause = format!("a scenario has at most {MAX_ENTRIES} of these");
-        return Err(layers.blame(&Fault::new(key, cause)));
+        return Err(layers.locate(&KeyError::new(key, cause)));
     }
     Ok(entries.into_keys().collect())
 }
@@ -112,26 +114,26 @@ fn read_state(
     names: &LogicNames,
     world: &mut World,
     builder: &mut BodyBuilder,
-) -> Result<State, InputError> {
+) -> Result<LogicState, InputError> {
     let spec: StateSpec = keys.parse()?;
     let mut commands = Vec::new();
     for index in 0..spec.r#do.len() {
         let line = keys.at("do").at(&index.to_string());
         let goal_id = format!("states.{name}.{index}");
         let line_commands = read_state_line(&line, &goal_id, world, builder);
-        commands.extend(line_commands.map_err(|fault| line.blame(&fault))?);
+        commands.extend(line_commands.map_err(|fault| line.locate(&fault))?);
     }
     let mut exits = Vec::new();
     for next in spec.next.keys() {
         let exit = keys.at("next").at(next);
-        let locate = |fault: Fault| exit.blame(&fault);
+        let locate = |fault: KeyError| exit.locate(&fault);
         let rule = read_rule(&exit, &names.signals).map_err(locate)?;
         exits.push((
             rule,
             index_of("state", next, &names.states).map_err(locate)?,
         ));
     }
-    Ok(State { commands, exits })
+    Ok(LogicState { commands, exits })
 }
 
 fn read_signal(
@@ -139,7 +141,7 @@ fn read_signal(
     keys: &Layers,
     world: &World,
     earlier_signals: &[String],
-) -> Result<Signal, Fault> {
+) -> Result<ScenarioSignal, KeyError> {
     let is_identifier = name.starts_with(|letter: char| letter.is_ascii_alphabetic())
         && name
             .chars()
@@ -150,7 +152,7 @@ fn read_signal(
         return refuse("", cause);
     }
     if !keys.merged()?.is_object() {
-        return read_formula(keys, earlier_signals).map(Signal::Formula);
+        return read_formula(keys, earlier_signals).map(ScenarioSignal::Formula);
     }
     let spec: MeasureSpec = keys.parse()?;
     let measured = spec.measured(world)?;
@@ -161,10 +163,10 @@ fn read_signal(
         return refuse("measure", cause);
     }
     let resolution = optional("resolution", spec.resolution, check::positive)?;
-    Ok(Signal::Measured(measured.into(), resolution))
+    Ok(ScenarioSignal::Measured(measured.into(), resolution))
 }
 
-fn read_rule(keys: &Layers, signals: &[String]) -> Result<Rule, Fault> {
+fn read_rule(keys: &Layers, signals: &[String]) -> Result<Rule, KeyError> {
     if !keys.merged()?.is_object() {
         let when = read_formula(keys, signals)?;
         return Ok(Rule { when, for_s: 0.0 });
@@ -176,7 +178,7 @@ fn read_rule(keys: &Layers, signals: &[String]) -> Result<Rule, Fault> {
     })
 }
 
-fn read_formula(keys: &Layers, signals: &[String]) -> Result<Formula, Fault> {
+fn read_formula(keys: &Layers, signals: &[String]) -> Result<Formula, KeyError> {
     let text = match keys.merged()? {
         Value::String(text) => text,
         Value::Bool(holds) => u8::from(holds).to_string(),
@@ -186,7 +188,7 @@ fn read_formula(keys: &Layers, signals: &[String]) -> Result<Formula, Fault> {
     parse_formula(&text, signals)
 }
 
-fn parse_formula(text: &str, signals: &[String]) -> Result<Formula, Fault> {
+fn parse_formula(text: &str, signals: &[String]) -> Result<Formula, KeyError> {
     let variables = CLOCKS.into_iter().chain(signals.iter().map(String::as_str));
     Formula::parse(text, variables).at_key("")
 }

@@ -1,8 +1,8 @@
 //! The quantities that an expectation or a signal can measure on a body.
 
 use crate::checks::{index_of, optional, refuse};
-use lodestone_input::{Fault, Under, UnknownName};
-use lodestone_model::{Body, Frame, Measure, Measured, World, check};
+use lodestone_input::{AtKey, KeyError, UnknownName};
+use lodestone_model::{Body, BodyMeasurement, LinkFrame, Measure, World, check};
 use lodestone_physics::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -65,7 +65,7 @@ pub struct MeasureSpec {
 
 impl MeasureSpec {
     /// Finds what the keys name in `world`, and checks that they go together.
-    pub fn measured(&self, world: &World) -> Result<Measured, Fault> {
+    pub fn measured(&self, world: &World) -> Result<BodyMeasurement, KeyError> {
         let body = &world.bodies[world.find(&self.body).at_key("body")?];
         let link = optional("link", self.link.as_ref(), |key, name| {
             body.frame(name).at_key(key)
@@ -75,7 +75,7 @@ impl MeasureSpec {
         })?;
         let measure = self.measure(world, body)?;
         self.check_link_and_frame(&measure)?;
-        Ok(Measured {
+        Ok(BodyMeasurement {
             body: self.body.clone(),
             link: link.cloned(),
             seen_from,
@@ -99,7 +99,7 @@ impl MeasureSpec {
         label
     }
 
-    fn check_link_and_frame(&self, measure: &Measure) -> Result<(), Fault> {
+    fn check_link_and_frame(&self, measure: &Measure) -> Result<(), KeyError> {
         use Measure::*;
         let takes_link = match measure {
             Position(_) | Yaw | Roll | Pitch | Speed | Omega | PositionError(_)
@@ -124,7 +124,7 @@ impl MeasureSpec {
         Ok(())
     }
 
-    fn measure(&self, world: &World, body: &Body) -> Result<Measure, Fault> {
+    fn measure(&self, world: &World, body: &Body) -> Result<Measure, KeyError> {
         let name = self.measure.as_str();
         if let Some(cause) = self.misfit(body) {
             return refuse("measure", format!("{name} {cause}"));
@@ -197,18 +197,18 @@ impl MeasureSpec {
         }
     }
 
-    fn axis(&self, body: &Body) -> Result<usize, Fault> {
+    fn axis(&self, body: &Body) -> Result<usize, KeyError> {
         match &self.joint {
             Some(name) => body.axis(name).at_key("joint"),
             None => refuse("joint", "this measure needs a `joint`"),
         }
     }
 
-    fn load_sensor(&self, body: &Body) -> Result<usize, Fault> {
+    fn load_sensor(&self, body: &Body) -> Result<usize, KeyError> {
         let Some(name) = &self.sensor else {
             return refuse("measure", "this measure needs a `sensor`");
         };
-        let sensors = &body.mechanism.fittings.gauges;
+        let sensors = &body.mechanism.docking.load_sensors;
         index_of("sensor", name, sensors.iter().map(|sensor| &sensor.name)).at_key("sensor")
     }
 }
@@ -225,7 +225,7 @@ fn arguments_of(measure: &str) -> &'static str {
 }
 
 /// Returns the body's name and the frame that `BODY` or `BODY/LINK` stands for.
-fn reference_frame(text: &str, world: &World) -> Result<(String, Frame), Fault> {
+fn reference_frame(text: &str, world: &World) -> Result<(String, LinkFrame), KeyError> {
     let (name, link) = text.split_once('/').unzip();
     let body = &world.bodies[world.find(name.unwrap_or(text)).at_key("")?];
     let frame = match link {

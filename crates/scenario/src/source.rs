@@ -2,7 +2,7 @@
 
 use crate::keys::ScenarioSpec;
 use lodestone_files::{ReadFiles, params};
-use lodestone_input::{Fault, InputError, Kind, Layer, Layers, Source};
+use lodestone_input::{InputError, InputFile, InputFileKind, KeyError, Layer, Layers};
 use lodestone_model::{Archive, Origin, Scenario};
 use std::path::{Path, PathBuf};
 
@@ -28,7 +28,7 @@ impl ScenarioSource {
             ..Origin::default()
         };
         if let Some(name) = &self.scenario {
-            let file = Source::find(Kind::Scenario, name, Path::new(""));
+            let file = InputFile::find(InputFileKind::Scenario, name, Path::new(""));
             origin.scenario = Some(file.map_err(|cause| InputError::new("scenario", cause))?);
         }
         for path in &self.params {
@@ -57,7 +57,7 @@ pub fn read_layers(origin: &Origin, archive: &mut Archive) -> Result<Layers, Inp
     while let Some(file) = next_file.take() {
         let layer = archive.layer(&file)?;
         if let Some(base) = layer.tree().get("scenario") {
-            let error = |cause: &str| layer.blame(&Fault::new("scenario", cause));
+            let error = |cause: &str| layer.locate(&KeyError::new("scenario", cause));
             if scenarios.len() == MAX_BASES {
                 return Err(error(&format!(
                     "over {MAX_BASES} scenarios build on each other"
@@ -77,7 +77,7 @@ pub fn read_layers(origin: &Origin, archive: &mut Archive) -> Result<Layers, Inp
         let layer = Layer::assignment(setting)?;
         if layer.tree().get("scenario").is_some() {
             let cause = "the scenario to build on can be named only in a file";
-            return Err(layer.blame(&Fault::new("scenario", cause)));
+            return Err(layer.locate(&KeyError::new("scenario", cause)));
         }
         layers.push(layer);
     }

@@ -10,12 +10,11 @@ const BINS_PER_E_FOLD: f64 = 100.0;
 const BINS: usize = 2560;
 
 /// Lets ticks begin at a steady rate of wall time.
-// RENAME: Pacer
-pub struct Pace {
+pub struct Pacer {
     last_due: Instant,
 }
 
-impl Default for Pace {
+impl Default for Pacer {
     fn default() -> Self {
         Self {
             last_due: Instant::now(),
@@ -23,19 +22,18 @@ impl Default for Pace {
     }
 }
 
-impl Pace {
+impl Pacer {
     /// A sleep may end this much late, so on the real-time clock the last of a wait is spent spinning.
     pub const SLEEP_MARGIN: Duration = Duration::from_micros(200);
 
     /// Returns how long it is until the next tick is due, or `None` if that is overdue.
-    // RENAME: time_until_due
-    pub fn left(&self, period: Duration) -> Option<Duration> {
+    pub fn time_until_due(&self, period: Duration) -> Option<Duration> {
         (self.last_due + period).checked_duration_since(Instant::now())
     }
 
     /// Begins the next tick if it is due. Otherwise returns how long there is still to wait.
     pub fn wait(&mut self, period: Duration) -> Option<Duration> {
-        let remaining = self.left(period);
+        let remaining = self.time_until_due(period);
         if remaining.is_none() {
             let due = self.last_due + period;
             self.last_due = if due.elapsed() > MAX_CATCH_UP {

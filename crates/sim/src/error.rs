@@ -3,7 +3,7 @@
 use crate::dynamics::{FacilityError, PlantError};
 use crate::{EmffError, ForceError, SensorError};
 use lodestone_model::{World, WorldError};
-use lodestone_physics::magnetics::Singular;
+use lodestone_physics::magnetics::SingularPose;
 use lodestone_physics::magnetics::circuit::Overcoupled;
 use lodestone_physics::step::StepError;
 
@@ -41,7 +41,7 @@ pub enum SimError {
     #[error("the coils of {} and {}: {cause}", bodies[0], bodies[1])]
     CoilsMeet {
         bodies: [String; 2],
-        cause: Singular,
+        cause: SingularPose,
     },
     /// The magnetic loads between two bodies, or on one that is named twice, change too fast.
     #[error(

@@ -6,8 +6,7 @@ use lodestone_physics::Totals;
 
 /// A tick that every participant has answered. Topics, bags and results are functions of it.
 #[derive(Clone, Copy)]
-// RENAME: FinishedTick
-pub struct Finished<'a> {
+pub struct FinishedTick<'a> {
     /// The world as it is in this tick.
     pub world: &'a World,
     /// The states, readings and commands.
@@ -17,7 +16,7 @@ pub struct Finished<'a> {
     pub answers: &'a Answers,
 }
 
-impl<'a> Finished<'a> {
+impl<'a> FinishedTick<'a> {
     /// Returns the energy and the momenta of all bodies. The spin of impellers and wheels counts in
     /// the angular momentum, but not in the energy.
     pub fn totals(self) -> Totals {

@@ -7,10 +7,10 @@
 //! 2. Each participant, which is a [`Role`] with its [`Memory`], answers that tick. `emff` gives the
 //!    coils' currents and loads, `contact` the law of contact, each robot's `mobility` its fan
 //!    commands, and `formation` commands for the next tick.
-//! 3. The tick with its [`Answers`] is [`Finished`]. Topics, bags and results are made from that.
+//! 3. The tick with its [`Answers`] is [`FinishedTick`]. Topics, bags and results are made from that.
 //! 4. [`Dynamics::advance`] integrates the bodies under the answers, which gives the next tick.
 //!
-//! [`Simulation`] runs that loop in one process. The ROS nodes run it across processes, with the
+//! [`Lockstep`] runs that loop in one process. The ROS nodes run it across processes, with the
 //! same result to the last bit.
 
 mod clock;
@@ -20,31 +20,33 @@ mod finished;
 mod forces;
 mod handling;
 mod linearize;
+mod lockstep;
 mod measure;
 mod noise;
 mod participants;
 mod results;
 mod sensors;
-mod simulation;
 mod tick;
 
-pub use clock::{Pace, Timing};
+pub use clock::{Pacer, Timing};
 pub use dynamics::{Dynamics, FacilityError};
 pub use error::SimError;
-pub use finished::Finished;
+pub use finished::FinishedTick;
 pub use forces::{
     Evaluation, ForceContext, ForceError, ForceModel, ForceTarget, LinkSelection, LoadedLink,
 };
 pub use handling::Handling;
 pub use linearize::{LinearFrame, Linearization, LinearizeError, linearize};
+pub use lockstep::Lockstep;
 pub use noise::Noise;
 pub use participants::{
-    Answer, Answers, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport, FormationAnswer,
-    Memory, MobilityAnswer, Power, Role,
+    Answer, Answers, CoilPower, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport,
+    FormationAnswer, Memory, MobilityAnswer, Role,
 };
-pub use results::{Ending, SUMMARY_FILE, Status, Summary, SummaryWriteError, Tally, Verdict};
+pub use results::{
+    Ending, ExpectationResult, ResultCollector, SUMMARY_FILE, Status, Summary, SummaryWriteError,
+};
 pub use sensors::{
     Measurement, Sensor, SensorContext, SensorError, SensorMount, SensorOutput, SensorReading,
 };
-pub use simulation::Simulation;
-pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};
+pub use tick::{FacilityDemand, FacilityReport, IssuedCommand, LogicReport, Readings, Tick};

@@ -1,8 +1,8 @@
 //! Measures the quantities that expectations and signals name, in one tick.
 
-use crate::Finished;
+use crate::FinishedTick;
 use crate::handling::Handling;
-use lodestone_model::{Frame, Measure, Measured};
+use lodestone_model::{BodyMeasurement, LinkFrame, Measure};
 use lodestone_physics::{BodyId, LinkState, Vec3, angle_between, heading};
 use std::f64::consts::TAU;
 
@@ -11,12 +11,12 @@ use std::f64::consts::TAU;
 /// `previous` is its value in the tick before. A load sensor gives the greatest load of the tick if
 /// `takes_peak` is set, and otherwise the load at the tick's end.
 pub fn measure(
-    subject: &Measured,
-    finished: Finished,
+    subject: &BodyMeasurement,
+    finished: FinishedTick,
     previous: Option<f64>,
     takes_peak: bool,
 ) -> Option<f64> {
-    let Finished {
+    let FinishedTick {
         world,
         tick,
         answers,
@@ -25,9 +25,9 @@ pub fn measure(
         let (id, _) = world.present().find(|(_, body)| body.name == name)?;
         Some(id)
     };
-    let state_of_frame = |body: BodyId, frame: &Frame| {
+    let state_of_frame = |body: BodyId, frame: &LinkFrame| {
         let links = world.bodies[body].mechanism.link_states(&tick.states[body]);
-        links[frame.link.0].carried(&frame.link_from_frame)
+        links[frame.link.0].attached_frame(&frame.link_from_frame)
     };
     let id = find(&subject.body)?;
     let body = &tick.states[id];
@@ -74,7 +74,7 @@ pub fn measure(
         Measure::ContactForce => {
             let touches = tick
                 .contacts
-                .touches
+                .pairs
                 .iter()
                 .filter(|touch| touch.bodies.contains(&id));
             max_abs(touches.map(|touch| touch.peak_force_n))
@@ -88,11 +88,11 @@ pub fn measure(
             f64::from(is_latched)
         }
         Measure::SensorLoad(sensor, first_component) => {
-            let mut readings = tick.contacts.gauges.iter();
+            let mut readings = tick.contacts.load_sensors.iter();
             let reading =
-                readings.find(|reading| reading.body == id && reading.gauge == *sensor)?;
+                readings.find(|reading| reading.body == id && reading.sensor == *sensor)?;
             if takes_peak {
-                reading.greatest[first_component / 3]
+                reading.peak_magnitudes[first_component / 3]
             } else {
                 Vec3::from_column_slice(&reading.last.load[*first_component..][..3]).norm()
             }
@@ -112,7 +112,7 @@ fn max_abs(values: impl Iterator<Item = f64>) -> f64 {
 fn relative_to(frame: &LinkState, link: &LinkState) -> LinkState {
     let pose = frame.pose.inverse() * link.pose;
     let frame_from_world = frame.pose.rotation.inverse();
-    let (_, carried_velocity) = frame.point(pose.translation.vector);
+    let (_, carried_velocity) = frame.point_motion(pose.translation.vector);
     LinkState {
         pose,
         velocity: frame_from_world * (link.velocity - carried_velocity),

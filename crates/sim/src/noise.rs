@@ -11,8 +11,7 @@ use rand_pcg::rand_core::{Rng, SeedableRng};
 
 /// Tells apart the streams of noise that one body has in one tick.
 #[derive(Clone, Copy, Debug)]
-// RENAME: NoiseStream
-pub(crate) enum Purpose {
+pub(crate) enum NoiseStream {
     /// The biases that an IMU starts with.
     FirstBias,
     /// The error of a navigation filter's first estimate.
@@ -23,7 +22,7 @@ pub(crate) enum Purpose {
     Sensor(u64),
 }
 
-impl Purpose {
+impl NoiseStream {
     /// Returns the stream of the sensor that has this name.
     pub fn for_sensor(name: &str) -> Self {
         // Recorded runs hold the noise of the small keys, here and in `key`, so those must stay.
@@ -56,7 +55,7 @@ pub struct Noise<'a> {
 
 impl<'a> Noise<'a> {
     /// Returns the start of one of a body's streams in a tick.
-    pub(crate) fn new(world: &'a World, body: BodyId, tick: u64, stream: Purpose) -> Self {
+    pub(crate) fn new(world: &'a World, body: BodyId, tick: u64, stream: NoiseStream) -> Self {
         Self {
             key: [world.seed, tick, stream.key()],
             body_name: &world.bodies[body].name,
@@ -70,8 +69,7 @@ impl<'a> Noise<'a> {
     }
 
     /// Draws a vector of three independent standard normal numbers.
-    // RENAME: normal_vector
-    pub fn normal(&mut self) -> Vec3 {
+    pub fn normal_vector(&mut self) -> Vec3 {
         let generator = self.generator();
         Vec3::from_fn(|_, _| StandardNormal.sample(generator))
     }

@@ -1,7 +1,7 @@
 //! What `dynamics` tells the participants.
 
 use crate::{SensorOutput, Timing};
-use lodestone_flight::{Echo, Fix, ImuSample, Intent};
+use lodestone_flight::{ImuSample, PoseFix, RangeReading, RouteIntent};
 use lodestone_model::Command;
 use lodestone_physics::multibody::JointState;
 use lodestone_physics::step::ContactReport;
@@ -20,7 +20,7 @@ pub struct Tick {
     /// The true state of each body, indexed by [`BodyId`].
     pub states: Vec<BodyState>,
     /// The commands that this tick delivers, in order. Participants act on no others.
-    pub orders: Vec<Order>,
+    pub orders: Vec<IssuedCommand>,
     /// What touched, latched and was loaded in the step that led to this tick.
     pub contacts: ContactReport,
     /// The greatest position and velocity of joint axes in that step, each after its body and axis.
@@ -31,7 +31,7 @@ pub struct Tick {
     /// Every other sensor with its latest reading, in the order in which they were added.
     pub sensors: Vec<SensorOutput>,
     /// The routes that the moving robots announced in the tick before, each with its robot.
-    pub intents: Vec<(BodyId, Intent)>,
+    pub intents: Vec<(BodyId, RouteIntent)>,
     /// How well the run has kept time, if its clock is real time.
     pub timing: Option<Timing>,
     /// The scenario's signals, and where its rules have led.
@@ -44,8 +44,7 @@ pub struct Tick {
 
 /// A command in a tick, with where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: IssuedCommand
-pub struct Order {
+pub struct IssuedCommand {
     /// What is asked.
     pub command: Command,
     /// Whether it came from the scenario, and not from outside.
@@ -62,10 +61,10 @@ pub struct Readings {
     pub imu: ImuSample,
     pub bias: ImuSample,
     /// One that arrives in this tick.
-    pub fix: Option<Fix>,
+    pub fix: Option<PoseFix>,
     /// Where the range sensor looks, in world axes, and the first thing there.
     pub beam: Option<Vec3>,
-    pub echo: Option<Echo>,
+    pub echo: Option<RangeReading>,
     /// What the robot told others in the tick before, if it flies on its filter.
     pub estimate: Option<LinkState>,
 }
@@ -95,13 +94,12 @@ pub struct FacilityReport {
     /// The load on the body that hangs on the sensor, in its axes and about its origin.
     pub measured: Wrench,
     /// The most that the run has asked of the facility so far.
-    pub demand: Demand,
+    pub demand: FacilityDemand,
 }
 
 /// The most that a run has asked of a test facility.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-// RENAME: FacilityDemand
-pub struct Demand {
+pub struct FacilityDemand {
     /// A leg's greatest travel from neutral.
     pub stroke_m: f64,
     /// A leg's greatest speed.

@@ -4,9 +4,9 @@
 mod common;
 
 use common::load_named;
-use lodestone_physics::magnetics::{CoilModel, Drive};
+use lodestone_physics::magnetics::{CoilDrive, CoilModel};
 use lodestone_physics::{BodyId, Vec3, Wrench};
-use lodestone_sim::Simulation;
+use lodestone_sim::Lockstep;
 
 #[test]
 fn a_swarms_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternating_coils() {
@@ -17,7 +17,7 @@ fn a_swarms_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
         "bodies.s09.coil_current_a=[0,-4,16]",
         "script=[{at_s: 0, drive: {s50: &ac [{current_a: 5, frequency_hz: 80}, {}, {current_a: 2}], s51: *ac}}]",
     ];
-    let mut simulation = Simulation::new(&load_named("swarm", &settings)).unwrap();
+    let mut simulation = Lockstep::new(&load_named("swarm", &settings)).unwrap();
     let finished = simulation.answer().unwrap();
     let world = finished.world;
     let states = &finished.tick.states;
@@ -28,7 +28,7 @@ fn a_swarms_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
             .into_iter()
             .zip(&emff.bodies[body].coils)
     };
-    let product = |a: &Drive, b: &Drive| {
+    let product = |a: &CoilDrive, b: &CoilDrive| {
         if a.is_ac() == b.is_ac() {
             a.current_a * b.current_a
         } else {
@@ -45,7 +45,7 @@ fn a_swarms_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
             field_t += CoilModel::Exact
                 .field(&source, states[body].position())
                 .unwrap()
-                * product(&theirs.carried, &Drive::dc(1.0));
+                * product(&theirs.carried, &CoilDrive::dc(1.0));
             for (target, ours) in coils(body).filter(|_| other != body) {
                 let part = CoilModel::Exact
                     .couple(&source, &target, 1e-12)

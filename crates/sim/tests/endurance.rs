@@ -1,7 +1,7 @@
 //! Faults that take thousands of seconds to grow.
 
 use lodestone_scenario::ScenarioSource;
-use lodestone_sim::Simulation;
+use lodestone_sim::Lockstep;
 
 #[test]
 fn a_robot_on_its_filter_holds_its_place_for_an_hour() {
@@ -10,7 +10,7 @@ fn a_robot_on_its_filter_holds_its_place_for_an_hour() {
         settings: vec![robot.into()],
         ..Default::default()
     };
-    let mut simulation = Simulation::new(&source.load().unwrap()).unwrap();
+    let mut simulation = Lockstep::new(&source.load().unwrap()).unwrap();
     for _ in 0..225_000 {
         simulation.answer().unwrap();
         simulation.advance().unwrap();

@@ -4,11 +4,11 @@
 mod common;
 
 use common::greatest;
-use lodestone_flight::{Allocator, Hardware, Vehicle};
+use lodestone_flight::{Allocator, PropulsionStatus, Vehicle};
 use lodestone_model::Body;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::{Vec3, Wrench};
-use lodestone_scenario::{ScenarioSource, new_body};
+use lodestone_scenario::{ScenarioSource, spawn_body_from_model};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
@@ -47,7 +47,7 @@ const MAX_LOADS: [[[f64; 2]; 6]; 3] = [
 
 fn robot(model: &str) -> Body {
     let world = ScenarioSource::default().load().unwrap().world;
-    let (body, _) = new_body(&world, "honey", model, "0 0 0").unwrap();
+    let (body, _) = spawn_body_from_model(&world, "honey", model, "0 0 0").unwrap();
     body
 }
 
@@ -72,7 +72,7 @@ fn delivered(
     let allocator = Allocator::new(propulsion, point, None).unwrap();
     let openings = allocator
         .openings(
-            Hardware {
+            PropulsionStatus {
                 propulsion,
                 state: &state,
                 stuck,
@@ -212,7 +212,7 @@ proptest! {
         let wanted = wrench * size;
         let propulsion = vehicle.propulsion();
         let state = vehicle.propulsion().steady(3);
-        let min_share = vehicle.allocator.capacity(Hardware { propulsion, state: &state, stuck: &[] }, &wanted).min(1.0);
+        let min_share = vehicle.allocator.capacity(PropulsionStatus { propulsion, state: &state, stuck: &[] }, &wanted).min(1.0);
         let (share, across) = along_and_across(&delivered(vehicle, vehicle.mass.com_m, 3, &[], &wanted), &wanted);
         // Flaps move in 255 steps, each worth up to a millinewton.
         let step = 2e-3 / parts(&wanted).map(|part| part * part).iter().sum::<f64>().sqrt();
@@ -226,7 +226,7 @@ proptest! {
         stuck[nozzle] = Some(opening);
         let propulsion = astrobee().propulsion();
         let state = astrobee().propulsion().steady(3);
-        let mut openings = astrobee().allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
+        let mut openings = astrobee().allocator.openings(PropulsionStatus { propulsion, state: &state, stuck: &stuck }, &wanted);
         openings[nozzle] = opening;
         let actual = propulsion.wrench(&FanState { openings: openings.to_vec(), ..state }, astrobee().mass.com_m);
         let miss = greatest(parts(&(actual + wanted * -1.0)).map(f64::abs));

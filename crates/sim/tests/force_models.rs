@@ -9,7 +9,7 @@ use lodestone_physics::{BodyId, BodyState, Vec3, Wrench};
 use lodestone_sim::Evaluation::{Held, SubStepped};
 use lodestone_sim::{
     Evaluation, ForceContext, ForceError, ForceModel, LinearFrame, LinkSelection, LoadedLink,
-    Simulation, linearize,
+    Lockstep, linearize,
 };
 use std::f64::consts::{PI, TAU};
 
@@ -86,13 +86,13 @@ fn spring(
     })
 }
 
-fn simulation_with(text: &str, model: impl ForceModel + 'static) -> Simulation {
-    let mut simulation = Simulation::new(&common::load(text)).unwrap();
+fn simulation_with(text: &str, model: impl ForceModel + 'static) -> Lockstep {
+    let mut simulation = Lockstep::new(&common::load(text)).unwrap();
     simulation.add_force_model(model).unwrap();
     simulation
 }
 
-fn try_run(simulation: &mut Simulation, duration_s: f64) -> Result<(), String> {
+fn try_run(simulation: &mut Lockstep, duration_s: f64) -> Result<(), String> {
     for _ in 0..simulation.world().ticks_in(duration_s) {
         simulation.answer().map_err(|error| error.to_string())?;
         simulation.advance().map_err(|error| error.to_string())?;
@@ -100,11 +100,11 @@ fn try_run(simulation: &mut Simulation, duration_s: f64) -> Result<(), String> {
     Ok(())
 }
 
-fn run(simulation: &mut Simulation, duration_s: f64) {
+fn run(simulation: &mut Lockstep, duration_s: f64) {
     try_run(simulation, duration_s).unwrap();
 }
 
-fn state(simulation: &Simulation, body: usize) -> &BodyState {
+fn state(simulation: &Lockstep, body: usize) -> &BodyState {
     &simulation.tick().states[body]
 }
 
@@ -238,7 +238,7 @@ fn load_sensors_in_a_hinge_and_in_a_weld_feel_every_kind_of_model() {
         let pull = constant(evaluation, links, Vec3::x() * 7.0, Axes::World);
         let mut simulation = simulation_with(&text, pull);
         run(&mut simulation, 0.032);
-        let readings = &simulation.tick().contacts.gauges;
+        let readings = &simulation.tick().contacts.load_sensors;
         assert_eq!(readings.len(), 2);
         for reading in readings {
             assert_near(Wrench::from(reading.last.load).force.norm(), 7.0, 1e-6);
@@ -285,7 +285,9 @@ fn in_orbit_a_model_that_asks_the_frame_can_hover_and_a_steady_thrust_follows_hi
     );
     let hover = law(SubStepped, &["a"], |context, links| {
         let link = &mut links[0];
-        let free_fall = context.frame.free_fall(link.position(), link.velocity());
+        let free_fall = context
+            .frame
+            .free_fall_acceleration(link.position(), link.velocity());
         link.add_force(free_fall * -context.mass(link).mass_kg);
     });
     let mut simulation = simulation_with(&text, hover);
@@ -383,7 +385,7 @@ fn a_model_outlasts_a_clone_a_restore_a_deletion_and_a_spawn() {
 
 #[test]
 fn a_missing_body_or_link_is_refused_by_name() {
-    let mut simulation = Simulation::new(&common::load(&two_balls(""))).unwrap();
+    let mut simulation = Lockstep::new(&common::load(&two_balls(""))).unwrap();
     let no_body = simulation.add_force_model(spring(&["a", "c"], 1.0, 0.0));
     assert_eq!(
         no_body.unwrap_err().to_string(),

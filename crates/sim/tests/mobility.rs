@@ -20,7 +20,7 @@ fn robot(keys: &str, duration_s: f64, script: &str) -> Flight {
 /// Returns the greatest position and attitude errors along the way.
 fn worst_tracking(flight: &Flight) -> (f64, f64) {
     let robots = flight.ticks.iter().map(|now| &now.answers.robots[0]);
-    let errors = robots.map(|robot| robot.decision.progress.error);
+    let errors = robots.map(|robot| robot.pilot.progress.error);
     let worst_m = greatest(errors.clone().map(|error| error.position_m));
     (worst_m, greatest(errors.map(|error| error.attitude_rad)))
 }

@@ -4,7 +4,7 @@
 mod common;
 
 use common::{Flight, assert_near, fly, greatest, link, load};
-use lodestone_physics::multibody::{Engine, Formalism, JointState, Road};
+use lodestone_physics::multibody::{Formalism, JointState, MultibodyDynamics, Road};
 use lodestone_physics::{BodyState, Link, Vec3, Wrench};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -50,7 +50,7 @@ fn energy(flight: &Flight, state: &BodyState) -> f64 {
     let mechanism = &flight.scenario.world.bodies[0].mechanism;
     let mut energy_j = 0.0;
     for (Link { mass, .. }, link) in mechanism.links.iter().zip(mechanism.link_states(state)) {
-        let (com, velocity) = link.point(mass.com_m);
+        let (com, velocity) = link.point_motion(mass.com_m);
         let rate = link.pose.rotation.inverse() * link.omega;
         energy_j += mass.mass_kg * (0.5 * velocity.norm_squared() - gravity.dot(&com))
             + 0.5 * rate.dot(&(mass.inertia_kg_m2 * rate));
@@ -140,7 +140,7 @@ fn distance(a: &Flight, b: &Flight) -> f64 {
     let points = |flight: &Flight| {
         let mechanism = &flight.scenario.world.bodies[0].mechanism;
         let links = mechanism.link_states(flight.last(0)).into_iter();
-        links.map(|link| link.point(Vec3::repeat(0.2)).0)
+        links.map(|link| link.point_motion(Vec3::repeat(0.2)).0)
     };
     greatest(points(a).zip(points(b)).map(|(a, b)| (a - b).norm()))
 }
@@ -155,11 +155,11 @@ proptest! {
         let [recursive, minimal] = [Formalism::Recursive, Formalism::Minimal].map(|formalism| {
             let mut mechanism = body.mechanism.clone();
             mechanism.linkage.formalisms.fill(formalism);
-            let mut engine = Engine::new(&mechanism);
+            let mut engine = MultibodyDynamics::new(&mechanism);
             let mut y = vec![0.0; engine.state_size()];
             let mut rates = vec![0.0; engine.state_size()];
             engine.pack(&mechanism, &body.start.state, &mut y);
-            engine.rates(&mechanism, &body.start.state.linkage, &Road::default(), &y, &pushes, &mut rates);
+            engine.derivatives(&mechanism, &body.start.state.linkage, &Road::default(), &y, &pushes, &mut rates);
             rates
         });
         prop_assert!(recursive.iter().zip(minimal).all(|(a, b)| (a - b).abs() < 1e-11 * b.abs().max(1.0)));
@@ -192,7 +192,8 @@ fn three_formalisms_in_one_chain_swing_like_one() {
     let mixed = chain(
         "formalism: minimal, subsystems: {link_3: couplings, link_5: recursive}, coupling: {stiffness: 1.0e+8}, joints: {joint_5: {coupling: {stiffness: 1.0e+8}}}",
     );
-    let trees = lodestone_physics::multibody::subsystems(&mixed.scenario.world.bodies[0].mechanism);
+    let trees =
+        lodestone_physics::multibody::kinematic_trees(&mixed.scenario.world.bodies[0].mechanism);
     assert_eq!(
         trees.iter().map(|tree| tree.dofs.len()).collect::<Vec<_>>(),
         [2, 6, 6, 7]

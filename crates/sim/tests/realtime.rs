@@ -5,7 +5,7 @@ mod common;
 
 use common::{load_named, summary_of};
 use lodestone_model::Scenario;
-use lodestone_sim::{Answers, Dynamics, Memory, Role, Simulation};
+use lodestone_sim::{Answers, Dynamics, Lockstep, Memory, Role};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -72,7 +72,7 @@ fn a_warm_tick_of_a_swarm_of_coils_allocates_nothing() {
 }
 
 fn allocations_once_warm(scenario: &Scenario, ticks: u32) -> u64 {
-    let mut simulation = Simulation::new(scenario).unwrap();
+    let mut simulation = Lockstep::new(scenario).unwrap();
     let mut fly = || {
         for _ in 0..ticks {
             simulation.answer().unwrap();

@@ -4,9 +4,9 @@ use lodestone_model::{Command, Scenario, World, WorldCommand};
 use lodestone_physics::{Quat, Vec3};
 use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{
-    Measurement, Noise, Sensor, SensorContext, SensorError, SensorMount, SensorReading, Simulation,
+    Lockstep, Measurement, Noise, Sensor, SensorContext, SensorError, SensorMount, SensorReading,
 };
-use lodestone_topics::{Sink, Topic, write_plant};
+use lodestone_topics::{Topic, TopicSink, write_plant};
 use std::f64::consts::PI;
 
 /// A balanced table that turns freely about z, with a bracket welded on at x = 0.2 m and turned by
@@ -50,8 +50,8 @@ fn load(text: &str) -> Result<Scenario, String> {
     source.load().map_err(|error| error.to_string())
 }
 
-fn start(text: &str) -> Simulation {
-    Simulation::new(&load(text).unwrap()).unwrap()
+fn start(text: &str) -> Lockstep {
+    Lockstep::new(&load(text).unwrap()).unwrap()
 }
 
 /// Returns the bodies of a scenario with one fixed turntable, `rig`, that has further `keys`.
@@ -63,7 +63,7 @@ fn turntable(rate_rad_s: f64, keys: &str) -> String {
 }
 
 /// Runs some ticks, and returns a sensor's reading in each.
-fn read(simulation: &mut Simulation, body: &str, sensor: &str, ticks: u64) -> Vec<SensorReading> {
+fn read(simulation: &mut Lockstep, body: &str, sensor: &str, ticks: u64) -> Vec<SensorReading> {
     let mut readings = Vec::new();
     for _ in 0..ticks {
         readings.push(simulation.answer().unwrap().sensor(body, sensor).unwrap());
@@ -148,7 +148,7 @@ impl Sensor for HallProbe {
 #[derive(Default)]
 struct Messages(Vec<(String, Vec<u8>)>);
 
-impl Sink for Messages {
+impl TopicSink for Messages {
     fn wants(&mut self, _: &World, _: &Topic) -> bool {
         true
     }

@@ -6,11 +6,11 @@ mod common;
 
 use common::{Flight, fly, greatest};
 use lodestone_physics::{BodyId, Vec3};
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 
 /// Returns the greatest change in energy, as a share of the greatest kinetic energy.
 fn energy_drift(flight: &Flight) -> f64 {
-    let energy_j = |now: Finished| {
+    let energy_j = |now: FinishedTick| {
         let totals = now.totals();
         totals.kinetic_j + totals.gravity_j + totals.spring_j + now.magnetic_energy_j()
     };

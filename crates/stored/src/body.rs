@@ -6,15 +6,15 @@ use crate::shape::StoredVisual;
 use crate::world::StoredSpawnOrigin;
 use indexmap::IndexMap;
 use lodestone_flight::{
-    Allocator, Arm, FlightConfig, FlightParams, Manipulator, Navigation, Sensors,
+    Allocator, Arm, FlightConfig, FlightParams, Manipulator, Navigation, SensorParams,
 };
 use lodestone_model::{
-    Battery, Body, Frame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
+    Battery, Body, LinkFrame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
 };
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::circuit::Circuit;
-use lodestone_physics::magnetics::{Coil, Drive};
+use lodestone_physics::magnetics::{Coil, CoilDrive};
 use lodestone_physics::{Pose, Thruster, Vec3, Wheel, Wrench};
 use serde::{Deserialize, Serialize};
 
@@ -136,7 +136,7 @@ impl Stores<Body> for StoredBody {
 
 stored! {
     /// A named frame on a link.
-    struct StoredFrame for Frame {
+    struct StoredFrame for LinkFrame {
         name = name: String,
         link = link: usize,
         link_from_frame = link_from_frame: Pose,
@@ -183,7 +183,7 @@ stored! {
     }
 
     /// The current that is asked of a coil, or the load across it.
-    struct StoredCoilDrive for Drive {
+    struct StoredCoilDrive for CoilDrive {
         current_a = current_a: f64,
         frequency_hz = frequency_hz: f64,
         phase_rad = phase_rad: f64,
@@ -194,7 +194,7 @@ stored! {
     struct StoredImu for MountedImu {
         link = link: Option<String>,
         link_from_sensor = link_from_sensor: Pose,
-        errors = errors: Sensors,
+        errors = errors: SensorParams,
     }
 
     /// The axes, tip and limits of an arm that is steered by its tip.

@@ -1,7 +1,9 @@
 //! Conversions between the stored types and the engine's, and the macro that declares both at once.
 
 use indexmap::IndexMap;
-use lodestone_flight::{FlightParams, ManipulatorMode, MoveOptions, Navigation, Planner, Sensors};
+use lodestone_flight::{
+    FlightParams, ManipulatorMode, MoveOptions, Navigation, Planner, SensorParams,
+};
 use lodestone_model::{Battery, Clock, FacilitySettings, LatchOrder, SensorSpecs, Settings, Sine};
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
@@ -130,7 +132,7 @@ stored_as_is! { bool, u8, u32, u64, usize, f64, String, Range<usize>, Value }
 stored_as_is! { Vec3, Mat3, Quat, Pose }
 // These are the scenario format's types. The crate's documentation lists them too.
 stored_as_is! { Settings, FacilitySettings }
-stored_as_is! { Material, FlightParams, MoveOptions, Sensors, Planner }
+stored_as_is! { Material, FlightParams, MoveOptions, SensorParams, Planner }
 stored_as_is! { Fans, Thruster, Wheel, Battery, SensorSpecs, Sine }
 stored_as_is! { Clock, Axes, Navigation, LatchOrder, ManipulatorMode }
 

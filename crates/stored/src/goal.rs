@@ -2,18 +2,18 @@
 
 use crate::body::StoredWrench;
 use crate::convert::stored;
-use lodestone_flight::formation::{Shape, Target};
+use lodestone_flight::formation::{FormationShape, FormationTarget};
 use lodestone_flight::{
-    Action, ArmAction, ArmGoal, ArmResponse, Attitude, DockAction, DockGoal, Goal, GuestInput,
-    ManipulatorMode, ManipulatorOrder, MoveOptions, PlanSetting, PlanStep, Planner, Response, Row,
-    Segment, Setpoint, StampedPose, Waypoint,
+    ArmAction, ArmGoal, ArmResponse, Attitude, DockAction, DockGoal, GuestInput,
+    ManipulatorCommand, ManipulatorMode, MotionAction, MotionGoal, MotionResponse, MoveOptions,
+    PlanSetting, PlanStep, Planner, Segment, Setpoint, StampedPose, TimedSetpoint, Waypoint,
 };
 use lodestone_physics::step::Axes;
 use lodestone_physics::{Pose, Quat, Vec3};
 
 stored! {
     /// A goal for a robot's motion.
-    struct StoredGoal for Goal {
+    struct StoredGoal for MotionGoal {
         id = id: String,
         mode = mode: Option<String>,
         action = action: StoredAction,
@@ -21,7 +21,7 @@ stored! {
     }
 
     /// The motion that a goal asks for.
-    enum StoredAction for Action {
+    enum StoredAction for MotionAction {
         stop = Stop,
         idle = Idle,
         prep = Prep,
@@ -84,7 +84,7 @@ stored! {
     }
 
     /// One setpoint of a segment, and its time.
-    struct StoredTimedSetpoint for Row {
+    struct StoredTimedSetpoint for TimedSetpoint {
         time_s = time_s: f64,
         setpoint = setpoint: StoredSetpoint,
     }
@@ -150,7 +150,7 @@ stored! {
     }
 
     /// An order for an arm that is steered by its tip.
-    enum StoredManipulatorOrder for ManipulatorOrder {
+    enum StoredManipulatorOrder for ManipulatorCommand {
         r#move = Move {
             velocity_m_s = velocity_m_s: Vec3,
             rate_rad_s = rate_rad_s: Vec3,
@@ -161,7 +161,7 @@ stored! {
     }
 
     /// The members of a formation, and the shape and spin that they are to take.
-    struct StoredFormationTarget for Target {
+    struct StoredFormationTarget for FormationTarget {
         members = members: Vec<String>,
         shape = shape: StoredFormationShape,
         attitudes = attitudes: Vec<Option<Quat>>,
@@ -169,7 +169,7 @@ stored! {
     }
 
     /// The places of a formation's members.
-    enum StoredFormationShape for Shape {
+    enum StoredFormationShape for FormationShape {
         range = Range(range_m: f64),
         relative = Relative(positions_m: Vec<Vec3>),
         in_world = InWorld(positions_m: Vec<Vec3>),
@@ -177,7 +177,7 @@ stored! {
     }
 
     /// The response with which an invalid motion goal is to be refused.
-    enum StoredResponse for Response {
+    enum StoredResponse for MotionResponse {
         already_there = AlreadyThere,
         success = Success,
         preempted = Preempted,

@@ -2,12 +2,14 @@
 
 use crate::convert::stored;
 use crate::shape::StoredCollider;
-use lodestone_physics::contact::{Fittings, Gauge, GaugeKind, Latch, Magnet, Mount, Port};
+use lodestone_physics::contact::{
+    DockingHardware, DockingPort, Latch, LatchMagnet, LoadSensor, LoadSensorKind, Mount,
+};
 use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{
-    Attachment, Axis, Bushing, Coupling, Drive, DriveMode, Formalism, Freedom, Gear, Joint,
-    JointKind, JointSpring, JointState, LineSpring, Linkage, LinkageState, Loop, LoopKind, Motor,
-    Servo, SpringDamper, Stepping, Tyre,
+    Attachment, AxisMotion, Bushing, DriveMode, Formalism, Gear, Joint, JointAxis, JointCoupling,
+    JointDrive, JointKind, JointSpring, JointState, LineSpring, Linkage, LinkageState, LoopClosure,
+    LoopKind, Motor, Servo, SpringDamper, StepLimits, Tyre,
 };
 use lodestone_physics::{
     BodyState, Link, LinkState, MassProperties, Mat3, Mechanism, Pose, Vec3, WheelState,
@@ -20,7 +22,7 @@ stored! {
         fixed = fixed: bool,
         links = links: Vec<StoredLink>,
         linkage = linkage: StoredLinkage,
-        fittings = fittings: StoredFittings,
+        fittings = docking: StoredFittings,
     }
 
     /// One rigid link.
@@ -60,7 +62,7 @@ stored! {
     }
 
     /// The limits on a mechanism's integration steps.
-    struct StoredStepping for Stepping {
+    struct StoredStepping for StepLimits {
         max_step_s = max_step_s: f64,
         planned_step_s = planned_step_s: f64,
         driven_step_s = driven_step_s: f64,
@@ -87,13 +89,13 @@ stored! {
     }
 
     /// One degree of freedom of a joint.
-    struct StoredFreedom for Freedom {
+    struct StoredFreedom for AxisMotion {
         slide = slide: Vec3,
         turn = turn: Vec3,
     }
 
     /// The limits and actuator of one degree of freedom.
-    struct StoredAxis for Axis {
+    struct StoredAxis for JointAxis {
         name = name: String,
         limits = limits: Option<[f64; 2]>,
         stop = stop: StoredSpringDamper,
@@ -108,7 +110,7 @@ stored! {
         damping = damping: f64,
         max_effort = max_effort: Option<f64>,
         max_velocity = max_velocity: Option<f64>,
-        heaviest = heaviest: f64,
+        heaviest = max_inertia: f64,
         is_planned = is_planned: bool,
         has_default_stiffness = has_default_stiffness: bool,
         has_default_damping = has_default_damping: bool,
@@ -130,7 +132,7 @@ stored! {
     }
 
     /// The linear and angular rates of a compliant connection.
-    struct StoredCoupling for Coupling {
+    struct StoredCoupling for JointCoupling {
         linear = linear: StoredSpringDamper,
         angular = angular: StoredSpringDamper,
     }
@@ -145,14 +147,14 @@ stored! {
     struct StoredJointSpring for JointSpring {
         terms = terms: Vec<(usize, f64)>,
         rest = rest: f64,
-        rates = rates: StoredSpringDamper,
+        rates = spring: StoredSpringDamper,
     }
 
     /// A spring along the line between two points.
     struct StoredLineSpring for LineSpring {
         ends = ends: [StoredAttachment; 2],
         rest_length_m = rest_length_m: f64,
-        rates = rates: StoredSpringDamper,
+        rates = spring: StoredSpringDamper,
     }
 
     /// A spring between two frames, in all six directions.
@@ -164,7 +166,7 @@ stored! {
     }
 
     /// A joint that closes a kinematic loop.
-    struct StoredLoop for Loop {
+    struct StoredLoop for LoopClosure {
         name = name: String,
         ends = ends: [StoredAttachment; 2],
         kind = kind: StoredLoopKind,
@@ -183,7 +185,7 @@ stored! {
         name = name: String,
         terms = terms: Vec<(usize, f64)>,
         offset = offset: Option<f64>,
-        rates = rates: Option<StoredSpringDamper>,
+        rates = spring: Option<StoredSpringDamper>,
         capacity = capacity: Option<f64>,
         engaged_by = engaged_by: Option<usize>,
         shifted_by = shifted_by: Option<(usize, Vec<f64>)>,
@@ -200,10 +202,10 @@ stored! {
     }
 
     /// The docking ports, latches and load sensors of a body.
-    struct StoredFittings for Fittings {
+    struct StoredFittings for DockingHardware {
         ports = ports: Vec<StoredPort>,
         latches = latches: Vec<StoredLatch>,
-        gauges = gauges: Vec<StoredLoadSensor>,
+        gauges = load_sensors: Vec<StoredLoadSensor>,
     }
 
     /// The place of a port, latch or load sensor.
@@ -214,7 +216,7 @@ stored! {
     }
 
     /// A port that a latch can capture.
-    struct StoredPort for Port {
+    struct StoredPort for DockingPort {
         name = name: String,
         mount = mount: StoredMount,
         fits = fits: String,
@@ -242,21 +244,21 @@ stored! {
     }
 
     /// The magnet with which a latch pulls a port in.
-    struct StoredLatchMagnet for Magnet {
+    struct StoredLatchMagnet for LatchMagnet {
         pull_n = pull_n: f64,
         range_m = range_m: f64,
         poles_m = poles_m: Vec<Vec3>,
     }
 
     /// A sensor of force and torque.
-    struct StoredLoadSensor for Gauge {
+    struct StoredLoadSensor for LoadSensor {
         name = name: String,
         mount = mount: StoredMount,
         kind = kind: StoredLoadSensorKind,
     }
 
     /// The load that a load sensor measures.
-    enum StoredLoadSensorKind for GaugeKind {
+    enum StoredLoadSensorKind for LoadSensorKind {
         Touch = Touch { parts = parts: Range<usize> },
         Joint = Joint {
             parts = parts: Range<usize>,
@@ -281,7 +283,7 @@ stored! {
     struct StoredLinkageState for LinkageState {
         joints = joints: Vec<StoredJointState>,
         drives = drives: Vec<StoredJointDrive>,
-        loose = loose: Vec<StoredLinkState>,
+        loose = free_links: Vec<StoredLinkState>,
         inputs = inputs: Vec<f64>,
         strains = strains: Vec<f64>,
     }
@@ -300,7 +302,7 @@ stored! {
     }
 
     /// The command and the servo's memory of one axis.
-    struct StoredJointDrive for Drive {
+    struct StoredJointDrive for JointDrive {
         mode = mode: StoredDriveMode,
         target = target: f64,
         integral = integral: f64,

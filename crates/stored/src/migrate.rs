@@ -6,7 +6,7 @@
 //!
 //! JSON of the wrong shape is left as it is, and is refused when it is read afterwards.
 
-use lodestone_flight::Sensors;
+use lodestone_flight::SensorParams;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -131,7 +131,7 @@ fn mount_sensors(body: &mut Value) {
     let imu = &body["devices"]["imu"];
     let imu = if vehicle.is_object() {
         let errors = match &vehicle["params"]["sensors"] {
-            Value::Null => json!(Sensors::default()),
+            Value::Null => json!(SensorParams::default()),
             errors => errors.clone(),
         };
         json!({"link_from_sensor": vehicle["body_from_imu"], "errors": errors})

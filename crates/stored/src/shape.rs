@@ -113,8 +113,8 @@ stored! {
     /// A mesh. Its vertices and faces are base64 of little-endian `f32` and `u16` triples.
     struct StoredMesh for Mesh {
         triangle_count = triangle_count: usize,
-        least = least: Vec3,
-        most = most: Vec3,
+        least = min: Vec3,
+        most = max: Vec3,
         vertices = vertices: String,
         faces = faces: String,
     }

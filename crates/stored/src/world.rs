@@ -5,10 +5,10 @@ use crate::convert::{Stores, stored};
 use crate::mechanism::{StoredLinkState, StoredMechanism};
 use crate::shape::StoredMesh;
 use indexmap::IndexMap;
-use lodestone_input::{Kind, Source};
+use lodestone_input::{InputFile, InputFileKind};
 use lodestone_model::{
-    Archive, Clock, Expander, Facility, FacilitySettings, LogicNames, MeshFile, ModelFiles, Origin,
-    Settings, SpawnOrigin, World,
+    Archive, Clock, Facility, FacilitySettings, LogicNames, MeshFile, ModelFiles, Origin, Settings,
+    SpawnOrigin, World, XacroExpander,
 };
 use lodestone_physics::Pose;
 use serde::{Deserialize, Serialize};
@@ -81,7 +81,7 @@ stored! {
     }
 
     /// The kind of a shipped file.
-    enum StoredFileKind for Kind {
+    enum StoredFileKind for InputFileKind {
         model = Model,
         scenario = Scenario,
         params = Params,
@@ -97,18 +97,20 @@ enum StoredSource {
     Disk(String),
 }
 
-impl Stores<Source> for StoredSource {
-    fn store(source: &Source) -> Self {
+impl Stores<InputFile> for StoredSource {
+    fn store(source: &InputFile) -> Self {
         match source {
-            Source::Shipped(kind, path) => Self::Shipped(Stores::store(kind), Stores::store(path)),
-            Source::Disk(path) => Self::Disk(Stores::store(path)),
+            InputFile::Shipped(kind, path) => {
+                Self::Shipped(Stores::store(kind), Stores::store(path))
+            }
+            InputFile::Disk(path) => Self::Disk(Stores::store(path)),
         }
     }
 
-    fn load(&self) -> Source {
+    fn load(&self) -> InputFile {
         match self {
-            Self::Shipped(kind, path) => Source::Shipped(kind.load(), path.load()),
-            Self::Disk(path) => Source::Disk(path.load()),
+            Self::Shipped(kind, path) => InputFile::Shipped(kind.load(), path.load()),
+            Self::Disk(path) => InputFile::Disk(path.load()),
         }
     }
 }
@@ -158,7 +160,7 @@ impl Stores<Archive> for StoredArchive {
             mesh_files: self.mesh_files.load(),
             meshes: self.meshes.load(),
             // Anyone may have written the bag, so its files are never evaluated as Python.
-            expander: Expander::without_python(),
+            expander: XacroExpander::without_python(),
         }
     }
 }

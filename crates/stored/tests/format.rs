@@ -2,8 +2,8 @@
 
 use lodestone_bag::BagReader;
 use lodestone_messages::{Message, lodestone_msgs as msg};
-use lodestone_model::{CoilCommand, Command, Permission, World};
-use lodestone_physics::magnetics::Drive;
+use lodestone_model::{CoilCommand, Command, World, XacroPermission};
+use lodestone_physics::magnetics::CoilDrive;
 use lodestone_scenario::ScenarioSource;
 use lodestone_stored::{
     BAG_FORMAT, command_from_json, command_to_json, world_from_json, world_to_json,
@@ -53,7 +53,7 @@ fn the_layout_is_that_of_the_golden_files() {
     assert_eq!(parse(&world_to_json(&world)), parse(GOLDEN_WORLD));
     let ball = world.present().next().unwrap().1;
     assert_eq!(ball.mechanism.root().mass.mass_kg, 2.0);
-    assert_eq!(ball.start.coil_drive, [Drive::dc(3.0)]);
+    assert_eq!(ball.start.coil_drive, [CoilDrive::dc(3.0)]);
 
     for golden in parse(GOLDEN_COMMANDS).as_array().unwrap() {
         let command = command_from_json(BAG_FORMAT, &golden.to_string()).unwrap();
@@ -66,7 +66,7 @@ fn stored_files_are_never_evaluated_as_python() {
     let world = world_from_json(BAG_FORMAT, GOLDEN_WORLD).unwrap();
     assert_eq!(
         world.origin.archive.expander.permission,
-        Permission::Nothing
+        XacroPermission::Nothing
     );
 }
 
@@ -89,7 +89,7 @@ fn the_released_bag_migrates() {
     // The values are those of first.yaml, which lies beside the run.
     let bodies: Vec<_> = worlds[0].present().map(|(_, body)| body).collect();
     assert_eq!([&bodies[0].name, &bodies[1].name], ["honey", "bumble"]);
-    assert_eq!(bodies[0].start.coil_drive, [Drive::dc(5.0)]);
+    assert_eq!(bodies[0].start.coil_drive, [CoilDrive::dc(5.0)]);
     assert_eq!(commands.len(), 4);
     assert_eq!(commands[0].spawned_body(), Some(bodies[1]));
     assert_eq!(commands[1].goal_id(), Some("script.1"));

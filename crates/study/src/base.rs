@@ -1,12 +1,12 @@
 //! The base scenario, of which a sweep or a fit runs many variants.
 
 use indexmap::IndexMap;
-use lodestone_guest::{Controller, ControllerProcess};
+use lodestone_guest::{ControllerClass, ControllerProcess};
 use lodestone_input::{Document, InputError};
 use lodestone_model::{Clock, Scenario};
 use lodestone_report::Probes;
 use lodestone_scenario::{ScenarioSource, with_settings};
-use lodestone_sim::{Finished, Summary};
+use lodestone_sim::{FinishedTick, Summary};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -38,7 +38,7 @@ pub struct BaseScenario {
     name: String,
     /// The scenario with the settings that all variants share, on the lockstep clock.
     pub scenario: Scenario,
-    controller: Option<Controller>,
+    controller: Option<ControllerClass>,
     /// The controller's processes that are between two runs.
     idle_processes: Mutex<Vec<ControllerProcess>>,
     controller_source: Vec<u8>,
@@ -52,9 +52,9 @@ impl BaseScenario {
         name: &str,
         values: &Values,
         settings: &[String],
-        controller: Option<Controller>,
+        controller: Option<ControllerClass>,
     ) -> Result<Self, InputError> {
-        let name = document.scenario(name);
+        let name = document.resolve_scenario(name);
         let source = ScenarioSource {
             scenario: Some(name.clone()),
             ..Default::default()
@@ -98,7 +98,7 @@ impl BaseScenario {
         &self,
         variant: &Scenario,
         files_read: &mut BTreeMap<String, u32>,
-        on_tick: impl FnMut(Finished) -> ControlFlow<()>,
+        on_tick: impl FnMut(FinishedTick) -> ControlFlow<()>,
     ) -> Result<Summary, InputError> {
         let idle = &self.idle_processes;
         let lock_idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
@@ -186,5 +186,5 @@ pub fn find_unknown_field<'a>(
         probes.read(finished);
         ControlFlow::Break(())
     });
-    probes.stranger(&scenario.world)
+    probes.unknown_field(&scenario.world)
 }

@@ -1,7 +1,7 @@
 //! Why a tool's command line was refused.
 
 use lodestone_flight::{BadCoordinate, UnknownFlightMode};
-use lodestone_input::{Fault, InputError, NumberError, UnknownName};
+use lodestone_input::{InputError, KeyError, NumberError, UnknownName};
 
 /// A mistake in a command line of `teleop`, `arm_tool` or `dock_tool`.
 #[derive(Debug, thiserror::Error)]
@@ -54,13 +54,13 @@ pub enum ToolError {
     Berth(f64),
     /// The value of `-wait` is out of range.
     #[error("-wait {0}")]
-    Wait(Fault),
+    Wait(KeyError),
     /// A coordinate of `-pos` is out of range.
     #[error("-pos: {0}")]
     Position(BadCoordinate),
     /// The axis of `-att` has no direction.
     #[error("-att: the axis {0}")]
-    Axis(Fault),
+    Axis(KeyError),
     /// The world has no such robot, or has several and the line names none.
     #[error(transparent)]
     Robot(Box<dyn std::error::Error + Send + Sync>),

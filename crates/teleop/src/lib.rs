@@ -12,7 +12,7 @@ mod teleop;
 pub use arm::ARM_HELP;
 pub use dock::DOCK_HELP;
 pub use error::ToolError;
-pub use line::{Orders, Timeouts, ToolLine, load_plan};
+pub use line::{Timeouts, ToolCommands, ToolLine, load_plan};
 pub use teleop::TELEOP_HELP;
 
 use flags::Flags;

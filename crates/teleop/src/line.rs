@@ -4,9 +4,9 @@ use crate::teleop::apply_plan_limits;
 use crate::{TeleopRequest, ToolError};
 use lodestone_files::{Equipment, Plan, ReadFiles};
 use lodestone_flight::{
-    Action, ArmAction, ArmGoal, DockAction, DockGoal, Goal, Navigation, Vehicle,
+    ArmAction, ArmGoal, DockAction, DockGoal, MotionAction, MotionGoal, Navigation, Vehicle,
 };
-use lodestone_input::Source;
+use lodestone_input::InputFile;
 use lodestone_model::{Archive, Command, MobilityCommand, World};
 use std::path::{Path, PathBuf};
 
@@ -42,8 +42,7 @@ pub struct Timeouts {
 }
 
 /// What a command line asks of the simulation.
-// RENAME: ToolCommands
-pub struct Orders {
+pub struct ToolCommands {
     /// The name of the robot that the commands are for.
     pub robot: String,
     /// The commands, in the order in which to give them.
@@ -52,7 +51,7 @@ pub struct Orders {
     pub notices: Vec<String>,
 }
 
-impl Orders {
+impl ToolCommands {
     pub(crate) fn push(&mut self, command: MobilityCommand) {
         let robot = self.robot.clone();
         self.commands.push(Command::mobility(robot, command));
@@ -77,23 +76,21 @@ impl ToolLine {
     }
 
     /// Returns the line's commands in `world`. A plan's path is relative to the working directory.
-    // RENAME: commands
-    pub fn orders(&self, world: &World, goal_id: &str) -> Result<Orders, ToolError> {
-        self.orders_from(world, goal_id, Path::new(""), &mut Archive::default())
+    pub fn commands(&self, world: &World, goal_id: &str) -> Result<ToolCommands, ToolError> {
+        self.commands_with_archive(world, goal_id, Path::new(""), &mut Archive::default())
     }
 
     /// Returns the line's commands in `world`. A plan is read from `folder`, through `archive`.
-    // RENAME: commands_with_archive
-    pub fn orders_from(
+    pub fn commands_with_archive(
         &self,
         world: &World,
         goal_id: &str,
         folder: &Path,
         archive: &mut Archive,
-    ) -> Result<Orders, ToolError> {
+    ) -> Result<ToolCommands, ToolError> {
         let found = world.robot(self.robot.as_deref());
         let (_, body, vehicle) = found.map_err(|error| ToolError::Robot(error.into()))?;
-        let mut orders = Orders {
+        let mut orders = ToolCommands {
             robot: body.name.clone(),
             commands: Vec::new(),
             notices: Vec::new(),
@@ -103,7 +100,7 @@ impl ToolLine {
                 teleop.add_upkeep_and_notices(&mut orders, vehicle);
                 let mut plan = None;
                 if let Some(path) = &teleop.plan_path {
-                    let file = Source::Disk(folder.join(path));
+                    let file = InputFile::Disk(folder.join(path));
                     let read = Plan::read(&file, &archive.text(&file)?, equipment(world, vehicle))?;
                     add_plan_notices(&mut orders, &read, &file, vehicle.mass.mass_kg);
                     plan = Some(read);
@@ -126,13 +123,13 @@ impl ToolLine {
 /// Makes `goal` fly the plan in `text`, as `teleop -exec` would: within the plan's limits, and in
 /// its flight mode unless the goal has one. Returns a notice for each part that has no effect here.
 pub fn load_plan(
-    goal: &mut Goal,
+    goal: &mut MotionGoal,
     text: &str,
     world: &World,
     vehicle: Vehicle,
 ) -> Result<Vec<String>, ToolError> {
     let plan = Plan::read(
-        &Source::Disk("plan".into()),
+        &InputFile::Disk("plan".into()),
         text,
         equipment(world, vehicle),
     )?;
@@ -149,13 +146,13 @@ pub fn load_plan(
     }
     goal.mode = Some(mode);
     goal.options = Some(options);
-    goal.action = Action::Exec(plan.steps);
+    goal.action = MotionAction::Exec(plan.steps);
     Ok(plan.notices)
 }
 
 fn equipment(world: &World, vehicle: Vehicle) -> Equipment {
     let bodies = world.bodies.iter();
-    let mut latches = bodies.flat_map(|body| &body.mechanism.fittings.latches);
+    let mut latches = bodies.flat_map(|body| &body.mechanism.docking.latches);
     Equipment {
         has_dock: latches.any(|latch| latch.berth.is_some()),
         has_arm: vehicle.arm.is_some(),
@@ -164,7 +161,7 @@ fn equipment(world: &World, vehicle: Vehicle) -> Equipment {
 }
 
 /// Passes on a plan's notices, and adds one if it was made for a mass that differs by over 1%.
-fn add_plan_notices(orders: &mut Orders, plan: &Plan, file: &Source, mass_kg: f64) {
+fn add_plan_notices(orders: &mut ToolCommands, plan: &Plan, file: &InputFile, mass_kg: f64) {
     orders.notices.extend_from_slice(&plan.notices);
     if let Some(planned_kg) = plan.mass_kg
         && (planned_kg / mass_kg - 1.0).abs() > 0.01

@@ -1,9 +1,10 @@
 //! The flags of `teleop`, which moves, stops or idles a robot.
 
-use crate::{Flags, Orders, ToolError};
+use crate::{Flags, ToolCommands, ToolError};
 use lodestone_files::Plan;
 use lodestone_flight::{
-    Action, Attitude, FlightMode, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint,
+    Attitude, FlightMode, MotionAction, MotionGoal, MoveOptions, Navigation, Planner, Vehicle,
+    Waypoint,
 };
 use lodestone_input::{UnknownName, degrees_warning, looks_like_degrees};
 use lodestone_model::{MobilityCommand, Upkeep, check};
@@ -99,7 +100,7 @@ pub struct TeleopRequest {
     angle_rad: Option<f64>,
     mode: Option<String>,
     /// The action, unless the line has a plan or only upkeep.
-    action: Option<Action>,
+    action: Option<MotionAction>,
     /// The file that `-exec` names.
     pub plan_path: Option<PathBuf>,
     move_flags: MoveFlags,
@@ -113,7 +114,7 @@ impl TeleopRequest {
         let upkeep = upkeep(flags)?;
         let has_target = position.is_some() || attitude.is_some();
         let action = match flags.at_most_one_of(&["-move", "-stop", "-idle", "-prep", "-exec"])? {
-            Some("-move") if has_target => Some(Action::Move(vec![Waypoint {
+            Some("-move") if has_target => Some(MotionAction::Move(vec![Waypoint {
                 position_m: target_position(position.as_deref())?,
                 attitude: target_attitude(attitude.as_deref())?,
             }])),
@@ -121,10 +122,10 @@ impl TeleopRequest {
             _ if has_target => return Err(ToolError::TargetWithoutMove),
             Some("-exec") if flags.text("-exec").is_some() => None,
             Some("-exec") => return Err(ToolError::needs("-exec", "a file")),
-            Some("-stop") => Some(Action::Stop),
-            Some("-idle") => Some(Action::Idle),
-            Some(_) => Some(Action::Prep),
-            None if flags.has("-mode") => Some(Action::Prep),
+            Some("-stop") => Some(MotionAction::Stop),
+            Some("-idle") => Some(MotionAction::Idle),
+            Some(_) => Some(MotionAction::Prep),
+            None if flags.has("-mode") => Some(MotionAction::Prep),
             None if upkeep.is_some() => None,
             None => {
                 let choices = "one of -move, -exec, -stop, -idle or -prep";
@@ -150,7 +151,7 @@ impl TeleopRequest {
     }
 
     /// Adds the command for `-loc`, `-bias` or `-reset`, and notices about the flags.
-    pub fn add_upkeep_and_notices(&self, orders: &mut Orders, vehicle: Vehicle) {
+    pub fn add_upkeep_and_notices(&self, orders: &mut ToolCommands, vehicle: Vehicle) {
         let robot = &orders.robot;
         if self.upkeep.is_some() && vehicle.navigation == Navigation::Truth {
             orders.notices.push(format!(
@@ -173,7 +174,7 @@ impl TeleopRequest {
     /// Adds the goal of this request, if it has one. `plan` is the one at [`Self::plan_path`].
     pub fn add_goal(
         &self,
-        orders: &mut Orders,
+        orders: &mut ToolCommands,
         vehicle: Vehicle,
         goal_id: &str,
         plan: Option<Plan>,
@@ -190,19 +191,19 @@ impl TeleopRequest {
                               and not the rows";
                 orders.notices.push(notice.into());
             }
-            Action::Exec(plan.steps)
+            MotionAction::Exec(plan.steps)
         } else if let Some(action) = &self.action {
             action.clone()
         } else {
             return Ok(());
         };
-        if mode.is_none() && !matches!(action, Action::Stop | Action::Idle) {
+        if mode.is_none() && !matches!(action, MotionAction::Stop | MotionAction::Idle) {
             mode = Some(params.default_mode.clone());
         }
         if let Some(name) = &mode {
             params.mode(name)?;
         }
-        orders.push(MobilityCommand::Goal(Goal {
+        orders.push(MobilityCommand::Goal(MotionGoal {
             id: goal_id.into(),
             mode,
             action,

@@ -1,6 +1,6 @@
 //! A body as URDF, for ROS's viewers. Its links have the names that they have in `/tf`.
 
-use lodestone_input::{escape, file_address};
+use lodestone_input::{escape_markup, file_url};
 use lodestone_model::{Body, Geometry, Visual};
 use lodestone_physics::multibody::{Joint, JointKind};
 use lodestone_physics::{BodyId, LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
@@ -12,17 +12,17 @@ const RING_PIECES: u32 = 24;
 /// Returns the URDF of a body. Its place in the world, `index`, chooses its default colour.
 pub fn robot_description(body: &Body, index: BodyId) -> String {
     let mut visuals = vec![String::new(); body.frames.len()];
-    let shapes = body.looks().into_iter().chain(body.coil_looks());
+    let shapes = body.drawn_shapes().into_iter().chain(body.drawn_coils());
     for (number, shape) in shapes.enumerate() {
         let colour = shape.colour.unwrap_or(body.colour(index));
         visuals[shape.frame] += &visual(&shape, number, colour);
     }
     let mut text = format!(
         "<?xml version=\"1.0\"?>\n<robot name=\"{}\">\n",
-        escape(&body.name)
+        escape_markup(&body.name)
     );
     for (frame, visuals) in visuals.iter().enumerate() {
-        let name = escape(&body.frame_id(frame));
+        let name = escape_markup(&body.frame_id(frame));
         text += &format!(
             "  <link name=\"{name}\">\n{}{visuals}  </link>\n",
             inertial(body, frame)
@@ -37,7 +37,7 @@ fn inertial(body: &Body, frame: usize) -> String {
     let link = body.frames[frame].link;
     let mass = &body.mechanism.links[link.0].mass;
     let i = mass.inertia_kg_m2;
-    if body.own_frame(link) != Some(frame) || mass.mass_kg == 0.0 {
+    if body.frame_of_link(link) != Some(frame) || mass.mass_kg == 0.0 {
         return String::new();
     }
     format!(
@@ -73,7 +73,7 @@ fn visual(visual: &Visual, number: usize, [red, green, blue, opacity]: [f64; 4])
             pose,
             format!(
                 "<mesh filename=\"{}\" scale=\"{}\"/>",
-                escape(&file_address(path)),
+                escape_markup(&file_url(path)),
                 numbers(*scale)
             ),
         ),
@@ -100,9 +100,9 @@ fn visual(visual: &Visual, number: usize, [red, green, blue, opacity]: [f64; 4])
 fn joint(body: &Body, frame: usize) -> String {
     let link = body.frames[frame].link;
     let child = body.frame_id(frame);
-    let frame_of = |link: LinkId| body.own_frame(link).unwrap_or(0);
+    let frame_of = |link: LinkId| body.frame_of_link(link).unwrap_or(0);
     let element = |name: &str, kind: &str, parent: usize, pose: &Pose, details: &str| {
-        let [name, parent, child] = [name, &body.frame_id(parent), &child].map(escape);
+        let [name, parent, child] = [name, &body.frame_id(parent), &child].map(escape_markup);
         let ends = format!("<parent link=\"{parent}\"/><child link=\"{child}\"/>");
         let origin = origin(pose);
         format!("  <joint name=\"{name}\" type=\"{kind}\">{ends}{origin}{details}</joint>\n")

@@ -1,12 +1,14 @@
 //! The topic `/diagnostics`, which gives the health of the plant and of each participant.
 
 use super::convert::{header, stamp};
-use super::{Sink, TopicWriter};
+use super::{TopicSink, TopicWriter};
 use lodestone_flight::{Confidence, Hull, Zones};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use lodestone_model::World;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_sim::{EmffAnswer, Finished, FormationAnswer, MobilityAnswer, Role, Tick, Timing};
+use lodestone_sim::{
+    EmffAnswer, FinishedTick, FormationAnswer, MobilityAnswer, Role, Tick, Timing,
+};
 
 /// The name of the topic.
 pub const TOPIC: &str = "/diagnostics";
@@ -21,8 +23,8 @@ pub const PERIOD_NS: u64 = 1_000_000_000;
 
 /// Returns the status of the plant, of the real-time clock if there is one, and of each
 /// participant.
-pub fn report(finished: Finished) -> DiagnosticArray {
-    let Finished {
+pub fn report(finished: FinishedTick) -> DiagnosticArray {
+    let FinishedTick {
         world,
         tick,
         answers,
@@ -37,7 +39,7 @@ pub fn report(finished: Finished) -> DiagnosticArray {
             Role::Emff => emff_status(name, world, &answers.emff),
             Role::Formation => formation_status(name, &answers.formations),
             Role::Contact => {
-                let pairs = tick.contacts.touches.len().to_string();
+                let pairs = tick.contacts.pairs.len().to_string();
                 status(name, OK, "running", [("pairs touching", pairs)])
             }
             Role::Mobility(body) => robot_status(name, world, tick, answers.robot(body)?),
@@ -61,7 +63,7 @@ fn emff_status(name: String, world: &World, answer: &EmffAnswer) -> DiagnosticSt
     }
     let values = [("live coils", answer.loads.len().to_string())];
     for (report, body) in answer.bodies.iter().zip(&world.bodies) {
-        if let Some(limit) = report.limit() {
+        if let Some(limit) = report.describe_limit() {
             return status(name, WARN, &format!("{}: {limit}", body.name), values);
         }
     }
@@ -90,14 +92,14 @@ fn robot_status(
     tick: &Tick,
     answer: &MobilityAnswer,
 ) -> DiagnosticStatus {
-    let progress = &answer.decision.progress;
+    let progress = &answer.pilot.progress;
     let state = &tick.states[answer.body];
     let zones = &world.settings.environment.zones;
     let violation = if zones.is_empty() {
         None
     } else {
-        let hull = Hull::of(&world.bodies[answer.body].mechanism, state);
-        Zones::new(zones).objection(&hull.bounds(&state.pose))
+        let hull = Hull::new(&world.bodies[answer.body].mechanism, state);
+        Zones::new(zones).describe_violation(&hull.bounds(&state.pose))
     };
     let (level, message) = match (answer.estimate.confidence, violation) {
         (Confidence::Lost, _) => (ERROR, "has lost its fix".into()),
@@ -127,7 +129,7 @@ fn clock_status(timing: Timing) -> DiagnosticStatus {
 
 /// Reports that a live graph is waiting for a node. The report is never recorded, since it is no
 /// part of the simulation.
-pub fn pause_report(sink: &mut impl Sink, world: &World, tick: u64, reason: &str) {
+pub fn pause_report(sink: &mut impl TopicSink, world: &World, tick: u64, reason: &str) {
     let status = vec![plant_status(ERROR, reason, tick)];
     TopicWriter::new(sink, world).sample(TOPIC, || DiagnosticArray {
         header: header(&stamp(world, tick), ""),

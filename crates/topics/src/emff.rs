@@ -2,18 +2,18 @@
 
 use super::convert::{header, stamped_wrench, vector};
 use super::sensors::{MAGNETOMETER_FRAME, diagonal, frame_id};
-use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, POWER_TOPIC, Sink, TopicWriter, on_body};
+use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, POWER_TOPIC, TopicSink, TopicWriter, on_body};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::sensor_msgs::MagneticField;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, World};
 use lodestone_physics::{BodyId, Wrench, with_body_ids};
-use lodestone_sim::{CoilReading, EmffAnswer, Power, Tick};
+use lodestone_sim::{CoilPower, CoilReading, EmffAnswer, Tick};
 
 /// Writes each body's magnetic load, currents, power and magnetometer reading.
 pub(super) fn write(
-    out: &mut TopicWriter<impl Sink>,
+    out: &mut TopicWriter<impl TopicSink>,
     tick: &Tick,
     answer: &EmffAnswer,
     now: &Time,
@@ -65,7 +65,7 @@ pub(super) fn is_magnetic(body: &Body) -> bool {
 pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: BodyId) -> Wrench {
     let mechanism = &world.bodies[body].mechanism;
     let links = mechanism.link_states(&tick.states[body]);
-    let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
+    let com = |link: usize| links[link].point_motion(mechanism.links[link].mass.com_m).0;
     let substepped = &tick.contacts.magnetic_loads;
     let loads = if substepped.iter().any(|load| load.body == body) {
         substepped
@@ -89,18 +89,18 @@ fn coil_state(reading: &CoilReading) -> msg::CoilState {
     }
 }
 
-fn power_message(power: &Power, now: &Time) -> msg::Power {
+fn power_message(power: &CoilPower, now: &Time) -> msg::Power {
     msg::Power {
         header: header(now, ""),
         supplied: power.supplied_w,
         heat: power.heat_w,
         received: power.delivered_w,
         efficiency: power.efficiency,
-        supplied_energy: power.so_far.supplied_j,
-        heat_energy: power.so_far.heat_j,
-        received_energy: power.so_far.delivered_j,
-        back_emf_work: power.so_far.back_emf_j,
-        stored_energy: power.so_far.stored_j,
+        supplied_energy: power.totals.supplied_j,
+        heat_energy: power.totals.heat_j,
+        received_energy: power.totals.delivered_j,
+        back_emf_work: power.totals.back_emf_j,
+        stored_energy: power.totals.stored_j,
         charge: power.charge_j.unwrap_or(f64::NAN),
     }
 }

@@ -1,7 +1,7 @@
 //! The topics of a test facility.
 
 use super::convert::{header, wrench};
-use super::{LEGS_TOPIC, Sink, TopicWriter};
+use super::{LEGS_TOPIC, TopicSink, TopicWriter};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::sensor_msgs::JointState;
@@ -9,7 +9,7 @@ use lodestone_model::FacilityPart;
 use lodestone_sim::Tick;
 
 /// Writes the legs' commanded and true lengths, and the load that the facility measures.
-pub(super) fn write(out: &mut TopicWriter<impl Sink>, tick: &Tick, now: &Time) {
+pub(super) fn write(out: &mut TopicWriter<impl TopicSink>, tick: &Tick, now: &Time) {
     let world = out.world;
     let (Some(facility), Some(report)) = (&world.facility, &tick.facility) else {
         return;

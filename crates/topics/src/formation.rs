@@ -3,8 +3,8 @@
 use super::convert::header;
 use super::topic::TopicName;
 use super::{
-    FORMATION_STATE_TOPIC, Kind, NAMED_FORMATION_STATE_TOPIC, Sink, TopicWriter, WORLD_FRAME,
-    mobility,
+    FORMATION_STATE_TOPIC, NAMED_FORMATION_STATE_TOPIC, TopicKind, TopicSink, TopicWriter,
+    WORLD_FRAME, mobility,
 };
 use lodestone_flight::formation::FormationProgress;
 use lodestone_messages::builtin_interfaces::Time;
@@ -12,7 +12,11 @@ use lodestone_messages::lodestone_msgs::FormationState;
 use lodestone_sim::FormationAnswer;
 
 /// Writes each formation's progress, and the results of the goals that have ended.
-pub(super) fn write(out: &mut TopicWriter<impl Sink>, answers: &[FormationAnswer], now: &Time) {
+pub(super) fn write(
+    out: &mut TopicWriter<impl TopicSink>,
+    answers: &[FormationAnswer],
+    now: &Time,
+) {
     for (index, answer) in answers.iter().enumerate() {
         let topic = match answer.name.as_str() {
             "" => TopicName::from(FORMATION_STATE_TOPIC),
@@ -20,7 +24,7 @@ pub(super) fn write(out: &mut TopicWriter<impl Sink>, answers: &[FormationAnswer
         };
         out.sample(topic, || formation_state(&answer.progress, now));
     }
-    out.write("/formation/result", Kind::Latched, || {
+    out.write("/formation/result", TopicKind::Latched, || {
         answers
             .iter()
             .flat_map(|answer| mobility::results(&answer.outcomes, now))

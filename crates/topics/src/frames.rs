@@ -7,7 +7,7 @@ use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_model::{Body, World};
 use lodestone_physics::contact::Mount;
-use lodestone_physics::{LinkId, Pose, Vec3, turn_to, turned};
+use lodestone_physics::{LinkId, Pose, Vec3, pose_from_rotation, shortest_rotation};
 use lodestone_sim::Tick;
 
 /// The world's frame turned so that its z is up, which RViz takes for granted. The name is NASA's.
@@ -52,7 +52,7 @@ pub fn static_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
         for (name, mount) in sensors::mounts(body, id, tick) {
             transforms.push(mount_transform(body, name, &mount, now));
         }
-        for latch in &body.mechanism.fittings.latches {
+        for latch in &body.mechanism.docking.latches {
             if body.frame(&latch.name).is_err() {
                 let name = format!("{}/{}", body.name, latch.name);
                 transforms.push(mount_transform(body, name, &latch.mount, now));
@@ -64,7 +64,11 @@ pub fn static_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
             }
         }
     }
-    let upright = turned(turn_to(Vec3::z(), world.settings.environment.up, Vec3::x()));
+    let upright = pose_from_rotation(shortest_rotation(
+        Vec3::z(),
+        world.settings.environment.up,
+        Vec3::x(),
+    ));
     let parent = header(now, WORLD_FRAME);
     transforms.push(transform(parent, UPRIGHT_FRAME.into(), &upright));
     TFMessage { transforms }

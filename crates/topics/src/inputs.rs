@@ -2,12 +2,12 @@
 
 use super::WORLD_FRAME;
 use super::mobility::COUNTS_PER_RAD_S;
-use lodestone_flight::{BadCoordinate, GuestInput, Row, Setpoint, Waypoint};
+use lodestone_flight::{BadCoordinate, GuestInput, Setpoint, TimedSetpoint, Waypoint};
 use lodestone_messages::geometry_msgs as msg;
-use lodestone_messages::lodestone_msgs::{CoilDrive, ControlState, PmcGoal};
+use lodestone_messages::lodestone_msgs::{self, ControlState, PmcGoal};
 use lodestone_model::check::QuaternionError;
 use lodestone_model::unit_quaternion;
-use lodestone_physics::magnetics::Drive;
+use lodestone_physics::magnetics::CoilDrive;
 use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3, Wrench};
 
 /// The reason why a message's pose cannot be used.
@@ -71,7 +71,7 @@ pub fn mass(inertia: &msg::Inertia) -> MassProperties {
 }
 
 /// Converts a `ControlState` message into a timed point of a trajectory.
-pub fn row(state: &ControlState) -> Result<Row, PoseMessageError> {
+pub fn row(state: &ControlState) -> Result<TimedSetpoint, PoseMessageError> {
     let time_s = (f64::from(state.when.sec) * 1e9 + f64::from(state.when.nanosec)) / 1e9;
     let setpoint = Setpoint {
         pose: pose(&state.pose)?,
@@ -80,12 +80,12 @@ pub fn row(state: &ControlState) -> Result<Row, PoseMessageError> {
         omega: vector(&state.twist.angular),
         alpha: vector(&state.accel.angular),
     };
-    Ok(Row { time_s, setpoint })
+    Ok(TimedSetpoint { time_s, setpoint })
 }
 
 /// Converts a `ControlState` message into a guest's setpoint. A time of zero means now.
 pub fn setpoint(state: &ControlState) -> Result<GuestInput, PoseMessageError> {
-    let Row { time_s, setpoint } = row(state)?;
+    let TimedSetpoint { time_s, setpoint } = row(state)?;
     let when_s = (time_s > 0.0).then_some(time_s);
     Ok(GuestInput::Setpoint { setpoint, when_s })
 }
@@ -107,8 +107,8 @@ pub fn nozzles(goals: &[PmcGoal], impellers: usize) -> GuestInput {
 }
 
 /// Converts `CoilDrive` messages into the coils' drives.
-pub fn drives(coils: &[CoilDrive]) -> Vec<Drive> {
-    let drive = |coil: &CoilDrive| Drive {
+pub fn drives(coils: &[lodestone_msgs::CoilDrive]) -> Vec<CoilDrive> {
+    let drive = |coil: &lodestone_msgs::CoilDrive| CoilDrive {
         current_a: coil.current,
         frequency_hz: coil.frequency,
         phase_rad: coil.phase,

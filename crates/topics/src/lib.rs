@@ -26,7 +26,7 @@ pub use markers::force_arrow_m;
 pub use participants::{write_answer, write_answers};
 pub use plant::{write_plant, write_world};
 
-pub use topic::{Kind, Sink, Topic, TopicKey};
+pub use topic::{Topic, TopicKey, TopicKind, TopicSink};
 
 use topic::{TopicWriter, on_body};
 

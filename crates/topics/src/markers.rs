@@ -3,13 +3,13 @@
 use super::convert::{header, point, pose, vector};
 use super::{WORLD_FRAME, emff};
 use lodestone_flight::Keep;
-use lodestone_input::file_address;
+use lodestone_input::file_url;
 use lodestone_messages::builtin_interfaces::{Duration, Time};
 use lodestone_messages::std_msgs::ColorRGBA;
 use lodestone_messages::visualization_msgs::{Marker, MarkerArray};
 use lodestone_model::{Body, Geometry, Visual, World};
 use lodestone_physics::{Pose, Vec3, with_body_ids};
-use lodestone_sim::{Finished, Tick};
+use lodestone_sim::{FinishedTick, Tick};
 use std::f64::consts::TAU;
 
 // A marker's types and actions.
@@ -112,7 +112,7 @@ pub fn shapes(world: &World, now: &Time, visuals: impl Fn(&Body) -> Vec<Visual>)
                             .collect();
                         (TRIANGLE_LIST, Vec3::repeat(1.0))
                     } else {
-                        shape.mesh_resource = file_address(&path);
+                        shape.mesh_resource = file_url(&path);
                         (MESH_RESOURCE, scale)
                     }
                 }
@@ -148,11 +148,11 @@ pub fn zones(world: &World, now: &Time) -> MarkerArray {
 }
 
 /// Returns arrows for the coils' and the fans' force on each body, from its centre of mass.
-pub fn forces(finished: Finished, now: &Time) -> MarkerArray {
-    let Finished { world, tick, .. } = finished;
+pub fn forces(finished: FinishedTick, now: &Time) -> MarkerArray {
+    let FinishedTick { world, tick, .. } = finished;
     let mut arrows = Vec::new();
     for (id, (body, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
-        let (com, _) = state.root().point(body.mechanism.root().mass.com_m);
+        let (com, _) = state.root().point_motion(body.mechanism.root().mass.com_m);
         let mut add_arrow = |ns: &str, force_n: Vec3, colour: [f64; 4]| {
             let arrow = force_arrow_m(force_n);
             if arrow != Vec3::zeros() {

@@ -3,10 +3,10 @@
 use super::convert::{
     body_frame, header, inertia, pose, stamped_pose, stamped_twist, twist, vector, wrench,
 };
-use super::{Kind, PROGRESS_TOPIC, Sink, TopicWriter, WORLD_FRAME, on_body};
+use super::{PROGRESS_TOPIC, TopicKind, TopicSink, TopicWriter, WORLD_FRAME, on_body};
 use lodestone_flight::{
-    Activity, ArmState, Demand, DockReport, DockState, Estimate, Outcome, Progress, Setpoint,
-    Vehicle,
+    Activity, ArmState, ControlOutput, DockReport, DockState, GoalOutcome, PilotProgress, Setpoint,
+    StateEstimate, Vehicle,
 };
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::{InertiaStamped, PoseWithCovariance, TwistWithCovariance};
@@ -28,7 +28,7 @@ pub const COUNTS_PER_RAD_S: f64 = 0.792095;
 
 /// Writes the topics of one robot.
 pub(super) fn write(
-    out: &mut TopicWriter<impl Sink>,
+    out: &mut TopicWriter<impl TopicSink>,
     tick: &Tick,
     answer: &MobilityAnswer,
     now: &Time,
@@ -37,7 +37,9 @@ pub(super) fn write(
     let id = answer.body;
     let body = &world.bodies[id];
     let MobilityAnswer {
-        decision, estimate, ..
+        pilot: decision,
+        estimate,
+        ..
     } = answer;
     let progress = &decision.progress;
     let Some(vehicle) = body.vehicle() else {
@@ -54,9 +56,9 @@ pub(super) fn write(
     out.sample(on_body(id, "gnc/ctl/traj"), || {
         control_state(&progress.setpoint, now)
     });
-    out.write(on_body(id, FAM_COMMAND_TOPIC), Kind::Samples, || {
+    out.write(on_body(id, FAM_COMMAND_TOPIC), TopicKind::Samples, || {
         decision
-            .demand
+            .control
             .map(|demand| fam_command(&demand, progress, now))
     });
     out.sample(on_body(id, PMC_COMMAND_TOPIC), || {
@@ -65,39 +67,39 @@ pub(super) fn write(
     out.sample(on_body(id, PROGRESS_TOPIC), || {
         motion_progress(progress, now)
     });
-    out.write(on_body(id, "mob/result"), Kind::Latched, || {
+    out.write(on_body(id, "mob/result"), TopicKind::Latched, || {
         results(&decision.outcomes, now)
     });
 
     let was = answer.previous_activity;
-    out.write(on_body(id, "mob/state"), Kind::Latched, || {
+    out.write(on_body(id, "mob/state"), TopicKind::Latched, || {
         (was != Some(progress.activity)).then(|| motion_state(was, progress.activity, now))
     });
-    out.write(on_body(id, "mob/flight_mode"), Kind::Latched, || {
+    out.write(on_body(id, "mob/flight_mode"), TopicKind::Latched, || {
         (answer.mode_has_changed || tick.revised).then(|| flight_mode(vehicle, &progress.mode, now))
     });
-    out.write(on_body(id, "mob/inertia"), Kind::Latched, || {
+    out.write(on_body(id, "mob/inertia"), TopicKind::Latched, || {
         let is_due = was.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
         is_due.then(|| InertiaStamped {
             header: header(now, body_frame(body)),
             inertia: inertia(&answer.mass),
         })
     });
-    if !body.mechanism.fittings.ports.is_empty() {
+    if !body.mechanism.docking.ports.is_empty() {
         let dock = &answer.dock;
-        out.write(on_body(id, "beh/dock/state"), Kind::Latched, || {
-            (dock.was != Some(dock.state)).then(|| dock_state(dock, now))
+        out.write(on_body(id, "beh/dock/state"), TopicKind::Latched, || {
+            (dock.previous_state != Some(dock.state)).then(|| dock_state(dock, now))
         });
-        out.write(on_body(id, "beh/dock/result"), Kind::Latched, || {
+        out.write(on_body(id, "beh/dock/result"), TopicKind::Latched, || {
             results(&dock.outcomes, now)
         });
     }
     if let Some(arm) = &answer.arm {
         let was = answer.previous_arm_state;
-        out.write(on_body(id, "beh/arm/state"), Kind::Latched, || {
+        out.write(on_body(id, "beh/arm/state"), TopicKind::Latched, || {
             (was != Some(arm.state)).then(|| arm_state(was, arm.state, now))
         });
-        out.write(on_body(id, "beh/arm/result"), Kind::Latched, || {
+        out.write(on_body(id, "beh/arm/result"), TopicKind::Latched, || {
             results(&arm.outcomes, now)
         });
     }
@@ -109,7 +111,7 @@ fn in_body_axes(root: &LinkState, world: Vec3) -> Vec3 {
 
 /// Converts an estimate into odometry, with the filter's variances as its covariances. Those of
 /// attitude and velocity are near enough the same on any axes.
-fn odometry(body: &Body, estimate: &Estimate, now: &Time) -> Odometry {
+fn odometry(body: &Body, estimate: &StateEstimate, now: &Time) -> Odometry {
     let root = &estimate.root;
     let variances = &estimate.variances;
     Odometry {
@@ -138,7 +140,7 @@ fn covariance(linear: &[f64], angular: &[f64]) -> [f64; 36] {
     matrix
 }
 
-fn ekf_state(body: &Body, estimate: &Estimate, now: &Time) -> msg::EkfState {
+fn ekf_state(body: &Body, estimate: &StateEstimate, now: &Time) -> msg::EkfState {
     msg::EkfState {
         header: header(now, WORLD_FRAME),
         child_frame_id: body_frame(body),
@@ -167,7 +169,7 @@ pub fn control_state(setpoint: &Setpoint, when: &Time) -> msg::ControlState {
     }
 }
 
-fn fam_command(demand: &Demand, progress: &Progress, now: &Time) -> msg::FamCommand {
+fn fam_command(demand: &ControlOutput, progress: &PilotProgress, now: &Time) -> msg::FamCommand {
     let control_mode = match progress.activity {
         Activity::Idle => 0,
         Activity::Stopping => 1,
@@ -210,8 +212,8 @@ fn pmc_command(vehicle: Vehicle, command: &FanCommand, now: &Time) -> msg::PmcCo
 }
 
 /// Converts the progress of a robot's goal into its message.
-pub fn motion_progress(progress: &Progress, now: &Time) -> msg::MotionProgress {
-    let Progress {
+pub fn motion_progress(progress: &PilotProgress, now: &Time) -> msg::MotionProgress {
+    let PilotProgress {
         setpoint,
         error,
         activity,
@@ -259,7 +261,14 @@ pub fn motion_state(was: Option<Activity>, is: Activity, now: &Time) -> msg::Mot
 }
 
 /// Returns the message for the state of docking, and the change that led to it.
-pub fn dock_state(DockReport { state, was, .. }: &DockReport, now: &Time) -> msg::DockState {
+pub fn dock_state(
+    DockReport {
+        state,
+        previous_state: was,
+        ..
+    }: &DockReport,
+    now: &Time,
+) -> msg::DockState {
     msg::DockState {
         header: header(now, ""),
         state: *state as i8,
@@ -312,7 +321,10 @@ pub fn flight_mode(vehicle: Vehicle, name: &str, now: &Time) -> msg::FlightMode 
 }
 
 /// Returns a result message for each goal that has ended.
-pub(super) fn results(outcomes: &[Outcome], now: &Time) -> impl Iterator<Item = msg::MotionResult> {
+pub(super) fn results(
+    outcomes: &[GoalOutcome],
+    now: &Time,
+) -> impl Iterator<Item = msg::MotionResult> {
     outcomes.iter().map(move |outcome| msg::MotionResult {
         header: header(now, ""),
         goal_id: outcome.goal_id.clone(),

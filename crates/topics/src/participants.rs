@@ -1,12 +1,12 @@
 //! Routes each participant's answer to the module that writes its topics.
 
 use super::convert::stamp;
-use super::{Sink, TopicWriter, contact, emff, formation, mobility};
+use super::{TopicSink, TopicWriter, contact, emff, formation, mobility};
 use lodestone_model::World;
-use lodestone_sim::{Answer, Finished, Tick};
+use lodestone_sim::{Answer, FinishedTick, Tick};
 
 /// Writes the topics of the participant that gave `answer`, as its node does.
-pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &Answer) {
+pub fn write_answer(sink: &mut impl TopicSink, world: &World, tick: &Tick, answer: &Answer) {
     let mut out = TopicWriter::new(sink, world);
     let now = stamp(world, tick.index);
     match answer {
@@ -18,7 +18,7 @@ pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &A
 }
 
 /// Writes the topics of all the participants.
-pub fn write_answers(sink: &mut impl Sink, finished: Finished) {
+pub fn write_answers(sink: &mut impl TopicSink, finished: FinishedTick) {
     let tick = finished.tick;
     let mut out = TopicWriter::new(sink, finished.world);
     let now = stamp(finished.world, tick.index);

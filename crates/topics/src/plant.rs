@@ -6,9 +6,9 @@ use super::convert::{
 use super::description::robot_description;
 use super::frames::{moving_frames, static_frames};
 use super::{
-    CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, Kind, MODEL_STATES_TOPIC, Sink,
-    TF_TOPIC, TOTALS_TOPIC, TopicWriter, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, diagnostics,
-    facility, markers, on_body, sensors, signals,
+    CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, TF_TOPIC,
+    TOTALS_TOPIC, TopicKind, TopicSink, TopicWriter, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC,
+    diagnostics, facility, markers, on_body, sensors, signals,
 };
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::gazebo_msgs::ModelStates;
@@ -17,26 +17,26 @@ use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::{lodestone_msgs as msg, std_msgs};
 use lodestone_model::{Body, Command, World, WorldCommand};
 use lodestone_physics::{BodyState, Propulsion};
-use lodestone_sim::{Finished, Handling, Order, Tick};
+use lodestone_sim::{FinishedTick, Handling, IssuedCommand, Tick};
 use lodestone_stored::{BAG_FORMAT, command_to_json, world_to_json};
 
 /// The period of the topics that are only looked at, and cost more than a tick's other topics.
 const SLOW_PERIOD_NS: u64 = 100_000_000;
 
 /// Writes the topics of the `dynamics` node for one tick, ending with the clock.
-pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
-    let Finished { world, tick, .. } = finished;
+pub fn write_plant(sink: &mut impl TopicSink, finished: FinishedTick) {
+    let FinishedTick { world, tick, .. } = finished;
     let mut out = TopicWriter::new(sink, world);
     let now = stamp(world, tick.index);
-    out.write(WORLD_TOPIC, Kind::Latched, || {
+    out.write(WORLD_TOPIC, TopicKind::Latched, || {
         tick.revised.then(|| world_message(world))
     });
-    out.write("/tf_static", Kind::Latched, || {
+    out.write("/tf_static", TopicKind::Latched, || {
         let mut sensors = tick.sensors.iter();
         let has_new_sensor = sensors.any(|sensor| sensor.added_tick == tick.index);
         (tick.revised || has_new_sensor).then(|| static_frames(world, tick, &now))
     });
-    out.write(COMMANDS_TOPIC, Kind::Events, || {
+    out.write(COMMANDS_TOPIC, TopicKind::Events, || {
         tick.orders
             .iter()
             .filter(|order| !order.is_relayed)
@@ -77,7 +77,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     facility::write(&mut out, tick, &now);
     write_for_viewers(&mut out, finished, &now);
     let is_due = out.is_due(tick.index, diagnostics::PERIOD_NS);
-    out.write(diagnostics::TOPIC, Kind::Samples, || {
+    out.write(diagnostics::TOPIC, TopicKind::Samples, || {
         is_due.then(|| diagnostics::report(finished))
     });
     // Last, so that in a bag it marks the tick as whole.
@@ -85,8 +85,8 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
 }
 
 /// Writes the URDFs, markers and totals, which only viewers read.
-fn write_for_viewers(out: &mut TopicWriter<impl Sink>, finished: Finished, now: &Time) {
-    let Finished { world, tick, .. } = finished;
+fn write_for_viewers(out: &mut TopicWriter<impl TopicSink>, finished: FinishedTick, now: &Time) {
+    let FinishedTick { world, tick, .. } = finished;
     let spawned = tick
         .commands()
         .filter(|command| matches!(command, Command::World(WorldCommand::Spawn(_))))
@@ -97,35 +97,39 @@ fn write_for_viewers(out: &mut TopicWriter<impl Sink>, finished: Finished, now: 
         world.bodies.len() - spawned
     };
     for (index, body) in world.present() {
-        out.write(on_body(index, "robot_description"), Kind::Latched, || {
-            (index.0 >= first_new).then(|| std_msgs::String {
-                data: robot_description(body, index),
-            })
-        });
+        out.write(
+            on_body(index, "robot_description"),
+            TopicKind::Latched,
+            || {
+                (index.0 >= first_new).then(|| std_msgs::String {
+                    data: robot_description(body, index),
+                })
+            },
+        );
     }
     let has_new = first_new < world.bodies.len()
         || tick
             .commands()
             .any(|command| matches!(command, Command::World(WorldCommand::Delete { .. })));
     let is_due = out.is_due(tick.index, SLOW_PERIOD_NS);
-    out.write("/markers/bodies", Kind::Latched, || {
-        has_new.then(|| markers::shapes(world, now, Body::looks))
+    out.write("/markers/bodies", TopicKind::Latched, || {
+        has_new.then(|| markers::shapes(world, now, Body::drawn_shapes))
     });
-    out.write("/markers/coils", Kind::Latched, || {
-        has_new.then(|| markers::shapes(world, now, |body| body.coil_looks().collect()))
+    out.write("/markers/coils", TopicKind::Latched, || {
+        has_new.then(|| markers::shapes(world, now, |body| body.drawn_coils().collect()))
     });
-    out.write("/markers/zones", Kind::Latched, || {
+    out.write("/markers/zones", TopicKind::Latched, || {
         tick.revised.then(|| markers::zones(world, now))
     });
-    out.write("/markers/forces", Kind::Samples, || {
+    out.write("/markers/forces", TopicKind::Samples, || {
         is_due.then(|| markers::forces(finished, now))
     });
-    out.write(TOTALS_TOPIC, Kind::Samples, || {
+    out.write(TOTALS_TOPIC, TopicKind::Samples, || {
         is_due.then(|| totals(finished, now))
     });
 }
 
-fn totals(finished: Finished, now: &Time) -> msg::Totals {
+fn totals(finished: FinishedTick, now: &Time) -> msg::Totals {
     let totals = finished.totals();
     msg::Totals {
         header: header(now, WORLD_FRAME),
@@ -139,8 +143,8 @@ fn totals(finished: Finished, now: &Time) -> msg::Totals {
 }
 
 /// Writes the world's topic alone, without waiting for a tick.
-pub fn write_world(sink: &mut impl Sink, world: &World) {
-    TopicWriter::new(sink, world).write(WORLD_TOPIC, Kind::Latched, || [world_message(world)]);
+pub fn write_world(sink: &mut impl TopicSink, world: &World) {
+    TopicWriter::new(sink, world).write(WORLD_TOPIC, TopicKind::Latched, || [world_message(world)]);
 }
 
 fn world_message(world: &World) -> msg::World {
@@ -151,7 +155,7 @@ fn world_message(world: &World) -> msg::World {
     }
 }
 
-fn command(order: &Order, tick: &Tick, now: &Time) -> msg::Command {
+fn command(order: &IssuedCommand, tick: &Tick, now: &Time) -> msg::Command {
     msg::Command {
         header: header(now, ""),
         format_version: BAG_FORMAT,

@@ -1,14 +1,14 @@
 //! The topics `hw/imu`, `hw/range` and `sensors/<name>`, and the frames of all sensors.
 
 use super::convert::{body_frame, header, stamp, transform, vector};
-use super::{Kind, Sink, TopicWriter, on_body};
+use super::{TopicKind, TopicSink, TopicWriter, on_body};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::lodestone_msgs::Signals;
 use lodestone_messages::sensor_msgs::{Imu, Range};
 use lodestone_model::{Body, World};
 use lodestone_physics::contact::Mount;
-use lodestone_physics::{BodyId, Vec3, turn_to, turned};
+use lodestone_physics::{BodyId, Vec3, pose_from_rotation, shortest_rotation};
 use lodestone_sim::{Readings, Tick};
 
 const INFRARED: u8 = 1;
@@ -41,7 +41,7 @@ pub fn mounts(body: &Body, id: BodyId, tick: &Tick) -> Vec<(String, Mount)> {
     {
         mounts.push((frame_id(body, MAGNETOMETER_FRAME), mount));
     }
-    for sensor in &body.mechanism.fittings.gauges {
+    for sensor in &body.mechanism.docking.load_sensors {
         mounts.push((named_frame_id(body, &sensor.name), sensor.mount));
     }
     for output in tick.sensors.iter().filter(|output| output.body == id) {
@@ -51,7 +51,7 @@ pub fn mounts(body: &Body, id: BodyId, tick: &Tick) -> Vec<(String, Mount)> {
 }
 
 /// Writes each new reading of the sensors that have no message type of their own.
-pub(super) fn write_outputs(out: &mut TopicWriter<impl Sink>, tick: &Tick) {
+pub(super) fn write_outputs(out: &mut TopicWriter<impl TopicSink>, tick: &Tick) {
     let world = out.world;
     for (position, output) in tick.sensors.iter().enumerate() {
         let reading = &output.reading;
@@ -70,7 +70,7 @@ pub(super) fn write_outputs(out: &mut TopicWriter<impl Sink>, tick: &Tick) {
             value: reading.values.clone(),
             state: String::new(),
         };
-        out.write(topic, Kind::Samples, || {
+        out.write(topic, TopicKind::Samples, || {
             (is_new && !reading.values.is_empty()).then(message)
         });
     }
@@ -85,16 +85,16 @@ pub fn beam_frame(
 ) -> Option<TransformStamped> {
     let body = &world.bodies[readings.body];
     let beam = tick.states[readings.body].pose.rotation.inverse() * readings.beam?;
-    let rotation = turn_to(Vec3::x(), beam, Vec3::z());
+    let rotation = shortest_rotation(Vec3::x(), beam, Vec3::z());
     Some(transform(
         header(now, body_frame(body)),
         frame_id(body, "range"),
-        &turned(rotation),
+        &pose_from_rotation(rotation),
     ))
 }
 
 /// Writes the readings of a body's IMU and range sensor.
-pub(super) fn write(out: &mut TopicWriter<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
+pub(super) fn write(out: &mut TopicWriter<impl TopicSink>, tick: &Tick, index: BodyId, now: &Time) {
     let world = out.world;
     let Some(imu) = &world.bodies[index].imu else {
         return;
@@ -114,7 +114,7 @@ pub(super) fn write(out: &mut TopicWriter<impl Sink>, tick: &Tick, index: BodyId
         ..Imu::default()
     });
     if world.has_range_sensor(index) {
-        out.write(on_body(index, "hw/range"), Kind::Samples, || {
+        out.write(on_body(index, "hw/range"), TopicKind::Samples, || {
             readings.beam.map(|_| Range {
                 header: header(now, frame_id(&world.bodies[index], "range")),
                 radiation_type: INFRARED,

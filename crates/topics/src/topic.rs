@@ -4,14 +4,14 @@ use lodestone_messages::{Message, Schema};
 use lodestone_model::World;
 use lodestone_physics::BodyId;
 
-/// A topic that a [`Sink`] is offered.
+/// A topic that a [`TopicSink`] is offered.
 #[derive(Clone, Copy, Debug)]
 pub struct Topic<'a> {
     name: TopicName<'a>,
     /// The type of the topic's messages.
     pub schema: Schema,
     /// How the topic's messages may be thinned out or repeated.
-    pub kind: Kind,
+    pub kind: TopicKind,
 }
 
 impl Topic<'_> {
@@ -33,8 +33,7 @@ impl Topic<'_> {
 
 /// What a topic's messages are, which decides how a sink treats them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: TopicKind
-pub enum Kind {
+pub enum TopicKind {
     /// Samples of something that goes on, any of which may be left out.
     Samples,
     /// Things that happen once, none of which may be left out.
@@ -90,8 +89,7 @@ pub(crate) fn on_body<'a>(body: BodyId, name: &'static str) -> TopicName<'a> {
 }
 
 /// Takes the messages of topics: a bag, or a node's publishers.
-// RENAME: TopicSink
-pub trait Sink {
+pub trait TopicSink {
     /// Returns whether a topic's messages are to be built. It is asked of every topic in every
     /// tick, even with nothing to write, so that the topic can be advertised.
     fn wants(&mut self, world: &World, topic: &Topic) -> bool;
@@ -115,7 +113,7 @@ pub(crate) struct TopicWriter<'a, S> {
     payload: Vec<u8>,
 }
 
-impl<'a, S: Sink> TopicWriter<'a, S> {
+impl<'a, S: TopicSink> TopicWriter<'a, S> {
     /// Returns a writer to `sink` for one tick.
     pub fn new(sink: &'a mut S, world: &'a World) -> Self {
         Self {
@@ -137,14 +135,14 @@ impl<'a, S: Sink> TopicWriter<'a, S> {
         name: impl Into<TopicName<'n>>,
         message: impl FnOnce() -> M,
     ) {
-        self.write(name, Kind::Samples, || [message()]);
+        self.write(name, TopicKind::Samples, || [message()]);
     }
 
     /// Writes any number of a topic's messages. An `Option` stands for one or none.
     pub fn write<'n, M: Message, I: IntoIterator<Item = M>>(
         &mut self,
         name: impl Into<TopicName<'n>>,
-        kind: Kind,
+        kind: TopicKind,
         messages: impl FnOnce() -> I,
     ) {
         let topic = Topic {

@@ -12,6 +12,6 @@ mod server;
 mod trails;
 
 pub use frames::{DrawnTopic, UndecodableMessage, drawn_topics};
-pub use live::Live;
+pub use live::LiveView;
 pub use replay::Replay;
-pub use server::{Port, PortError, Source};
+pub use server::{PortError, ViewServer, ViewSource};

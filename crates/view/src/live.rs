@@ -16,8 +16,7 @@ const DISCONNECT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The view of a running simulation. Its clones share one state.
 #[derive(Clone, Default)]
-// RENAME: LiveView
-pub struct Live {
+pub struct LiveView {
     state: Arc<Mutex<LiveState>>,
     /// The latest update as JSON: the scene's number, its latest frame, and whether that is the
     /// last.
@@ -35,7 +34,7 @@ struct LiveState {
     has_new_poses: bool,
 }
 
-impl Live {
+impl LiveView {
     /// Replaces the world that is drawn. One that is no later revision of the last starts new
     /// trails.
     pub fn set_world(&self, world: World) {
@@ -54,8 +53,7 @@ impl Live {
     }
 
     /// Keeps a message of one of [`crate::drawn_topics`] for the next frame.
-    // RENAME: receive
-    pub fn take(&self, topic: &str, payload: &[u8]) {
+    pub fn receive(&self, topic: &str, payload: &[u8]) {
         let mut state = self.state();
         state.has_new_poses |= topic == TF_TOPIC;
         if let Some(builder) = &mut state.builder {
@@ -64,8 +62,7 @@ impl Live {
     }
 
     /// Sends the pages a frame, if poses have come since the last one.
-    // RENAME: publish_frame
-    pub fn show(&self) -> Result<(), UndecodableMessage> {
+    pub fn publish_frame(&self) -> Result<(), UndecodableMessage> {
         let state = &mut *self.state();
         let has_new_poses = std::mem::take(&mut state.has_new_poses);
         let Some(builder) = state.builder.as_mut().filter(|_| has_new_poses) else {

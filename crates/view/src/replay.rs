@@ -3,7 +3,7 @@
 use crate::frames::{FrameBuilder, UndecodableMessage, ViewFrame};
 use crate::scene;
 use crate::trails::Trails;
-use lodestone_bag::{BagError, BagReader, Bookmark, Entry};
+use lodestone_bag::{BagEntry, BagError, BagReader, Bookmark};
 use lodestone_input::InputError;
 use lodestone_model::World;
 use lodestone_record::recorded;
@@ -56,7 +56,7 @@ struct ReplayIndex {
 }
 
 impl ReplayIndex {
-    fn add(&mut self, bag: &Path, entry: &Entry) -> Result<(), InputError> {
+    fn add(&mut self, bag: &Path, entry: &BagEntry) -> Result<(), InputError> {
         let start_ns = self
             .blocks
             .first()
@@ -70,7 +70,7 @@ impl ReplayIndex {
         };
         if entry.topic.name == TF_TOPIC && self.trails.is_due(time_s) {
             builder.receive(TF_TOPIC, entry.payload);
-            let refuse = |cause| recorded::blame(bag, entry, cause);
+            let refuse = |cause| recorded::message_error(bag, entry, cause);
             if let Some(mut frame) = builder.build().map_err(refuse)? {
                 frame.time_s = time_s;
                 self.trails.add(&frame);
@@ -122,7 +122,7 @@ impl Replay {
             index.add(bag, &entry)?;
         }
         reader.warn_if_cut_short();
-        let world = index.world.ok_or_else(|| recorded::not_ours(bag))?;
+        let world = index.world.ok_or_else(|| recorded::no_world_error(bag))?;
         let blocks = index.blocks;
         if blocks.is_empty() || !reader.topics().iter().any(|topic| topic.name == TF_TOPIC) {
             let cause =

@@ -49,7 +49,7 @@ fn body_json(body: &Body, index: usize) -> Value {
         "is_scenery": body.is_scenery(),
         "com_m": body.mechanism.root().mass.com_m,
         "welds": Vec::from_iter(welds),
-        "shapes": Vec::from_iter(body.looks().into_iter().chain(body.coil_looks()).map(shape)),
+        "shapes": Vec::from_iter(body.drawn_shapes().into_iter().chain(body.drawn_coils()).map(shape)),
     })
 }
 

@@ -1,7 +1,7 @@
 //! Serves the page, the scene and the frames, on a thread of its own.
 
 use crate::guard::guard;
-use crate::{Live, Replay};
+use crate::{LiveView, Replay};
 use axum::Router;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, Uri, header};
@@ -20,17 +20,15 @@ static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 const USUAL_PORT: u16 = 8437;
 
 /// What the view shows.
-// RENAME: ViewSource
-pub enum Source {
+pub enum ViewSource {
     /// The view replays a bag.
     Replay(Box<Replay>),
     /// The view follows a running simulation.
-    Live(Live),
+    Live(LiveView),
 }
 
 /// The view's server, listening on a port of the loopback address but not yet answering.
-// RENAME: ViewServer
-pub struct Port(TcpListener);
+pub struct ViewServer(TcpListener);
 
 /// The error that the view cannot listen on its port.
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +38,7 @@ pub struct PortError {
     cause: std::io::Error,
 }
 
-impl Port {
+impl ViewServer {
     /// Listens on the port with this number. With none, it takes the usual port, or else any that
     /// is free.
     pub fn open(number: Option<u16>) -> Result<Self, PortError> {
@@ -55,20 +53,20 @@ impl Port {
     }
 
     /// Starts a thread that serves the view until the process ends, and returns the page's address.
-    pub fn serve(self, source: Source) -> std::io::Result<String> {
+    pub fn serve(self, source: ViewSource) -> std::io::Result<String> {
         let url = format!("http://{}/", self.0.local_addr()?);
         let routes = match source {
-            Source::Replay(replay) => {
+            ViewSource::Replay(replay) => {
                 let scene = replay.scene_json.clone();
                 let blocks = get(block).with_state(Arc::new(Mutex::new(*replay)));
                 Router::new()
                     .route("/scene", get(async || json(scene)))
                     .route("/blocks/{number}", blocks)
             }
-            Source::Live(live) => Router::new()
+            ViewSource::Live(live) => Router::new()
                 .route(
                     "/scene",
-                    get(async |State(live): State<Live>| json(live.scene_json())),
+                    get(async |State(live): State<LiveView>| json(live.scene_json())),
                 )
                 .route("/news", get(updates))
                 .with_state(live),
@@ -104,7 +102,9 @@ async fn block(State(replay): State<Arc<Mutex<Replay>>>, Path(number): Path<usiz
 }
 
 /// Streams a live view's updates as server-sent events. A page that is slow skips to the latest.
-async fn updates(State(live): State<Live>) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+async fn updates(
+    State(live): State<LiveView>,
+) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
     let mut receiver = live.updates.subscribe();
     receiver.mark_changed();
     Sse::new(futures::stream::unfold(receiver, async |mut receiver| {

@@ -3,11 +3,11 @@
 use crate::OwnedNode;
 use lodestone_messages::{Message, lodestone_msgs as msg};
 use lodestone_model::World;
-use lodestone_topics::{Kind, Sink, Topic, TopicKey};
+use lodestone_topics::{Topic, TopicKey, TopicKind, TopicSink};
 use r2r::{Node, PublisherUntyped, QosProfile};
 use std::collections::HashMap;
 
-/// The node that users see, as a [`Sink`]. It advertises each topic when it first hears of it.
+/// The node that users see, as a [`TopicSink`]. It advertises each topic when it first hears of it.
 pub struct Publishers {
     /// The public node.
     pub node: OwnedNode,
@@ -57,7 +57,7 @@ impl Publishers {
 }
 
 fn advertise(node: &mut Node, name: &str, topic: &Topic) -> Advertised {
-    let is_latched = topic.kind == Kind::Latched;
+    let is_latched = topic.kind == TopicKind::Latched;
     let qos = if is_latched {
         QosProfile::default().keep_last(1).transient_local()
     } else {
@@ -73,7 +73,7 @@ fn advertise(node: &mut Node, name: &str, topic: &Topic) -> Advertised {
     }
 }
 
-impl Sink for Publishers {
+impl TopicSink for Publishers {
     fn wants(&mut self, world: &World, topic: &Topic) -> bool {
         if self.early_revision == Some(world.revision)
             && topic.schema.name == msg::World::SCHEMA.name
@@ -88,7 +88,7 @@ impl Sink for Publishers {
         let Some(publisher) = publisher else {
             return false;
         };
-        topic.kind == Kind::Latched
+        topic.kind == TopicKind::Latched
             || publisher
                 .get_inter_process_subscription_count()
                 .is_ok_and(|count| count > 0)

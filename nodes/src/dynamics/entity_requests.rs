@@ -1,11 +1,11 @@
 //! Reads the requests to place a body and to spawn one.
 
 use super::error::{ServiceError, code};
-use lodestone_input::addressed_file;
+use lodestone_input::path_from_file_url;
 use lodestone_model::{Body, World, WorldCommand, check};
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3};
 use lodestone_ros::from_r2r;
-use lodestone_scenario::{new_body, new_body_of_text};
+use lodestone_scenario::{spawn_body_from_model, spawn_body_from_text};
 use lodestone_topics::{WORLD_FRAME, inputs};
 use r2r::simulation_interfaces::msg::EntityState;
 use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};
@@ -45,7 +45,7 @@ fn in_world_frame(
         return Err(ServiceError::new(error_code, cause));
     };
     let frame = states[body].root();
-    let mut state = frame.carried(&pose);
+    let mut state = frame.attached_frame(&pose);
     state.velocity += frame.pose.rotation * velocity;
     state.omega += frame.pose.rotation * omega;
     Ok(state)
@@ -80,7 +80,7 @@ pub fn spawn_body(
     let numbers = pose.translation.vector.iter().chain(&pose.rotation.coords);
     let pose = Vec::from_iter(numbers.map(f64::to_string)).join(" ");
 
-    let file = addressed_file(&request.uri, Path::new(""));
+    let file = path_from_file_url(&request.uri, Path::new(""));
     let uri = file
         .as_deref()
         .and_then(Path::to_str)
@@ -92,9 +92,9 @@ pub fn spawn_body(
             "a model is a shipped name, or a URDF, xacro or YAML file, or URDF or YAML text";
         return Err(ServiceError::new(code::UNSUPPORTED_FORMAT, cause));
     } else if !uri.is_empty() {
-        new_body(world, &name, uri, &pose)
+        spawn_body_from_model(world, &name, uri, &pose)
     } else if !text.is_empty() {
-        new_body_of_text(world, &name, text, &pose)
+        spawn_body_from_text(world, &name, text, &pose)
     } else {
         let cause = "give a uri or a resource_string";
         return Err(ServiceError::new(code::NO_RESOURCE, cause));
@@ -120,7 +120,7 @@ fn free_name(world: &World, request: &SpawnEntity::Request) -> Result<String, Se
             code::NAME_INVALID,
         )
     };
-    check::name(wanted).map_err(|cause| ServiceError::new(error_code, cause))?;
+    check::body_name(wanted).map_err(|cause| ServiceError::new(error_code, cause))?;
     if !namespace.is_empty() && namespace != wanted {
         let cause = "a body's namespace is its name";
         return Err(ServiceError::new(code::NAMESPACE_INVALID, cause));
@@ -146,5 +146,5 @@ fn name_of_resource(request: &SpawnEntity::Request) -> Option<&str> {
     } else {
         request.uri.rsplit('/').next()?.split('.').next()?
     };
-    check::name(name).is_ok().then_some(name)
+    check::body_name(name).is_ok().then_some(name)
 }

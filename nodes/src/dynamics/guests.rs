@@ -66,7 +66,7 @@ impl Guests {
             return None;
         }
         self.is_tick_open = true;
-        Some(lodestone_guest::shown_tick(world, tick, self.serial).encode())
+        Some(lodestone_guest::tick_message(world, tick, self.serial).encode())
     }
 
     /// Publishes a tick's message. It is sent until it is answered, so a failure does no harm.

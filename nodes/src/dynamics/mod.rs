@@ -23,7 +23,7 @@ use lodestone_console::{Failure, UpArgs};
 use lodestone_model::Scenario;
 use lodestone_record::RunFolder;
 use lodestone_ros as ros;
-use lodestone_sim::{Dynamics, Ending, Summary, Tally};
+use lodestone_sim::{Dynamics, Ending, ResultCollector, Summary};
 use parameters::NodeParameters;
 use subprocesses::BackgroundReports;
 use tick_loop::{Interruption, TickLoop};
@@ -55,7 +55,10 @@ pub fn main() -> Result<(), Failure> {
     let dynamics = match Dynamics::new(&scenario) {
         Ok(dynamics) => dynamics,
         Err(cause) => {
-            let summary = summarise(&Tally::new(&scenario), Err(&RunFailure::engine(cause)));
+            let summary = summarise(
+                &ResultCollector::new(&scenario),
+                Err(&RunFailure::engine(cause)),
+            );
             return lodestone_console::conclude(&summary, folder.as_ref(), report);
         }
     };
@@ -98,7 +101,7 @@ impl RunSequence<'_> {
     /// Returns the summary of the last run.
     fn run_all(&mut self, ticks: &mut TickLoop, mut scenario: Scenario) -> Summary {
         loop {
-            let mut totals = Tally::new(&scenario);
+            let mut totals = ResultCollector::new(&scenario);
             let outcome = ticks.run(&scenario, &mut totals);
             for warning in lodestone_console::take_warnings() {
                 totals.add_warning(&warning);
@@ -151,7 +154,7 @@ impl RunSequence<'_> {
     }
 }
 
-fn summarise(totals: &Tally, ending: Result<Ending, &RunFailure>) -> Summary {
+fn summarise(totals: &ResultCollector, ending: Result<Ending, &RunFailure>) -> Summary {
     totals.summary(ending.map_err(|error| error as _))
 }
 

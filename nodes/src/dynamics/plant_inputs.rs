@@ -1,6 +1,6 @@
 //! The topics that `dynamics` itself listens on, since servos and a facility are part of the plant.
 
-use lodestone_flight::ManipulatorOrder;
+use lodestone_flight::ManipulatorCommand;
 use lodestone_messages::geometry_msgs::{Twist, TwistStamped, WrenchStamped};
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::{Message, std_msgs};
@@ -141,7 +141,7 @@ fn stamped_twist(message: TwistStamped, body: &Body) -> Result<Command, PlantInp
 }
 
 fn move_tip(body: &Body, twist: &Twist, axes: Axes) -> Command {
-    let order = ManipulatorOrder::Move {
+    let order = ManipulatorCommand::Move {
         velocity_m_s: inputs::vector(&twist.linear),
         rate_rad_s: inputs::vector(&twist.angular),
         axes,
@@ -151,7 +151,7 @@ fn move_tip(body: &Body, twist: &Twist, axes: Axes) -> Command {
 }
 
 fn manipulator_mode(message: std_msgs::String, body: &Body) -> Result<Command, PlantInputError> {
-    let order = ManipulatorOrder::Mode(serde_json::from_value(message.data.trim().into())?);
+    let order = ManipulatorCommand::Mode(serde_json::from_value(message.data.trim().into())?);
     Ok(Command::plant(&body.name, PlantCommand::Manipulate(order)))
 }
 

@@ -4,7 +4,7 @@ use lodestone_console::{BrowserArgs, Failure};
 use lodestone_lockstep::POLL;
 use lodestone_physics::checkpoint::checkpoint;
 use lodestone_ros::children;
-use lodestone_view::Port;
+use lodestone_view::ViewServer;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -22,8 +22,8 @@ impl Drop for ChildGuard {
 /// Starts the 3D view of the live graph.
 pub fn start_viewer(browser: &BrowserArgs) -> Result<ChildGuard, Failure> {
     // A port that is taken is found out before the run begins.
-    drop(Port::open(browser.port).map_err(Failure::run)?);
-    let child = children::command("view").args(browser.words()).spawn();
+    drop(ViewServer::open(browser.port).map_err(Failure::run)?);
+    let child = children::command("view").args(browser.to_args()).spawn();
     let child = child.map_err(|cause| Failure::Run(format!("cannot start the viewer: {cause}")))?;
     Ok(ChildGuard(child))
 }

@@ -2,7 +2,7 @@
 
 use super::report::RobotTick;
 use crate::action_server::{CommandAction, GoalContext};
-use lodestone_flight::{ArmAction, ArmGoal, ArmResponse, Row};
+use lodestone_flight::{ArmAction, ArmGoal, ArmResponse, TimedSetpoint};
 use lodestone_model::{Command, MobilityCommand};
 use lodestone_ros::to_r2r;
 use lodestone_topics::mobility::arm_state;
@@ -55,7 +55,7 @@ impl CommandAction for Arm::Action {
         })
     }
 
-    fn result(response: i32, text: &str, _: Option<RobotTick>, _: &[Row]) -> Arm::Result {
+    fn result(response: i32, text: &str, _: Option<RobotTick>, _: &[TimedSetpoint]) -> Arm::Result {
         Arm::Result {
             response,
             fsm_result: text.into(),

@@ -2,7 +2,7 @@
 
 use super::report::RobotTick;
 use crate::action_server::{CommandAction, GoalContext};
-use lodestone_flight::{DockAction, DockGoal, DockResponse, Row};
+use lodestone_flight::{DockAction, DockGoal, DockResponse, TimedSetpoint};
 use lodestone_model::{Command, MobilityCommand};
 use lodestone_ros::to_r2r;
 use lodestone_topics::mobility::dock_state;
@@ -44,10 +44,15 @@ impl CommandAction for Dock::Action {
     }
 
     fn is_urgent(RobotTick { answer, .. }: RobotTick) -> bool {
-        answer.dock.was != Some(answer.dock.state)
+        answer.dock.previous_state != Some(answer.dock.state)
     }
 
-    fn result(response: i32, text: &str, _: Option<RobotTick>, _: &[Row]) -> Dock::Result {
+    fn result(
+        response: i32,
+        text: &str,
+        _: Option<RobotTick>,
+        _: &[TimedSetpoint],
+    ) -> Dock::Result {
         Dock::Result {
             response,
             fsm_result: text.into(),

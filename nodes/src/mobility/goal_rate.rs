@@ -2,7 +2,7 @@
 //! that is the sender's.
 
 use super::GOAL_TOPIC;
-use lodestone_flight::{Action, Goal, Response};
+use lodestone_flight::{MotionAction, MotionGoal, MotionResponse};
 use lodestone_lockstep::{LockstepClient, RateLimiter};
 use lodestone_model::{Command, MobilityCommand};
 use std::collections::VecDeque;
@@ -16,7 +16,7 @@ const COOLDOWN: Duration = Duration::from_millis(500);
 /// A sliding-window limit on the rate of one robot's goals.
 pub struct GoalRateLimit {
     arrivals: VecDeque<Instant>,
-    last_goal: Option<Goal>,
+    last_goal: Option<MotionGoal>,
     last_refused: Option<Instant>,
     refusal_timer: RateLimiter,
 }
@@ -55,15 +55,15 @@ impl GoalRateLimit {
         }
         self.last_refused = Some(Instant::now());
         let mut send = |action| {
-            let goal = MobilityCommand::Goal(Goal::new(GOAL_TOPIC, action));
+            let goal = MobilityCommand::Goal(MotionGoal::new(GOAL_TOPIC, action));
             client.submit(Command::mobility(body.clone(), goal));
         };
         if !was_flooded {
-            send(Action::Stop);
+            send(MotionAction::Stop);
         }
         if self.refusal_timer.is_due() {
-            send(Action::Invalid {
-                response: Response::InvalidCommand,
+            send(MotionAction::Invalid {
+                response: MotionResponse::InvalidCommand,
                 reason: format!(
                     "a flood of goals, over {MAX_RATE_HZ} a second; to steer, use gnc/ctl/setpoint"
                 ),

@@ -14,7 +14,7 @@ use crate::participant::{self, Adapter, set_command};
 use goal_rate::GoalRateLimit;
 use guest_topics::GuestTopics;
 use lodestone_console::Failure;
-use lodestone_flight::Goal;
+use lodestone_flight::MotionGoal;
 use lodestone_lockstep::wire::{CommandId, CommandResult};
 use lodestone_lockstep::{LockstepClient, ThrottledLog};
 use lodestone_messages::geometry_msgs::PoseStamped;
@@ -110,7 +110,7 @@ impl MobilityNode {
             return false;
         };
         let action = motion_goal::move_through(&self.robot, &[pose], "");
-        let goal = Goal::new(GOAL_TOPIC, action.unwrap_or_else(Into::into));
+        let goal = MotionGoal::new(GOAL_TOPIC, action.unwrap_or_else(Into::into));
         let command = Command::mobility(self.robot.clone(), MobilityCommand::Goal(goal));
         if self.goal_rate.admits(&command, client) {
             client.submit_streamed(command, |other| other.goal_id() == Some(GOAL_TOPIC));

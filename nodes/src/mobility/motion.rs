@@ -3,7 +3,7 @@
 use super::motion_goal::read_goal;
 use super::report::RobotTick;
 use crate::action_server::{CommandAction, GoalContext};
-use lodestone_flight::{Goal, Response, Row};
+use lodestone_flight::{MotionGoal, MotionResponse, TimedSetpoint};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_model::{Command, MobilityCommand};
 use lodestone_ros::to_r2r;
@@ -16,12 +16,12 @@ impl CommandAction for Motion::Action {
     type Report<'a> = RobotTick<'a>;
     type Error = Infallible;
     const NAME: &str = "mob/motion";
-    const REFUSED: i32 = Response::InvalidCommand as i32;
-    const ABANDONED: i32 = Response::ControlFailed as i32;
+    const REFUSED: i32 = MotionResponse::InvalidCommand as i32;
+    const ABANDONED: i32 = MotionResponse::ControlFailed as i32;
 
     fn command(message: &Motion::Goal, context: GoalContext) -> Result<Command, Infallible> {
         let goal = read_goal(message, &context)
-            .unwrap_or_else(|error| Goal::new(&context.id, error.into()));
+            .unwrap_or_else(|error| MotionGoal::new(&context.id, error.into()));
         Ok(Command::mobility(
             context.robot,
             MobilityCommand::Goal(goal),
@@ -29,7 +29,7 @@ impl CommandAction for Motion::Action {
     }
 
     fn feedback(RobotTick { answer, now, .. }: RobotTick, id: &str) -> Option<Motion::Feedback> {
-        let progress = &answer.decision.progress;
+        let progress = &answer.pilot.progress;
         if progress.goal_id.as_deref() != Some(id) {
             return None;
         }
@@ -43,7 +43,12 @@ impl CommandAction for Motion::Action {
         })
     }
 
-    fn result(response: i32, text: &str, report: Option<RobotTick>, flown: &[Row]) -> Self::Result {
+    fn result(
+        response: i32,
+        text: &str,
+        report: Option<RobotTick>,
+        flown: &[TimedSetpoint],
+    ) -> Self::Result {
         let mut result = Motion::Result {
             response,
             fsm_result: text.into(),
@@ -52,7 +57,7 @@ impl CommandAction for Motion::Action {
         if let Some(RobotTick { body, answer, now }) = report
             && let Some(vehicle) = body.vehicle()
         {
-            result.flight_mode = to_r2r(&flight_mode(vehicle, &answer.decision.progress.mode, now));
+            result.flight_mode = to_r2r(&flight_mode(vehicle, &answer.pilot.progress.mode, now));
         }
         for row in flown {
             let time = Duration::from_nanos((row.time_s * 1e9).round() as u64);

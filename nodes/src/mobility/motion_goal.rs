@@ -4,10 +4,10 @@
 
 use crate::action_server::GoalContext;
 use lodestone_flight::{
-    Action, Attitude, Goal, MoveOptions, PlanStep, Response, Segment, SegmentError, StampedPose,
-    Waypoint,
+    Attitude, MotionAction, MotionGoal, MotionResponse, MoveOptions, PlanStep, Segment,
+    SegmentError, StampedPose, Waypoint,
 };
-use lodestone_input::{Layer, Layers, Source};
+use lodestone_input::{InputFile, Layer, Layers};
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{check, unit_quaternion};
 use lodestone_ros::from_r2r;
@@ -17,12 +17,12 @@ use std::error::Error;
 use std::f64::consts::TAU;
 
 const MAX_WAYPOINTS: usize = 1000;
-const STOP: u8 = Motion::Goal::STOP as u8;
-const IDLE: u8 = Motion::Goal::IDLE as u8;
-const EXEC: u8 = Motion::Goal::EXEC as u8;
-const MOVE: u8 = Motion::Goal::MOVE as u8;
-const PREP: u8 = Motion::Goal::PREP as u8;
-const PLAN: u8 = Motion::Goal::PLAN as u8;
+const STOP: u8 = Motion::MotionGoal::STOP as u8;
+const IDLE: u8 = Motion::MotionGoal::IDLE as u8;
+const EXEC: u8 = Motion::MotionGoal::EXEC as u8;
+const MOVE: u8 = Motion::MotionGoal::MOVE as u8;
+const PREP: u8 = Motion::MotionGoal::PREP as u8;
+const PLAN: u8 = Motion::MotionGoal::PLAN as u8;
 
 /// Why the fields of a motion goal make no goal.
 #[derive(Debug, thiserror::Error)]
@@ -79,15 +79,15 @@ fn bad_value(cause: impl Into<Box<dyn Error>>) -> MotionFieldError {
     MotionFieldError::BadValue(cause.into())
 }
 
-impl From<MotionFieldError> for Action {
+impl From<MotionFieldError> for MotionAction {
     fn from(error: MotionFieldError) -> Self {
         let response = match &error {
             NotInWorldFrame(_) | MotionFieldError::BadFrame { .. } => {
-                Response::InvalidReferenceFrame
+                MotionResponse::InvalidReferenceFrame
             }
-            MotionFieldError::SingleSetpoint => Response::ViolatesMinimumSetpoints,
+            MotionFieldError::SingleSetpoint => MotionResponse::ViolatesMinimumSetpoints,
             MotionFieldError::Segment(cause) => cause.response(),
-            _ => Response::InvalidCommand,
+            _ => MotionResponse::InvalidCommand,
         };
         let reason = error.to_string();
         Self::Invalid { response, reason }
@@ -95,28 +95,31 @@ impl From<MotionFieldError> for Action {
 }
 
 /// Returns the goal that a message of the `Motion` action asks for.
-pub fn read_goal(message: &Motion::Goal, context: &GoalContext) -> Result<Goal, MotionFieldError> {
+pub fn read_goal(
+    message: &Motion::Goal,
+    context: &GoalContext,
+) -> Result<MotionGoal, MotionFieldError> {
     check_fields_fit_command(message)?;
     let GoalContext { id, robot, world } = context;
     let vehicle = || match world.robot(Some(robot)) {
         Ok((_, _, vehicle)) => Ok(vehicle),
         Err(cause) => Err(bad_value(cause)),
     };
-    let mut goal = Goal::new(id, Action::Stop);
+    let mut goal = MotionGoal::new(id, MotionAction::Stop);
     goal.mode = Some(message.flight_mode.clone()).filter(|mode| !mode.is_empty());
     match message.command {
         STOP => {}
-        IDLE => goal.action = Action::Idle,
-        PREP => goal.action = Action::Prep,
+        IDLE => goal.action = MotionAction::Idle,
+        PREP => goal.action = MotionAction::Prep,
         MOVE if has_partial_pose(message) => {
-            goal.action = Action::Move(vec![partial_pose(message)?]);
+            goal.action = MotionAction::Move(vec![partial_pose(message)?]);
         }
         MOVE => {
             let poses: Result<Vec<_>, _> = message.states.iter().map(from_r2r).collect();
             goal.action =
                 move_through(robot, &poses.map_err(bad_value)?, &message.reference_frame)?;
         }
-        EXEC => goal.action = Action::Exec(vec![segment(message)?]),
+        EXEC => goal.action = MotionAction::Exec(vec![segment(message)?]),
         PLAN => {
             let notices = lodestone_teleop::load_plan(&mut goal, &message.plan, world, vehicle()?);
             for notice in notices.map_err(bad_value)? {
@@ -205,14 +208,14 @@ fn segment(message: &Motion::Goal) -> Result<PlanStep, MotionFieldError> {
 
 /// Lays a YAML map over the robot's options. The pilot checks the limits against the flight mode.
 fn options(yaml: &str, defaults: &MoveOptions) -> Result<MoveOptions, MotionFieldError> {
-    let overrides = Layer::of_text(&Source::Disk("options".into()), yaml.into());
+    let overrides = Layer::from_text(&InputFile::Disk("options".into()), yaml.into());
     let layers = Layers(vec![
         Layer::built_in(defaults),
         overrides.map_err(bad_value)?,
     ]);
     let options: MoveOptions = layers.parse().map_err(bad_value)?;
     let wait_s = check::time("wait_s", options.wait_s);
-    wait_s.map_err(|fault| bad_value(layers.blame(&fault)))?;
+    wait_s.map_err(|fault| bad_value(layers.locate(&fault)))?;
     Ok(options)
 }
 
@@ -221,7 +224,7 @@ pub fn move_through(
     robot: &str,
     poses: &[PoseStamped],
     reference_frame: &str,
-) -> Result<Action, MotionFieldError> {
+) -> Result<MotionAction, MotionFieldError> {
     let mut frames = Vec::from_iter(poses.iter().map(|pose| pose.header.frame_id.as_str()));
     frames.push(reference_frame);
     frames.retain(|frame| !frame.is_empty());
@@ -251,7 +254,7 @@ pub fn move_through(
             stamp_s: f64::from(header.stamp.sec) + f64::from(header.stamp.nanosec) / 1e9,
         });
     }
-    Ok(Action::StampedMove {
+    Ok(MotionAction::StampedMove {
         poses: stamped,
         from_here,
     })

@@ -1,7 +1,7 @@
 //! What a robot's actions are told of each tick.
 
 use crate::action_server::GoalReport;
-use lodestone_flight::{Outcome, Row};
+use lodestone_flight::{GoalOutcome, TimedSetpoint};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_model::Body;
 use lodestone_sim::MobilityAnswer;
@@ -18,14 +18,14 @@ pub struct RobotTick<'a> {
 }
 
 impl GoalReport for RobotTick<'_> {
-    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    fn outcomes(&self) -> impl Iterator<Item = &GoalOutcome> {
         self.answer.outcomes()
     }
 
-    fn new_setpoints(&self, id: &str) -> &[Row] {
-        let decision = &self.answer.decision;
+    fn new_setpoints(&self, id: &str) -> &[TimedSetpoint] {
+        let decision = &self.answer.pilot;
         if decision.progress.goal_id.as_deref() == Some(id) {
-            &decision.departure
+            &decision.new_trajectory
         } else {
             &[]
         }

@@ -3,7 +3,7 @@
 use crate::goal::{GoalSession, ProgressLine, conclude};
 use crate::monitor::SimulationMonitor;
 use lodestone_console::{Failure, FormationArgs};
-use lodestone_flight::formation::{Shape, Target};
+use lodestone_flight::formation::{FormationShape, FormationTarget};
 use lodestone_model::{Command, FormationCommand};
 use lodestone_physics::Vec3;
 use lodestone_ros::to_r2r;
@@ -46,7 +46,7 @@ pub fn main() -> Result<(), Failure> {
     conclude(result.response, &result.fsm_result)
 }
 
-fn goal_message(name: String, target: Option<Target>) -> Formation::Goal {
+fn goal_message(name: String, target: Option<FormationTarget>) -> Formation::Goal {
     let mut goal = Formation::Goal {
         name,
         ..Default::default()
@@ -57,13 +57,15 @@ fn goal_message(name: String, target: Option<Target>) -> Formation::Goal {
     };
     let point = |position: Vec3| to_r2r(&convert::vector(position));
     match target.shape {
-        Shape::Range(range_m) => goal.range = range_m,
-        Shape::Relative(positions) => goal.positions = positions.into_iter().map(point).collect(),
-        Shape::InWorld(positions) => {
+        FormationShape::Range(range_m) => goal.range = range_m,
+        FormationShape::Relative(positions) => {
+            goal.positions = positions.into_iter().map(point).collect()
+        }
+        FormationShape::InWorld(positions) => {
             goal.positions = positions.into_iter().map(point).collect();
             goal.frame_id = WORLD_FRAME.into();
         }
-        Shape::Dock => goal.dock = true,
+        FormationShape::Dock => goal.dock = true,
     }
     for attitude in target.attitudes {
         // Four NaNs leave that member's attitude to the controller.

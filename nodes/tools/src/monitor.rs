@@ -124,7 +124,7 @@ impl SimulationMonitor {
         self.pause
             .take_if(|(_, reported)| reported.elapsed() > PAUSE_TIMEOUT);
         if let Some(message) = self.worlds.take() {
-            let world = lodestone_record::recorded::world_of(&message);
+            let world = lodestone_record::recorded::world_from_message(&message);
             let world = world.map_err(|cause| Failure::Run(format!("{WORLD_TOPIC}: {cause}")))?;
             self.world = Some(Rc::new(world));
             self.note_alive();

@@ -1,6 +1,6 @@
 //! Publishes a bag, for those who have no `ros2 bag play`.
 
-use lodestone_bag::{BagReader, Topic, Window};
+use lodestone_bag::{BagReader, TimeWindow, Topic};
 use lodestone_console::{Failure, PlayArgs};
 use lodestone_record::recorded::find_topic;
 use lodestone_ros as ros;
@@ -102,7 +102,7 @@ fn advertise(node: &mut Node, topic: &Topic) -> Option<PublisherUntyped> {
 
 impl Player {
     /// Plays the bag once. Returns how many messages lay in the window.
-    fn play(&self, reader: &mut BagReader, mut window: Window) -> Result<u64, Failure> {
+    fn play(&self, reader: &mut BagReader, mut window: TimeWindow) -> Result<u64, Failure> {
         let mut first = None;
         let mut count = 0;
         reader.go_to(Default::default());

@@ -27,7 +27,7 @@ pub fn spawn_command(
     model: &str,
     pose: &str,
 ) -> Result<Command, Failure> {
-    let (body, warnings) = lodestone_scenario::new_body(world, name, model, pose)?;
+    let (body, warnings) = lodestone_scenario::spawn_body_from_model(world, name, model, pose)?;
     for warning in warnings {
         tracing::warn!("{warning}");
     }

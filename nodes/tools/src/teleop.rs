@@ -6,7 +6,7 @@ use crate::goal::{GoalSession, ProgressLine, check_was_flown, conclude};
 use crate::monitor::SimulationMonitor;
 use crate::segments::split_motions;
 use lodestone_console::{Failure, print};
-use lodestone_flight::{Action, ArmAction, Attitude, DockAction, DockResponse, Goal};
+use lodestone_flight::{ArmAction, Attitude, DockAction, DockResponse, MotionAction, MotionGoal};
 use lodestone_messages::lodestone_msgs::{ControlFeedback, MotionProgress};
 use lodestone_model::{Command, MobilityCommand, Upkeep};
 use lodestone_ros::{Subscription, from_r2r};
@@ -41,7 +41,7 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
         world = monitor.world.clone().unwrap_or(world);
     }
     // The action's server gives the goal its id.
-    let orders = line.orders(&world, "").map_err(Failure::bad_input)?;
+    let orders = line.commands(&world, "").map_err(Failure::bad_input)?;
     for notice in &orders.notices {
         tracing::warn!("{notice}");
     }
@@ -96,7 +96,7 @@ fn call_filter(session: &mut GoalSession, robot: &str, upkeep: Upkeep) -> Result
 fn fly(
     session: &mut GoalSession,
     robot: &str,
-    goal: &Goal,
+    goal: &MotionGoal,
     line: &ToolLine,
 ) -> Result<(), Failure> {
     let describe = |feedback: Motion::Feedback| {
@@ -115,7 +115,7 @@ fn fly(
     status
 }
 
-fn motion_goal(goal: &Goal, plan: Option<&Path>) -> Result<Motion::Goal, Failure> {
+fn motion_goal(goal: &MotionGoal, plan: Option<&Path>) -> Result<Motion::Goal, Failure> {
     let mut message = Motion::Goal {
         flight_mode: goal.mode.clone().unwrap_or_default(),
         // JSON is also YAML.
@@ -127,7 +127,7 @@ fn motion_goal(goal: &Goal, plan: Option<&Path>) -> Result<Motion::Goal, Failure
             message.plan = lodestone_input::text::read(path)?;
             Motion::Goal::PLAN as u8
         }
-        (Action::Move(waypoints), None) => {
+        (MotionAction::Move(waypoints), None) => {
             message.position = waypoints[0].position_m.into_iter().flatten().collect();
             message.attitude = match waypoints[0].attitude {
                 Attitude::Keep => Vec::new(),
@@ -136,9 +136,9 @@ fn motion_goal(goal: &Goal, plan: Option<&Path>) -> Result<Motion::Goal, Failure
             };
             Motion::Goal::MOVE as u8
         }
-        (Action::Stop, None) => Motion::Goal::STOP as u8,
-        (Action::Idle, None) => Motion::Goal::IDLE as u8,
-        (Action::Prep, None) => Motion::Goal::PREP as u8,
+        (MotionAction::Stop, None) => Motion::Goal::STOP as u8,
+        (MotionAction::Idle, None) => Motion::Goal::IDLE as u8,
+        (MotionAction::Prep, None) => Motion::Goal::PREP as u8,
         _ => unreachable!("no flag gives another action"),
     };
     message.command = command;

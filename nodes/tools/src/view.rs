@@ -8,7 +8,7 @@ use lodestone_record::recorded;
 use lodestone_ros as ros;
 use lodestone_ros::{Incoming, Subscription, ros_failure};
 use lodestone_topics::WORLD_TOPIC;
-use lodestone_view::{Live, Port, Source, drawn_topics};
+use lodestone_view::{LiveView, ViewServer, ViewSource, drawn_topics};
 use r2r::QosProfile;
 use std::collections::HashMap;
 use std::sync::atomic::Ordering;
@@ -28,7 +28,7 @@ struct LiveFeed {
     node: ros::OwnedNode,
     worlds: Subscription<msg::World>,
     drawn: HashMap<String, Incoming<Vec<u8>>>,
-    live: Live,
+    live: LiveView,
 }
 
 /// Runs the tool.
@@ -42,12 +42,12 @@ pub fn main() -> Result<(), Failure> {
         node,
         worlds,
         drawn: HashMap::new(),
-        live: Live::default(),
+        live: LiveView::default(),
     };
-    let port = Port::open(browser.port).map_err(Failure::run)?;
-    browser.invite(
+    let port = ViewServer::open(browser.port).map_err(Failure::run)?;
+    browser.announce(
         &port
-            .serve(Source::Live(feed.live.clone()))
+            .serve(ViewSource::Live(feed.live.clone()))
             .map_err(Failure::run)?,
     );
 
@@ -58,7 +58,7 @@ pub fn main() -> Result<(), Failure> {
         let is_over = stop.load(Ordering::Relaxed);
         feed.listen()?;
         if (frames.is_due() || is_over)
-            && let Err(cause) = feed.live.show()
+            && let Err(cause) = feed.live.publish_frame()
         {
             tracing::warn!("a frame was left out: {cause}");
         }
@@ -74,13 +74,13 @@ impl LiveFeed {
         self.node.spin_once(Duration::ZERO);
         for (topic, messages) in &mut self.drawn {
             if let Some(payload) = ros::take(messages) {
-                self.live.take(topic, &payload);
+                self.live.receive(topic, &payload);
             }
         }
         let Some(message) = self.worlds.take() else {
             return Ok(());
         };
-        let world = recorded::world_of(&message)
+        let world = recorded::world_from_message(&message)
             .map_err(|cause| Failure::Run(format!("{WORLD_TOPIC}: {cause}")))?;
         for topic in drawn_topics(&world) {
             if !self.drawn.contains_key(&topic.name) {

@@ -56,8 +56,8 @@ fn every_format_gives_the_same_triangle() {
         ("halves.dae", DAE.into()),
     ] {
         let mesh = read_bytes(name, bytes).unwrap();
-        assert_eq!(mesh.least, Vec3::new(0.0, 0.0, -3.0), "{name}");
-        assert_eq!(mesh.most, Vec3::new(1.0, 2.0, 0.0), "{name}");
+        assert_eq!(mesh.min, Vec3::new(0.0, 0.0, -3.0), "{name}");
+        assert_eq!(mesh.max, Vec3::new(1.0, 2.0, 0.0), "{name}");
         assert_eq!(mesh.corners(), corners, "{name}");
     }
 }
@@ -73,8 +73,8 @@ fn collada_nodes_nest_and_repeat() {
     };
     let mesh = read_with(nodes).unwrap();
     assert_eq!(mesh.triangle_count, 2);
-    let min_error = (mesh.least - Vec3::new(-1.0, 0.0, -3.0)).norm();
-    let max_error = (mesh.most - Vec3::repeat(3.0)).norm();
+    let min_error = (mesh.min - Vec3::new(-1.0, 0.0, -3.0)).norm();
+    let max_error = (mesh.max - Vec3::repeat(3.0)).norm();
     assert!(min_error + max_error < 1e-6);
     let error = read_with(r##"<node id="n"><instance_node url="#n"/></node>"##).unwrap_err();
     assert!(error.to_string().contains("over 1000000 elements"));

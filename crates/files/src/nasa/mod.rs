@@ -9,11 +9,11 @@ pub use plan::Plan;
 pub use plan_command::Equipment;
 pub use plan_writer::plan_text;
 
-use lodestone_input::{InputError, Layer, Layers, Source};
+use lodestone_input::{InputError, InputFile, Layer, Layers};
 use serde::de::DeserializeOwned;
 
 /// Parses the JSON `text` of `file`. An error names the line, and the keys of a wrong value.
-fn parse_json<T: DeserializeOwned>(file: &Source, text: &str) -> Result<T, InputError> {
+fn parse_json<T: DeserializeOwned>(file: &InputFile, text: &str) -> Result<T, InputError> {
     if text.trim().is_empty() {
         return Err(InputError::new(file, "the file is empty"));
     }
@@ -21,5 +21,5 @@ fn parse_json<T: DeserializeOwned>(file: &Source, text: &str) -> Result<T, Input
         let place = format!("{file}:{}", cause.line());
         InputError::new(place, format!("this is not JSON: {cause}"))
     })?;
-    Layers(vec![Layer::of_tree(file, text.into(), tree)?]).parse()
+    Layers(vec![Layer::from_tree(file, text.into(), tree)?]).parse()
 }

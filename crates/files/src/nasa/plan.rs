@@ -2,8 +2,8 @@
 
 use super::parse_json;
 use super::plan_command::{CommandEffect, Equipment, PlanCommand};
-use lodestone_flight::{Attitude, PlanStep, Row, Segment, Setpoint, Waypoint};
-use lodestone_input::{Fault, InputError, Source, Under, UnknownName};
+use lodestone_flight::{Attitude, PlanStep, Segment, Setpoint, TimedSetpoint, Waypoint};
+use lodestone_input::{AtKey, InputError, InputFile, KeyError, UnknownName};
 use lodestone_model::check::{self, QuaternionError};
 use lodestone_physics::{Pose, Quat, Vec3};
 use serde::Deserialize;
@@ -75,7 +75,7 @@ struct Coordinate {
 
 impl Plan {
     /// Reads the plan in the `text` of `file`, for a robot that has `equipment`.
-    pub fn read(file: &Source, text: &str, equipment: Equipment) -> Result<Self, InputError> {
+    pub fn read(file: &InputFile, text: &str, equipment: Equipment) -> Result<Self, InputError> {
         let spec: PlanFile = parse_json(file, text)?;
         let limits = spec.operating_limits.unwrap_or_default();
         let mut plan = Self {
@@ -106,10 +106,10 @@ impl Plan {
 
     fn add_sequence(
         &mut self,
-        file: &Source,
+        file: &InputFile,
         sequence: &[SequenceItem],
         equipment: Equipment,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), KeyError> {
         check_length(sequence)?;
         let mut segments = Vec::new();
         for (index, item) in sequence.iter().enumerate() {
@@ -155,13 +155,13 @@ fn is_setting(step: &PlanStep) -> bool {
     matches!(step, PlanStep::Set(_))
 }
 
-fn check_length(sequence: &[SequenceItem]) -> Result<(), Fault> {
+fn check_length(sequence: &[SequenceItem]) -> Result<(), KeyError> {
     let waypoints = sequence.iter().filter_map(|item| item.waypoints.as_ref());
     let length = sequence.len() + waypoints.map(Vec::len).sum::<usize>();
     let max = Segment::MAX_ROWS;
     if !(1..=max).contains(&length) {
         let cause = format!("a plan has from 1 to {max} stations and waypoints, got {length}");
-        return Err(Fault::new("", cause));
+        return Err(KeyError::new("", cause));
     }
     Ok(())
 }
@@ -173,7 +173,7 @@ fn motion_of(
     item: &SequenceItem,
     index: usize,
     segments: &[Option<Segment>],
-) -> Result<Option<PlanStep>, Fault> {
+) -> Result<Option<PlanStep>, KeyError> {
     if let Some(segment) = &segments[index] {
         return Ok(Some(PlanStep::Segment(segment.clone())));
     }
@@ -190,17 +190,17 @@ fn motion_of(
 
 impl SequenceItem {
     /// Checks this item, and returns its segment, or `None` if it is a station.
-    fn segment(&self) -> Result<Option<Segment>, Fault> {
+    fn segment(&self) -> Result<Option<Segment>, KeyError> {
         if self.r#type.to_lowercase().ends_with("station") {
             self.station()?;
             return Ok(None);
         }
         if !self.r#type.eq_ignore_ascii_case("Segment") {
             let cause = UnknownName::new("type", &self.r#type, ["ModuleBayStation", "Segment"]);
-            return Err(Fault::new("type", cause));
+            return Err(KeyError::new("type", cause));
         }
         let Some(waypoints) = &self.waypoints else {
-            return Err(Fault::new("", "a segment needs its `waypoints`"));
+            return Err(KeyError::new("", "a segment needs its `waypoints`"));
         };
         let mut rows = Vec::new();
         for (index, numbers) in waypoints.iter().enumerate() {
@@ -210,9 +210,9 @@ impl SequenceItem {
         Ok(Some(segment))
     }
 
-    fn station(&self) -> Result<Waypoint, Fault> {
+    fn station(&self) -> Result<Waypoint, KeyError> {
         let Some(pose) = &self.coordinate else {
-            return Err(Fault::new("", "a station needs its `coordinate`"));
+            return Err(KeyError::new("", "a station needs its `coordinate`"));
         };
         let position = check::position("coordinate", Vec3::new(pose.x, pose.y, pose.z))?;
         let [roll, pitch, yaw] = [pose.roll, pose.pitch, pose.yaw].map(f64::to_radians);
@@ -226,10 +226,10 @@ impl SequenceItem {
 }
 
 /// Reads a waypoint: time, position, velocity, acceleration, quaternion, body rate, and its rate.
-fn row(numbers: &[f64; 20]) -> Result<Row, QuaternionError> {
+fn row(numbers: &[f64; 20]) -> Result<TimedSetpoint, QuaternionError> {
     let vector_at = |first: usize| Vec3::from_column_slice(&numbers[first..first + 3]);
     let rotation = check::unit_quaternion([10, 11, 12, 13].map(|index| numbers[index]))?;
-    Ok(Row {
+    Ok(TimedSetpoint {
         time_s: numbers[0],
         setpoint: Setpoint {
             pose: Pose::from_parts(vector_at(1).into(), rotation),

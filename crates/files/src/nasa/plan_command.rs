@@ -1,7 +1,7 @@
 //! Translates the commands at the stations of NASA's plans into the steps that a robot takes.
 
 use lodestone_flight::{ArmAction, DockAction, PlanSetting, PlanStep, Planner};
-use lodestone_input::{Fault, UnknownName};
+use lodestone_input::{KeyError, UnknownName};
 use lodestone_model::check;
 use serde::Deserialize;
 use serde_json::Value;
@@ -87,12 +87,12 @@ pub enum CommandEffect {
 
 impl PlanCommand {
     /// Translates the command. As in NASA's loader, case is ignored and an unknown name is an error.
-    pub fn effect(&self, equipment: Equipment) -> Result<CommandEffect, Fault> {
+    pub fn effect(&self, equipment: Equipment) -> Result<CommandEffect, KeyError> {
         use CommandEffect::Skipped;
         let is_this = |name: &&str| name.eq_ignore_ascii_case(&self.r#type);
         let Some(name) = NAMES.into_iter().find(is_this) else {
             let cause = UnknownName::new("command", &self.r#type, NAMES);
-            return Err(Fault::new("type", cause));
+            return Err(KeyError::new("type", cause));
         };
         let step = match name {
             "dock" | "undock" if !equipment.has_dock => {
@@ -138,11 +138,11 @@ impl PlanCommand {
         Ok(CommandEffect::Step(step))
     }
 
-    fn required<T>(&self, key: &str, value: Option<T>) -> Result<T, Fault> {
-        value.ok_or_else(|| Fault::new("", format!("a {} needs its `{key}`", self.r#type)))
+    fn required<T>(&self, key: &str, value: Option<T>) -> Result<T, KeyError> {
+        value.ok_or_else(|| KeyError::new("", format!("a {} needs its `{key}`", self.r#type)))
     }
 
-    fn arm_move(&self) -> Result<ArmAction, Fault> {
+    fn arm_move(&self) -> Result<ArmAction, KeyError> {
         let which = self.required("which", self.which.as_ref().and_then(Value::as_str))?;
         let pan = || self.required("pan", self.pan).map(Some);
         let tilt = || self.required("tilt", self.tilt).map(Some);
@@ -152,19 +152,19 @@ impl PlanCommand {
             "both" => (pan()?, tilt()?),
             _ => {
                 let cause = UnknownName::new("value", which, ["Pan", "Tilt", "Both"]);
-                return Err(Fault::new("which", cause));
+                return Err(KeyError::new("which", cause));
             }
         };
         match (ArmAction::Move { pan, tilt }).checked() {
-            ArmAction::Invalid { reason, .. } => Err(Fault::new("", reason)),
+            ArmAction::Invalid { reason, .. } => Err(KeyError::new("", reason)),
             action => Ok(action),
         }
     }
 
-    fn planner(&self) -> Result<Planner, Fault> {
+    fn planner(&self) -> Result<Planner, KeyError> {
         let name = self.required("planner", self.planner.as_ref())?;
         let unknown = || UnknownName::new("planner", name, ["trapezoidal", "qp"]);
         serde_json::from_value(name.to_lowercase().into())
-            .map_err(|_| Fault::new("planner", unknown()))
+            .map_err(|_| KeyError::new("planner", unknown()))
     }
 }

@@ -1,10 +1,10 @@
 //! Writes what a robot flew as a plan in NASA's `.fplan` format.
 
-use lodestone_flight::Row;
+use lodestone_flight::TimedSetpoint;
 use serde_json::{Value, json};
 
 /// Returns the text of a plan that flies `motions` again, each as a segment between two stations.
-pub fn plan_text(mode: &str, motions: &[Vec<Row>]) -> String {
+pub fn plan_text(mode: &str, motions: &[Vec<TimedSetpoint>]) -> String {
     let mut sequence = Vec::new();
     if let Some(first) = motions.iter().flatten().next() {
         sequence.push(station(first));
@@ -28,7 +28,7 @@ pub fn plan_text(mode: &str, motions: &[Vec<Row>]) -> String {
     format!("{plan}\n")
 }
 
-fn station(row: &Row) -> Value {
+fn station(row: &TimedSetpoint) -> Value {
     let position = row.setpoint.pose.translation;
     let (roll, pitch, yaw) = row.setpoint.pose.rotation.euler_angles();
     let coordinate = json!({
@@ -39,7 +39,7 @@ fn station(row: &Row) -> Value {
 }
 
 /// Returns the 20 numbers of a waypoint, with its time counted from `start_s`.
-fn waypoint(Row { time_s, setpoint }: &Row, start_s: f64) -> Vec<f64> {
+fn waypoint(TimedSetpoint { time_s, setpoint }: &TimedSetpoint, start_s: f64) -> Vec<f64> {
     let mut numbers = vec![time_s - start_s];
     numbers.extend(&setpoint.pose.translation.vector);
     numbers.extend(&setpoint.velocity);

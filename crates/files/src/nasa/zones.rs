@@ -2,7 +2,7 @@
 
 use super::parse_json;
 use lodestone_flight::{Keep, Zone};
-use lodestone_input::{InputError, Source};
+use lodestone_input::{InputError, InputFile};
 use lodestone_model::check;
 use lodestone_physics::Vec3;
 use serde::Deserialize;
@@ -18,7 +18,7 @@ struct ZoneFile {
 }
 
 /// Reads the zones in the `text` of `file`. Each is named after the file's set, and numbered from 0.
-pub fn read(file: &Source, text: &str) -> Result<Vec<(String, Zone)>, InputError> {
+pub fn read(file: &InputFile, text: &str) -> Result<Vec<(String, Zone)>, InputError> {
     let set: ZoneFile = parse_json(file, text)?;
     let stem = file.path().file_stem().unwrap_or_default();
     let name = set.name.filter(|name| !name.is_empty());

@@ -1,7 +1,7 @@
 //! What can be wrong with one link or joint of a well-formed URDF.
 
 use crate::ArchivedMeshError;
-use lodestone_input::Fault;
+use lodestone_input::KeyError;
 use lodestone_physics::MassError;
 
 /// A mistake in a `<link>` or a `<joint>`. [`super::Urdf::error`] adds its name and its line.
@@ -31,13 +31,13 @@ pub enum UrdfElementError {
     #[error("rpy must be finite, got {roll} {pitch} {yaw}")]
     Rpy { roll: f64, pitch: f64, yaw: f64 },
     #[error(transparent)]
-    Position(Fault),
+    Position(KeyError),
     #[error(transparent)]
     Mass(#[from] MassError),
     #[error("a collision size {0}")]
-    CollisionSize(Fault),
+    CollisionSize(KeyError),
     #[error("a size {0}")]
-    VisualSize(Fault),
+    VisualSize(KeyError),
     #[error(transparent)]
     Mesh(#[from] ArchivedMeshError),
     #[error("its mesh is missing")]

@@ -9,9 +9,9 @@ mod tree;
 use crate::archive::expand_xacro;
 use crate::{ReadFiles, is_xacro};
 use error::UrdfElementError as Error;
-use lodestone_input::{InputError, Source};
+use lodestone_input::{InputError, InputFile};
 use lodestone_model::{Archive, Visual, check};
-use lodestone_physics::contact::{Collider, filled};
+use lodestone_physics::contact::{Collider, uniform_mass_properties};
 use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3};
 use shapes::ShapeReader;
 use std::ops::Range;
@@ -64,7 +64,7 @@ impl Urdf {
     pub fn from_shape(colliders: Vec<Collider>, visuals: Vec<Visual>, mass_kg: f64) -> Self {
         let link = UrdfLink {
             name: "body".into(),
-            mass: filled(&colliders, mass_kg),
+            mass: uniform_mass_properties(&colliders, mass_kg),
             colliders,
             visuals,
             joint: None,
@@ -77,7 +77,7 @@ impl Urdf {
 
     /// Reads a URDF file, or a xacro file with these names and values for its arguments.
     pub fn read(
-        file: &Source,
+        file: &InputFile,
         xacro_args: &[(String, String)],
         archive: &mut Archive,
     ) -> Result<Self, InputError> {
@@ -115,8 +115,7 @@ impl Urdf {
     }
 
     /// Returns the indices of a link and of all that hang from it.
-    // RENAME: subtree
-    pub fn branch(&self, link: usize) -> Range<usize> {
+    pub fn subtree(&self, link: usize) -> Range<usize> {
         let is_inside = |other: &&UrdfLink| {
             other
                 .joint

@@ -3,7 +3,7 @@
 use super::error::UrdfElementError as Error;
 use super::read_pose;
 use crate::ReadFiles;
-use lodestone_input::Source;
+use lodestone_input::InputFile;
 use lodestone_model::{Archive, Geometry, Visual, check};
 use lodestone_physics::contact::{Collider, Shape};
 use lodestone_physics::{Pose, Vec3};
@@ -11,7 +11,7 @@ use urdf_rs::Geometry as Element;
 
 /// Reads the `<collision>` and `<visual>` elements of one robot, and the meshes that they name.
 pub struct ShapeReader<'a> {
-    file: &'a Source,
+    file: &'a InputFile,
     archive: &'a mut Archive,
     /// The materials that a visual may name: the robot's, and then those of its links.
     materials: Vec<&'a urdf_rs::Material>,
@@ -22,7 +22,7 @@ pub struct ShapeReader<'a> {
 impl<'a> ShapeReader<'a> {
     /// Creates a reader for `robot`, from which the parser has dropped `dropped_visuals` already.
     pub fn new(
-        file: &'a Source,
+        file: &'a InputFile,
         archive: &'a mut Archive,
         robot: &'a urdf_rs::Robot,
         dropped_visuals: Vec<String>,
@@ -96,12 +96,17 @@ impl<'a> ShapeReader<'a> {
         let mesh = self.archive.meshes.get(&id).ok_or(Error::MeshMissing)?;
         let scale = mesh_scale(scale)?;
         let cause = match mesh.convex_pieces(scale) {
-            Ok(pieces) => return Ok(pieces.iter().map(|piece| piece.moved(&origin)).collect()),
+            Ok(pieces) => {
+                return Ok(pieces
+                    .iter()
+                    .map(|piece| piece.transformed(&origin))
+                    .collect());
+            }
             Err(cause) => cause,
         };
         // Many a robot's URDF gives its visual mesh for collision too, and must still open.
-        let from = mesh.least.component_mul(&scale);
-        let to = mesh.most.component_mul(&scale);
+        let from = mesh.min.component_mul(&scale);
+        let to = mesh.max.component_mul(&scale);
         let bounding_box = collision_box((to - from).map(|edge| edge.abs().max(1e-4)))?;
         warnings.push(format!(
             "{uri} collides as the box that holds it, since {cause}; its loads mean little"

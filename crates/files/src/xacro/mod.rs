@@ -11,8 +11,8 @@ pub use ros::use_python_for_xacro;
 
 use crate::xml;
 use error::XacroError;
-use lodestone_input::{InputError, Source};
-use lodestone_model::{Expander, Expansion, Permission};
+use lodestone_input::{InputError, InputFile};
+use lodestone_model::{XacroExpander, XacroExpansion, XacroPermission};
 use quick_xml::events::Event;
 use std::path::Path;
 use std::sync::PoisonError;
@@ -27,11 +27,11 @@ pub type Arguments = [(String, String)];
 ///
 /// `text` is the file's contents. It is never given to Python, which reads the file on disk.
 pub fn expand(
-    expander: &Expander,
-    file: &Source,
+    expander: &XacroExpander,
+    file: &InputFile,
     text: &str,
     arguments: &Arguments,
-) -> Result<Expansion, InputError> {
+) -> Result<XacroExpansion, InputError> {
     let key = format!("{file:?} {arguments:?}");
     let lock_cache = || {
         expander
@@ -52,21 +52,21 @@ pub fn expand(
 }
 
 fn expand_uncached(
-    permission: Permission,
-    file: &Source,
+    permission: XacroPermission,
+    file: &InputFile,
     text: &str,
     arguments: &Arguments,
-) -> Result<Expansion, XacroError> {
+) -> Result<XacroExpansion, XacroError> {
     if let Some(model) = shipped::model_with_text(text) {
         return shipped::expand(model, arguments);
     }
-    let Source::Disk(path) = file else {
+    let InputFile::Disk(path) = file else {
         return Err(XacroError::OtherVersionInBag);
     };
     match permission {
-        Permission::Everything => {}
-        Permission::PlainArguments => check_arguments_are_plain(arguments)?,
-        Permission::Nothing => return Err(XacroError::NotPermitted),
+        XacroPermission::Everything => {}
+        XacroPermission::PlainArguments => check_arguments_are_plain(arguments)?,
+        XacroPermission::Nothing => return Err(XacroError::NotPermitted),
     }
     xml::check_limits(text, xml::MAX_MODEL_ELEMENTS)?;
     ros::expand(path, arguments)

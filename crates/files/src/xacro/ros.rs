@@ -3,7 +3,7 @@
 //! The two exchange lines of JSON. Python asks for each file and package, so these are found,
 //! decoded and limited as all other input is, and we learn what the model depends on.
 
-use super::{Arguments, Expansion, XacroError};
+use super::{Arguments, XacroError, XacroExpansion};
 use crate::package;
 use lodestone_input::{UnknownName, text};
 use serde::Deserialize;
@@ -49,7 +49,7 @@ enum PythonMessage {
 }
 
 /// Expands a file on disk with ROS's `xacro`.
-pub fn expand(file: &Path, arguments: &Arguments) -> Result<Expansion, XacroError> {
+pub fn expand(file: &Path, arguments: &Arguments) -> Result<XacroExpansion, XacroError> {
     let python = python();
     let not_installed = |cause| XacroError::NotInstalled {
         python: python.clone(),
@@ -78,7 +78,7 @@ pub fn expand(file: &Path, arguments: &Arguments) -> Result<Expansion, XacroErro
                     warnings.push(format!("xacro_args.{name} has no effect: {advice}"));
                 }
             }
-            Ok(Expansion {
+            Ok(XacroExpansion {
                 urdf,
                 files,
                 warnings,

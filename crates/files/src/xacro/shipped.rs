@@ -3,8 +3,8 @@
 //! The crate differs from ROS's `xacro` in scopes and in arithmetic, so it sees no other text. A
 //! test compares the two on every shipped model.
 
-use super::{Arguments, Expansion, XacroError};
-use lodestone_input::{Kind, UnknownName};
+use super::{Arguments, XacroError, XacroExpansion};
+use lodestone_input::{InputFileKind, UnknownName};
 use xacro_rs::XacroProcessor;
 
 /// The deepest nesting allowed. A recursive macro uses two levels a turn: its call and its `if`.
@@ -16,11 +16,13 @@ pub const MAX_ARGUMENT: f64 = 10_000.0;
 
 /// Returns the shipped text that equals `text`, so that an unchanged copy needs no Python either.
 pub fn model_with_text(text: &str) -> Option<&'static str> {
-    Kind::Model.shipped_texts().find(|model| *model == text)
+    InputFileKind::Model
+        .shipped_texts()
+        .find(|model| *model == text)
 }
 
 /// Expands the text of a shipped model, on a thread with a large stack.
-pub fn expand(model: &'static str, arguments: &Arguments) -> Result<Expansion, XacroError> {
+pub fn expand(model: &'static str, arguments: &Arguments) -> Result<XacroExpansion, XacroError> {
     check_arguments(model, arguments)?;
     let arguments = arguments.iter().cloned().collect();
     let run = move || {
@@ -38,9 +40,9 @@ pub fn expand(model: &'static str, arguments: &Arguments) -> Result<Expansion, X
         .stack_size(STACK_BYTES);
     let worker = thread.spawn(run)?;
     let urdf = worker.join().map_err(|_| XacroError::Panicked)??;
-    Ok(Expansion {
+    Ok(XacroExpansion {
         urdf,
-        ..Expansion::default()
+        ..XacroExpansion::default()
     })
 }
 

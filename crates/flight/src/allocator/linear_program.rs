@@ -4,7 +4,7 @@
 //! can pass is nearly concave in that pressure. So with the pressure as a variable, and chords for
 //! the curve, every constraint is linear.
 
-use super::Hardware;
+use super::PropulsionStatus;
 use super::plenum::thrust_per_gap_and_pressure;
 use lodestone_physics::fans::{FanModule, Fans};
 use lodestone_physics::{Vec3, Wrench};
@@ -40,7 +40,7 @@ struct FlowPoint {
 /// Returns the thrusts that give the greatest multiple of `wrench`, up to `max_share`. The wrench
 /// is about `com_m`, and only its parts along `directions` count.
 pub fn maximize(
-    status: Hardware,
+    status: PropulsionStatus,
     com_m: Vec3,
     directions: &[Wrench],
     wrench: &Wrench,
@@ -104,7 +104,7 @@ struct ThrustProgram {
 
 impl ThrustProgram {
     /// `pieces` has, for each module, the piece of its curve that its pressure is taken to be on.
-    fn new(status: Hardware, curves: &[Vec<FlowPoint>], pieces: &[usize]) -> Self {
+    fn new(status: PropulsionStatus, curves: &[Vec<FlowPoint>], pieces: &[usize]) -> Self {
         let mut program = Self {
             problem: Problem::new(OptimizationDirection::Maximize),
             thrusts: Vec::new(),
@@ -125,12 +125,18 @@ impl ThrustProgram {
     }
 
     /// Returns the opening at which the next nozzle or thruster to be added is stuck.
-    fn next_stuck_at(&self, status: Hardware) -> Option<f64> {
+    fn next_stuck_at(&self, status: PropulsionStatus) -> Option<f64> {
         *status.stuck.get(self.thrusts.len())?
     }
 
     /// Adds a fan module. If a nozzle is stuck open, the module is held to `piece` of its curve.
-    fn add_module(&mut self, status: Hardware, index: usize, curve: &[FlowPoint], piece: usize) {
+    fn add_module(
+        &mut self,
+        status: PropulsionStatus,
+        index: usize,
+        curve: &[FlowPoint],
+        piece: usize,
+    ) {
         let fans = status.propulsion.fans;
         let module = &fans.modules[index];
         let highest_pa = fans.pressure_scale(status.state.speeds_rad_s[index])

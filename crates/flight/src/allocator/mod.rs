@@ -18,8 +18,7 @@ const MIN_AUTHORITY: f64 = 1e-7;
 
 /// A vehicle's propulsion, in the state for which a wrench is to be allocated.
 #[derive(Clone, Copy)]
-// RENAME: PropulsionStatus
-pub struct Hardware<'a> {
+pub struct PropulsionStatus<'a> {
     /// The fans and the thrusters.
     pub propulsion: Propulsion<'a>,
     /// The speeds of the impellers, and the present openings.
@@ -71,7 +70,7 @@ impl Allocator {
             allocator.groups = groups;
             return Ok(allocator);
         }
-        let status = Hardware {
+        let status = PropulsionStatus {
             propulsion,
             state: &propulsion.steady(u8::MAX),
             stuck: &[],
@@ -92,7 +91,7 @@ impl Allocator {
 
     /// Returns the opening of each nozzle and thruster, from 0 to 1. They give `wrench`, or as
     /// much of it as can be given in the same direction.
-    pub fn openings(&self, status: Hardware, wrench: &Wrench) -> ByNozzle {
+    pub fn openings(&self, status: PropulsionStatus, wrench: &Wrench) -> ByNozzle {
         let wrench = self.controlled_part(wrench);
         let all_shut = || ByNozzle::from_elem(0.0, status.propulsion.count());
         if wrench == Wrench::default() && !is_any_stuck_open(status) {
@@ -127,7 +126,7 @@ impl Allocator {
     }
 
     /// Returns how many times `wrench` the propulsion can be counted on to give.
-    pub fn capacity(&self, status: Hardware, wrench: &Wrench) -> f64 {
+    pub fn capacity(&self, status: PropulsionStatus, wrench: &Wrench) -> f64 {
         match self.pseudo_inverse_thrusts(status, &self.controlled_part(wrench)) {
             Some(thrusts) => PlenumModel::new(status).capacity(&thrusts),
             None => self.optimal_capacity(status, wrench),
@@ -135,7 +134,11 @@ impl Allocator {
     }
 
     /// Returns the openings that the linear program finds, and the share of `wrench` they give.
-    fn optimal_openings(&self, status: Hardware, wrench: &Wrench) -> Option<(ByNozzle, f64)> {
+    fn optimal_openings(
+        &self,
+        status: PropulsionStatus,
+        wrench: &Wrench,
+    ) -> Option<(ByNozzle, f64)> {
         let ThrustSolution { thrusts, share, .. } = self.solve(status, wrench, 1.0)?;
         // The program's pressures are a little low, so its thrusts can be scaled up. But the
         // thrust of a nozzle that is stuck open cannot be scaled with the rest.
@@ -153,7 +156,7 @@ impl Allocator {
     }
 
     /// Returns how many times `wrench` the linear program can give.
-    fn optimal_capacity(&self, status: Hardware, wrench: &Wrench) -> f64 {
+    fn optimal_capacity(&self, status: PropulsionStatus, wrench: &Wrench) -> f64 {
         let wrench = self.controlled_part(wrench);
         if wrench == Wrench::default() {
             return f64::INFINITY;
@@ -162,7 +165,12 @@ impl Allocator {
         solution.map_or(0.0, |solution| solution.share)
     }
 
-    fn solve(&self, status: Hardware, wrench: &Wrench, max_share: f64) -> Option<ThrustSolution> {
+    fn solve(
+        &self,
+        status: PropulsionStatus,
+        wrench: &Wrench,
+        max_share: f64,
+    ) -> Option<ThrustSolution> {
         let directions = self.controlled_directions();
         linear_program::maximize(status, self.com_m, &directions, wrench, max_share)
     }
@@ -197,7 +205,11 @@ impl Allocator {
     }
 
     /// Returns the thrusts that the pseudo-inverse gives, or `None` if it does not apply.
-    fn pseudo_inverse_thrusts(&self, status: Hardware, wrench: &Wrench) -> Option<ByNozzle> {
+    fn pseudo_inverse_thrusts(
+        &self,
+        status: PropulsionStatus,
+        wrench: &Wrench,
+    ) -> Option<ByNozzle> {
         if self.rows.is_empty() || status.stuck.iter().any(Option::is_some) {
             return None;
         }
@@ -220,7 +232,7 @@ impl Allocator {
     }
 }
 
-fn is_any_stuck_open(status: Hardware) -> bool {
+fn is_any_stuck_open(status: PropulsionStatus) -> bool {
     status.stuck.iter().flatten().any(|opening| *opening > 0.0)
 }
 

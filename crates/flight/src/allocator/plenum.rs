@@ -2,7 +2,7 @@
 //!
 //! A nozzle's thrust is 2·Cd²·A·Δp, and opening any nozzle lowers its module's pressure Δp.
 
-use super::Hardware;
+use super::PropulsionStatus;
 use lodestone_physics::Thruster;
 use lodestone_physics::fans::{ByNozzle, FanModule, Fans, Flaps, Nozzle};
 
@@ -21,7 +21,7 @@ pub struct PlenumModel<'a> {
 
 impl<'a> PlenumModel<'a> {
     /// Returns the model of the propulsion at the impeller speeds in `status`.
-    pub fn new(status: Hardware<'a>) -> Self {
+    pub fn new(status: PropulsionStatus<'a>) -> Self {
         let flaps = status.propulsion.fans.flaps();
         Self {
             fans: status.propulsion.fans,

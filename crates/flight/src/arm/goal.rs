@@ -1,6 +1,6 @@
 //! What the perching arm can be asked to do, and what it reports. Numbers are Astrobee's.
 
-use crate::Outcome;
+use crate::GoalOutcome;
 use crate::names::upper_snake_case;
 use lodestone_physics::multibody::DriveMode;
 use serde::{Deserialize, Serialize};
@@ -128,5 +128,5 @@ pub struct ArmReport {
     /// The new targets of the servos.
     pub drives: Vec<ServoCommand>,
     /// The outcomes of the goals that ended in this tick.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<GoalOutcome>,
 }

@@ -8,7 +8,7 @@ mod sequence;
 pub use goal::{ArmAction, ArmGoal, ArmReport, ArmResponse, ArmState, ServoCommand};
 
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
-use crate::{FlightContext, Outcome};
+use crate::{FlightContext, GoalOutcome};
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::{Mechanism, smooth_step};
 use sequence::{ArmJointMove, joint_moves};
@@ -80,7 +80,7 @@ pub struct ArmBehaviour {
     /// The timing of the first of `moves`, once it has begun.
     timing: Option<ArmMoveTiming>,
     commands: Vec<ServoCommand>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<GoalOutcome>,
 }
 
 impl ArmBehaviour {
@@ -92,7 +92,7 @@ impl ArmBehaviour {
         let moves = match joint_moves(&goal.action, arm.values(context)) {
             Ok(moves) => moves,
             Err(refusal) => {
-                let outcome = Outcome::refused(&goal.id, refusal.response() as i32, refusal);
+                let outcome = GoalOutcome::refused(&goal.id, refusal.response() as i32, refusal);
                 self.outcomes.push(outcome);
                 return;
             }
@@ -215,7 +215,7 @@ impl ArmBehaviour {
         self.moves.clear();
         if let Some(goal_id) = self.goal_id.take() {
             self.outcomes
-                .push(Outcome::new(&goal_id, response as i32, text));
+                .push(GoalOutcome::new(&goal_id, response as i32, text));
         }
     }
 

@@ -1,6 +1,6 @@
 //! The ways in which a docking or an undocking ends, each with its words and its result code.
 
-use crate::{DockResponse, Outcome};
+use crate::{DockResponse, GoalOutcome};
 use serde::{Deserialize, Serialize};
 
 /// How a docking or an undocking has ended, or why it never began. A `cause` is the text of the
@@ -75,7 +75,7 @@ pub enum DockRecovery {
 
 impl DockEnding {
     /// Returns the outcome of the goal `goal_id`, if it ends like this.
-    pub fn outcome(&self, goal_id: &str) -> Outcome {
+    pub fn outcome(&self, goal_id: &str) -> GoalOutcome {
         let response = match self {
             Self::Docked { .. } => DockResponse::Docked,
             Self::Undocked => DockResponse::Undocked,
@@ -100,6 +100,6 @@ impl DockEnding {
             Self::SpinUpFailed { .. } => DockResponse::PrepEnableFailed,
             Self::StillHeld => DockResponse::EpsUndockFailed,
         };
-        Outcome::new(goal_id, response as i32, self)
+        GoalOutcome::new(goal_id, response as i32, self)
     }
 }

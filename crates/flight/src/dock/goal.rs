@@ -1,7 +1,7 @@
 //! What the dock behaviour is asked, and what it reports. Names and numbers are Astrobee's.
 
 use crate::names::upper_snake_case;
-use crate::{DockAction, LatchName, Outcome};
+use crate::{DockAction, GoalOutcome, LatchName};
 use lodestone_physics::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -115,12 +115,11 @@ pub struct DockReport {
     /// The behaviour's state.
     pub state: DockState,
     /// The behaviour's state in the tick before. In the robot's first tick there is none.
-    // RENAME: previous_state
-    pub was: Option<DockState>,
+    pub previous_state: Option<DockState>,
     /// The id of the dock goal that is under way.
     pub goal_id: Option<String>,
     /// The outcomes of the dock goals that ended in this tick. A plan's is among the pilot's.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<GoalOutcome>,
     /// The latches that are to let go.
     pub releases: Vec<LatchName>,
 }

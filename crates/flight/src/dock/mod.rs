@@ -8,7 +8,7 @@ pub use goal::{Berth, DockGoal, DockReport, DockResponse, DockState};
 pub use sequence::DockSequence;
 
 use crate::pilot::PilotClient;
-use crate::{Decision, FlightContext, LatchName, Outcome, Pilot};
+use crate::{FlightContext, GoalOutcome, LatchName, Pilot, PilotOutput};
 use serde::{Deserialize, Serialize};
 
 /// Docks and undocks a robot, as a client of its pilot.
@@ -17,9 +17,9 @@ pub struct DockBehaviour {
     task: Option<DockTask>,
     last_state: Option<DockState>,
     /// The outcome of a plan's docking or undocking, until the plan executor takes it.
-    plan_outcome: Option<Outcome>,
+    plan_outcome: Option<GoalOutcome>,
     // These two wait for the next report.
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<GoalOutcome>,
     releases: Vec<LatchName>,
 }
 
@@ -51,12 +51,12 @@ impl DockBehaviour {
     }
 
     /// Returns the outcome of a plan's step, once it has ended.
-    pub fn take_plan_outcome(&mut self) -> Option<Outcome> {
+    pub fn take_plan_outcome(&mut self) -> Option<GoalOutcome> {
         self.plan_outcome.take()
     }
 
     /// Adds `outcome` to those of dock goals that the next report holds.
-    pub fn report(&mut self, outcome: Outcome) {
+    pub fn report(&mut self, outcome: GoalOutcome) {
         self.outcomes.push(outcome);
     }
 
@@ -65,7 +65,7 @@ impl DockBehaviour {
         if let Some(task) = &self.task
             && task.client.goal_id == goal_id
         {
-            let outcome = Outcome::new(goal_id, DockResponse::Cancelled as i32, "Cancelled");
+            let outcome = GoalOutcome::new(goal_id, DockResponse::Cancelled as i32, "Cancelled");
             self.end(pilot, outcome);
         }
     }
@@ -73,7 +73,7 @@ impl DockBehaviour {
     /// Ends whatever is under way as pre-empted, with `text`.
     pub fn preempt(&mut self, pilot: &mut Pilot, text: &str) {
         if let Some(task) = &self.task {
-            self.end(pilot, Outcome::preempted(&task.client.goal_id, text));
+            self.end(pilot, GoalOutcome::preempted(&task.client.goal_id, text));
         }
     }
 
@@ -107,7 +107,7 @@ impl DockBehaviour {
 
     /// Takes the outcomes of this behaviour's goals out of the pilot's `output`, and reports the
     /// dock goal as the one that is under way.
-    pub fn observe_pilot(&mut self, output: &mut Decision) {
+    pub fn observe_pilot(&mut self, output: &mut PilotOutput) {
         if let Some(task) = &mut self.task {
             task.client.collect(&mut output.outcomes);
             output.progress.goal_id = Some(task.client.goal_id.clone());
@@ -125,14 +125,14 @@ impl DockBehaviour {
         let dock_goal = task.filter(|task| task.requester == DockRequester::Goal);
         DockReport {
             state,
-            was: self.last_state.replace(state),
+            previous_state: self.last_state.replace(state),
             goal_id: dock_goal.map(|task| task.client.goal_id.clone()),
             outcomes: std::mem::take(&mut self.outcomes),
             releases: std::mem::take(&mut self.releases),
         }
     }
 
-    fn end(&mut self, pilot: &mut Pilot, outcome: Outcome) {
+    fn end(&mut self, pilot: &mut Pilot, outcome: GoalOutcome) {
         match self.task.as_ref().map(|task| task.requester) {
             Some(DockRequester::Plan) => self.plan_outcome = Some(outcome),
             Some(DockRequester::Goal) | None => self.report(outcome),

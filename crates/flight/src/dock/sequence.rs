@@ -4,7 +4,8 @@ use super::DockState::*;
 use super::ending::{DockEnding, DockMiss, DockRecovery};
 use super::{Berth, DockState};
 use crate::{
-    Action, Confidence, DockAction, FlightContext, Goal, LatchName, MoveOptions, Outcome, Planner,
+    Confidence, DockAction, FlightContext, GoalOutcome, LatchName, MotionAction, MotionGoal,
+    MoveOptions, Planner,
 };
 use serde::{Deserialize, Serialize};
 
@@ -103,7 +104,7 @@ impl DockSequence {
     pub fn step(
         &mut self,
         context: &FlightContext,
-        outcome: Option<Outcome>,
+        outcome: Option<GoalOutcome>,
     ) -> Result<(), DockEnding> {
         let next = self.transition(context, outcome)?;
         if next != self.state {
@@ -117,7 +118,7 @@ impl DockSequence {
     fn transition(
         &mut self,
         context: &FlightContext,
-        pilot_outcome: Option<Outcome>,
+        pilot_outcome: Option<GoalOutcome>,
     ) -> Result<DockState, DockEnding> {
         let params = &context.vehicle.params.docking;
         let berth = self.berth.number;
@@ -125,7 +126,7 @@ impl DockSequence {
         let is_held = context.docked_in == Some(berth);
         let has_fix = context.confidence != Confidence::Lost;
         let has_ended = pilot_outcome.is_some();
-        let has_succeeded = pilot_outcome.as_ref().is_some_and(Outcome::is_success);
+        let has_succeeded = pilot_outcome.as_ref().is_some_and(GoalOutcome::is_success);
         let has_failed = has_ended && !has_succeeded;
         let cause = match pilot_outcome {
             Some(outcome) if has_failed => outcome.text,
@@ -199,9 +200,9 @@ impl DockSequence {
     }
 
     /// Returns the pilot's goal for the state just entered. Near the dock, zones are not checked.
-    pub fn pilot_goal(&self, context: &FlightContext, goal_id: &str) -> Option<Goal> {
+    pub fn pilot_goal(&self, context: &FlightContext, goal_id: &str) -> Option<MotionGoal> {
         let params = context.vehicle.params;
-        let fly_to = |out_m: f64| Action::Move(vec![self.berth.pose_at(out_m).into()]);
+        let fly_to = |out_m: f64| MotionAction::Move(vec![self.berth.pose_at(out_m).into()]);
         let mut action = fly_to(params.docking.approach_m);
         let mut mode = params.default_mode.as_str();
         let mut options = MoveOptions {
@@ -231,11 +232,11 @@ impl DockSequence {
             DockingWaitingForSpinDown => match params.stopped_mode() {
                 Some(stopped_mode) => {
                     mode = stopped_mode;
-                    action = Action::Prep;
+                    action = MotionAction::Prep;
                 }
-                None => action = Action::Idle,
+                None => action = MotionAction::Idle,
             },
-            UndockingWaitingForSpinUp => action = Action::Prep,
+            UndockingWaitingForSpinUp => action = MotionAction::Prep,
             RecoverySwitchingToMlLoc
             | DockingSwitchingToMlLoc
             | DockingSwitchingToArLoc
@@ -244,7 +245,7 @@ impl DockSequence {
             | Docked
             | Undocked => return None,
         }
-        Some(Goal {
+        Some(MotionGoal {
             id: goal_id.into(),
             mode: Some(mode.into()),
             action,

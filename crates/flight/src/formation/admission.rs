@@ -5,7 +5,7 @@
 use super::context::{FormationMotion, line_of_pair};
 use super::error::{FormationRefusal, PathStage};
 use super::path::{FormationPath, MemberMotion, best_turn};
-use super::{Crew, Member, Shape, Target};
+use super::{FormationContext, FormationMember, FormationShape, FormationTarget};
 use lodestone_physics::magnetics::check_wires_clear;
 use lodestone_physics::{Pose, Quat, Vec3, Wrench};
 use nalgebra::DMatrix;
@@ -45,7 +45,10 @@ struct HardwareUse {
 }
 
 /// Plans the fastest path to `target` that leaves the hardware enough to spare for corrections.
-pub fn plan(context: &Crew, target: &Target) -> Result<FormationPlan, FormationRefusal> {
+pub fn plan(
+    context: &FormationContext,
+    target: &FormationTarget,
+) -> Result<FormationPlan, FormationRefusal> {
     check_hardware(context)?;
     let motion = context.motion();
     let present = &motion.members;
@@ -60,8 +63,8 @@ pub fn plan(context: &Crew, target: &Target) -> Result<FormationPlan, FormationR
     fit_duration(context, present, &mut path, at_end, &mut seed)?;
 
     // Members that touch now need some of the way to get clear.
-    let is_clear_now =
-        context.holds.is_empty() && check_clearance(context, present, PathStage::OnTheWay).is_ok();
+    let is_clear_now = context.closed_latches.is_empty()
+        && check_clearance(context, present, PathStage::OnTheWay).is_ok();
     let first_sample = if is_clear_now {
         1
     } else {
@@ -76,7 +79,7 @@ pub fn plan(context: &Crew, target: &Target) -> Result<FormationPlan, FormationR
 
 /// Slows `path` until it takes no more than its share of what holding its ends leaves to spare.
 fn fit_duration(
-    context: &Crew,
+    context: &FormationContext,
     present: &[MemberMotion],
     path: &mut FormationPath,
     at_end: HardwareUse,
@@ -111,8 +114,8 @@ fn fit_duration(
 }
 
 /// Checks that the members have the coils, wheels and fans to control all their motion.
-fn check_hardware(context: &Crew) -> Result<(), FormationRefusal> {
-    let first_without = |has: fn(&Member) -> bool| {
+fn check_hardware(context: &FormationContext) -> Result<(), FormationRefusal> {
+    let first_without = |has: fn(&FormationMember) -> bool| {
         let member = context.members.iter().find(|member| !has(member))?;
         Some(member.name.to_owned())
     };
@@ -132,18 +135,20 @@ fn check_hardware(context: &Crew) -> Result<(), FormationRefusal> {
 
 /// Returns the path from the present `motion` to `target`, with its duration still to be chosen.
 fn path_to(
-    context: &Crew,
-    target: &Target,
+    context: &FormationContext,
+    target: &FormationTarget,
     motion: &FormationMotion,
 ) -> Result<FormationPath, FormationRefusal> {
     let origins = context.origins();
     let wanted = match &target.shape {
-        Shape::Range(range_m) => {
+        FormationShape::Range(range_m) => {
             let line = (origins[1] - origins[0]).try_normalize(0.0);
             vec![Vec3::zeros(), line.unwrap_or(Vec3::x()) * *range_m]
         }
-        Shape::Relative(positions) | Shape::InWorld(positions) => positions.clone(),
-        Shape::Dock => origins.clone(),
+        FormationShape::Relative(positions) | FormationShape::InWorld(positions) => {
+            positions.clone()
+        }
+        FormationShape::Dock => origins.clone(),
     };
     let centred = |positions: &[Vec3]| {
         let mean = context.mass_mean(positions.iter().copied());
@@ -171,7 +176,7 @@ fn path_to(
         to.push(Pose::from_parts(position.into(), attitude));
     }
     let centre_m = context.mass_mean(to.iter().map(|pose| pose.translation.vector));
-    if matches!(target.shape, Shape::InWorld(_)) {
+    if matches!(target.shape, FormationShape::InWorld(_)) {
         check_centre(context, motion, centre_m)?;
     }
     for pose in &mut to {
@@ -190,7 +195,7 @@ fn path_to(
 
 /// Checks that the centre of mass is at `wanted_m` and will stay there, since coils cannot move it.
 fn check_centre(
-    context: &Crew,
+    context: &FormationContext,
     motion: &FormationMotion,
     wanted_m: Vec3,
 ) -> Result<(), FormationRefusal> {
@@ -212,7 +217,7 @@ fn check_centre(
 
 /// Returns `momentum` as a share of what the wheels can hold between them, in the attitudes of
 /// `motions`. It is zero if fans can take the momentum away.
-fn momentum_use(context: &Crew, motions: &[MemberMotion], momentum: Vec3) -> f64 {
+fn momentum_use(context: &FormationContext, motions: &[MemberMotion], momentum: Vec3) -> f64 {
     if context.is_axial() {
         return 0.0;
     }
@@ -227,20 +232,28 @@ fn momentum_use(context: &Crew, motions: &[MemberMotion], momentum: Vec3) -> f64
 }
 
 /// Returns the angular momentum that the wheels are left with, if the members move as in `motions`.
-fn wheel_momentum_at(context: &Crew, present: &[MemberMotion], motions: &[MemberMotion]) -> Vec3 {
+fn wheel_momentum_at(
+    context: &FormationContext,
+    present: &[MemberMotion],
+    motions: &[MemberMotion],
+) -> Vec3 {
     let spin_momentum = |motions: &[MemberMotion]| -> Vec3 {
         let members = context.members.iter().zip(motions);
         members
             .map(|(member, motion)| member.inertia(&motion.pose) * motion.omega)
             .sum()
     };
-    let stored: Vec3 = context.members.iter().map(Member::wheel_momentum).sum();
+    let stored: Vec3 = context
+        .members
+        .iter()
+        .map(FormationMember::wheel_momentum)
+        .sum();
     let total = stored + context.orbital_momentum(present) + spin_momentum(present);
     total - context.orbital_momentum(motions) - spin_momentum(motions)
 }
 
 fn hardware_use(
-    context: &Crew,
+    context: &FormationContext,
     present: &[MemberMotion],
     motions: &[MemberMotion],
     seed: &mut DMatrix<f64>,
@@ -267,7 +280,7 @@ fn hardware_use(
 
 /// Checks that the shape `held` can be kept. Returns how long that takes to fill the wheels.
 fn check_holding(
-    context: &Crew,
+    context: &FormationContext,
     held: &[MemberMotion],
     used: HardwareUse,
 ) -> Result<f64, FormationRefusal> {
@@ -296,7 +309,7 @@ fn check_holding(
 
 /// Returns whether a pair's coils can give, along their line, a tenth of their strongest force in
 /// any direction.
-fn gives_axial_force(context: &Crew, held: &[MemberMotion]) -> bool {
+fn gives_axial_force(context: &FormationContext, held: &[MemberMotion]) -> bool {
     let Ok(couplings) = context.couplings(held) else {
         return false;
     };
@@ -313,7 +326,7 @@ fn gives_axial_force(context: &Crew, held: &[MemberMotion]) -> bool {
 
 /// Checks that at the poses of `motions` no members touch, and none leaves its air bearing.
 fn check_clearance(
-    context: &Crew,
+    context: &FormationContext,
     motions: &[MemberMotion],
     when: PathStage,
 ) -> Result<(), FormationRefusal> {
@@ -349,7 +362,7 @@ fn check_clearance(
     Ok(())
 }
 
-fn wires_touch(a: &Member, pose_a: &Pose, b: &Member, pose_b: &Pose) -> bool {
+fn wires_touch(a: &FormationMember, pose_a: &Pose, b: &FormationMember, pose_b: &Pose) -> bool {
     for first in &a.coils {
         let first = first.coil.transformed(pose_a);
         for second in &b.coils {

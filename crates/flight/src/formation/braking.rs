@@ -1,7 +1,7 @@
 //! Paths start from a shape that does not change, so members that close or part fast are first
 //! stopped, at full effort.
 
-use super::Crew;
+use super::FormationContext;
 use super::path::FormationPath;
 use lodestone_physics::{Pose, Quat};
 
@@ -23,7 +23,7 @@ pub enum RelativeSpeed {
 }
 
 /// Judges the members' relative speed by how far they would coast while their coils stop them.
-pub fn relative_speed(context: &Crew) -> RelativeSpeed {
+pub fn relative_speed(context: &FormationContext) -> RelativeSpeed {
     let motions = context.motion().members;
     let Ok(couplings) = context.couplings(&motions) else {
         return RelativeSpeed::Slow;
@@ -50,7 +50,7 @@ pub fn relative_speed(context: &Crew) -> RelativeSpeed {
 }
 
 /// Returns the path that keeps the present shape, turning as it does now.
-pub fn present_shape(context: &Crew) -> FormationPath {
+pub fn present_shape(context: &FormationContext) -> FormationPath {
     let motions = context.motion().members;
     let poses: Vec<Pose> = motions.iter().map(|motion| motion.pose).collect();
     let rate_rad_s = context.common_rate(&motions);

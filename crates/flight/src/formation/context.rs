@@ -2,20 +2,19 @@
 //!
 //! Throughout, `motions` has one entry for each member, in order.
 
-use super::currents::{Couplings, Demand, Winding};
+use super::currents::{CoilCouplings, FormationCoil, LoadConstraint};
 use super::path::MemberMotion;
-use super::{FormationParams, Member};
+use super::{FormationMember, FormationParams};
 use crate::LatchName;
-use lodestone_physics::magnetics::Singular;
+use lodestone_physics::magnetics::SingularPose;
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{Mat3, Pose, Vec3, Wrench};
 use nalgebra::DMatrix;
 
 /// The inputs of the formation controller in one tick.
-// RENAME: FormationContext
-pub struct Crew<'a> {
+pub struct FormationContext<'a> {
     /// The formation's members.
-    pub members: Vec<Member<'a>>,
+    pub members: Vec<FormationMember<'a>>,
     /// The controller's settings.
     pub params: &'a FormationParams,
     /// The simulated time of this tick.
@@ -25,8 +24,7 @@ pub struct Crew<'a> {
     /// The frame that the members' motions are in.
     pub frame: WorldFrame,
     /// The latches that hold one member to another.
-    // RENAME: closed_latches
-    pub holds: Vec<LatchName>,
+    pub closed_latches: Vec<LatchName>,
     /// Whether the members float on air bearings.
     pub is_planar: bool,
     /// The Earth's magnetic field, in world axes.
@@ -60,11 +58,11 @@ pub fn line_of_pair(motions: &[MemberMotion]) -> Vec3 {
     offset.try_normalize(0.0).unwrap_or(Vec3::x())
 }
 
-impl Crew<'_> {
+impl FormationContext<'_> {
     /// Returns whether coils give only the force along the line between two members, and fans give
     /// the rest.
     pub(super) fn is_axial(&self) -> bool {
-        !self.members.iter().all(Member::has_three_coils)
+        !self.members.iter().all(FormationMember::has_three_coils)
     }
 
     fn mass_kg(&self) -> f64 {
@@ -80,7 +78,7 @@ impl Crew<'_> {
 
     /// Returns the position of each member's origin, in the world.
     pub(super) fn origins(&self) -> Vec<Vec3> {
-        let origin = |member: &Member| member.state.pose.translation.vector;
+        let origin = |member: &FormationMember| member.state.pose.translation.vector;
         self.members.iter().map(origin).collect()
     }
 
@@ -88,7 +86,7 @@ impl Crew<'_> {
     pub(super) fn motion(&self) -> FormationMotion {
         let mut members = Vec::with_capacity(self.members.len());
         for member in &self.members {
-            let (position, velocity) = member.state.point(member.mass.com_m);
+            let (position, velocity) = member.state.point_motion(member.mass.com_m);
             members.push(MemberMotion {
                 pose: Pose::from_parts(position.into(), member.state.pose.rotation),
                 velocity,
@@ -147,12 +145,15 @@ impl Crew<'_> {
     }
 
     /// Returns the couplings between the coils, when the members have the poses in `motions`.
-    pub(super) fn couplings(&self, motions: &[MemberMotion]) -> Result<Couplings, Singular> {
+    pub(super) fn couplings(
+        &self,
+        motions: &[MemberMotion],
+    ) -> Result<CoilCouplings, SingularPose> {
         let mut coils = Vec::new();
         for (index, (member, motion)) in self.members.iter().zip(motions).enumerate() {
             let pose = member.root_pose(&motion.pose);
             for mounted in &member.coils {
-                coils.push(Winding {
+                coils.push(FormationCoil {
                     member: index,
                     coil: mounted.coil.transformed(&pose),
                     resistance_ohm: mounted.resistance_ohm,
@@ -160,7 +161,7 @@ impl Crew<'_> {
             }
         }
         let centres: Vec<Vec3> = motions.iter().map(MemberMotion::position).collect();
-        Couplings::new(coils, &centres, self.params.model)
+        CoilCouplings::new(coils, &centres, self.params.model)
     }
 
     /// Returns the greatest current of each coil, member by member.
@@ -189,13 +190,13 @@ impl Crew<'_> {
     }
 
     /// Returns the currents that give the forces in `required`, and meet an `extra` constraint too.
-    /// Forces that are too great are scaled down together. `seed` is as for [`Couplings::solve`].
+    /// Forces that are too great are scaled down together. `seed` is as for [`CoilCouplings::solve`].
     pub(super) fn allocate_currents(
         &self,
-        couplings: &Couplings,
+        couplings: &CoilCouplings,
         motions: &[MemberMotion],
         required: &[Wrench],
-        extra: Option<Demand>,
+        extra: Option<LoadConstraint>,
         seed: &mut DMatrix<f64>,
     ) -> CurrentAllocation {
         let mut constraints = Vec::new();
@@ -204,7 +205,7 @@ impl Crew<'_> {
                 force: axis,
                 ..Wrench::default()
             };
-            constraints.push(Demand {
+            constraints.push(LoadConstraint {
                 weights: vec![(member, weight)],
                 value: axis.dot(&required[member].force),
             });

@@ -7,7 +7,7 @@
 //!
 //! A matrix of currents has a row for each coil, and a column for each channel.
 
-use lodestone_physics::magnetics::{Coil, CoilModel, Singular};
+use lodestone_physics::magnetics::{Coil, CoilModel, SingularPose};
 use lodestone_physics::{Vec3, Wrench};
 use nalgebra::{DMatrix, DVector};
 
@@ -23,8 +23,7 @@ const COLD_DESCENTS: usize = 3000;
 const RESTARTS: u32 = 4;
 
 /// One coil of a formation, placed in the world.
-// RENAME: FormationCoil
-pub struct Winding {
+pub struct FormationCoil {
     /// The index of the member that carries the coil.
     pub member: usize,
     /// The coil, in the world.
@@ -34,8 +33,7 @@ pub struct Winding {
 }
 
 /// A linear equation that the loads on a formation's members are to satisfy.
-// RENAME: LoadConstraint
-pub struct Demand {
+pub struct LoadConstraint {
     /// The terms of the equation. Each is a member's index, and the weight with which that
     /// member's load is dotted.
     pub weights: Vec<(usize, Wrench)>,
@@ -44,18 +42,21 @@ pub struct Demand {
 }
 
 /// The loads that each pair of a formation's coils gives, in one arrangement of the members.
-// RENAME: CoilCouplings
-pub struct Couplings {
-    pub(super) coils: Vec<Winding>,
+pub struct CoilCouplings {
+    pub(super) coils: Vec<FormationCoil>,
     member_count: usize,
     /// At `[source][target]`, the load on the target coil's member, about its centre of mass, with
     /// one ampere in each coil.
     unit_loads: Vec<Vec<Wrench>>,
 }
 
-impl Couplings {
+impl CoilCouplings {
     /// Computes the couplings of `coils` by `model`. `centres` are the members' centres of mass.
-    pub fn new(coils: Vec<Winding>, centres: &[Vec3], model: CoilModel) -> Result<Self, Singular> {
+    pub fn new(
+        coils: Vec<FormationCoil>,
+        centres: &[Vec3],
+        model: CoilModel,
+    ) -> Result<Self, SingularPose> {
         let mut unit_loads = vec![vec![Wrench::default(); coils.len()]; coils.len()];
         for (second, b) in coils.iter().enumerate() {
             for (first, a) in coils[..second].iter().enumerate() {
@@ -106,13 +107,13 @@ impl Couplings {
     /// `seed` holds the last solution scaled to a size of one, or is empty. It is updated.
     pub fn solve(
         &self,
-        constraints: &[Demand],
+        constraints: &[LoadConstraint],
         channels: usize,
         seed: &mut DMatrix<f64>,
     ) -> (DMatrix<f64>, bool) {
         let count = self.coils.len();
         let Some(problem) = CurrentProblem::new(self, constraints) else {
-            let is_trivial = |constraint: &Demand| constraint.value.abs() < 1e-15;
+            let is_trivial = |constraint: &LoadConstraint| constraint.value.abs() < 1e-15;
             let is_met = constraints.iter().all(is_trivial);
             return (DMatrix::zeros(count, channels), is_met);
         };
@@ -142,7 +143,7 @@ impl Couplings {
     }
 
     /// Returns the size of the coefficients of `constraint`, as a form in the currents.
-    fn strength(&self, constraint: &Demand) -> f64 {
+    fn strength(&self, constraint: &LoadConstraint) -> f64 {
         let mut total = 0.0;
         for (member, weight) in &constraint.weights {
             let mut squares = 0.0;
@@ -195,8 +196,8 @@ impl CurrentCandidate {
 /// The constraints, each divided by its strength, and all scaled so that their values have a norm
 /// of one.
 struct CurrentProblem<'a> {
-    couplings: &'a Couplings,
-    constraints: &'a [Demand],
+    couplings: &'a CoilCouplings,
+    constraints: &'a [LoadConstraint],
     row_scales: DVector<f64>,
     wanted: DVector<f64>,
     /// The current that a scaled current of one stands for.
@@ -205,7 +206,7 @@ struct CurrentProblem<'a> {
 
 impl<'a> CurrentProblem<'a> {
     /// Returns `None` if nothing is wanted, or nothing can be given.
-    fn new(couplings: &'a Couplings, constraints: &'a [Demand]) -> Option<Self> {
+    fn new(couplings: &'a CoilCouplings, constraints: &'a [LoadConstraint]) -> Option<Self> {
         let count = constraints.len();
         let row_scale = |row: usize, _| 1.0 / couplings.strength(&constraints[row]).max(1e-30);
         let row_scales = DVector::from_fn(count, row_scale);

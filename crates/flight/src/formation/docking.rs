@@ -2,7 +2,7 @@
 
 use super::error::FormationRefusal;
 use super::path::FormationPath;
-use super::{Crew, Shape, Target};
+use super::{FormationContext, FormationShape, FormationTarget};
 use crate::LatchName;
 use lodestone_physics::contact::Latch;
 use lodestone_physics::{LinkId, Pose, Quat, Vec3, angle_between};
@@ -36,7 +36,7 @@ pub struct PairDocking {
 
 impl PairDocking {
     /// Chooses, of the latches and ports that fit each other, the two that need the least turning.
-    pub fn choose(context: &Crew) -> Result<Self, FormationRefusal> {
+    pub fn choose(context: &FormationContext) -> Result<Self, FormationRefusal> {
         let members = &context.members;
         let mut candidates = Vec::new();
         for owner in 0..2 {
@@ -64,7 +64,7 @@ impl PairDocking {
     }
 
     /// `owner` is the index of the member that has `latch`. The other has the port.
-    fn new(context: &Crew, owner: usize, latch: &Latch, root_from_port: &Pose) -> Self {
+    fn new(context: &FormationContext, owner: usize, latch: &Latch, root_from_port: &Pose) -> Self {
         let owner_pose = context.members[owner].state.pose;
         let other_pose = context.members[1 - owner].state.pose;
         let owner_from_other = latch.mount.link_from_frame * root_from_port.inverse();
@@ -96,17 +96,17 @@ impl PairDocking {
     }
 
     /// Returns the target from which the final approach starts.
-    pub fn stand_off(&self, members: &[String]) -> Target {
-        Target {
+    pub fn stand_off(&self, members: &[String]) -> FormationTarget {
+        FormationTarget {
             members: members.into(),
-            shape: Shape::Relative(self.origins(STAND_OFF_M).into()),
+            shape: FormationShape::Relative(self.origins(STAND_OFF_M).into()),
             attitudes: self.attitudes.map(Some).into(),
             spin_rad_s: Vec3::zeros(),
         }
     }
 
     /// Returns the path from the stand-off into the latch.
-    pub fn final_approach(&self, context: &Crew) -> FormationPath {
+    pub fn final_approach(&self, context: &FormationContext) -> FormationPath {
         let [from, to] = [STAND_OFF_M, -BEYOND_M].map(|gap_m| {
             let mut centres = self.origins(gap_m);
             for (index, centre) in centres.iter_mut().enumerate() {

@@ -17,17 +17,16 @@ pub struct FormationGoal {
     /// The id that the sender chose, to match the goal with its progress and its outcome.
     pub id: String,
     /// The formation to fly to. `None` switches the coils and wheels off.
-    pub target: Option<Target>,
+    pub target: Option<FormationTarget>,
 }
 
 /// The members that are to fly in formation, and how.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: FormationTarget
-pub struct Target {
+pub struct FormationTarget {
     /// The names of the members.
     pub members: Vec<String>,
     /// Where the members are to be.
-    pub shape: Shape,
+    pub shape: FormationShape,
     /// An attitude in the world for each member, or none at all. `None` leaves a member's attitude
     /// to the controller.
     pub attitudes: Vec<Option<Quat>>,
@@ -39,8 +38,7 @@ pub struct Target {
 /// Where the members of a formation are to be. Lengths are in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: FormationShape
-pub enum Shape {
+pub enum FormationShape {
     /// Two members, this far apart along the line that they are on.
     Range(f64),
     /// A position for each member, of which only the differences count.
@@ -155,7 +153,7 @@ pub enum TargetError {
     Coordinate(#[from] BadCoordinate),
 }
 
-impl Target {
+impl FormationTarget {
     /// Checks that the target makes sense. Whether it can be reached is for the controller to say.
     pub fn check(&self) -> Result<(), TargetError> {
         let members = self.members.len();
@@ -180,18 +178,18 @@ impl Target {
             return Err(TargetError::Spin);
         }
         match &self.shape {
-            Shape::Dock if members > 2 => return Err(not_a_pair("docking")),
-            Shape::Dock => {
+            FormationShape::Dock if members > 2 => return Err(not_a_pair("docking")),
+            FormationShape::Dock => {
                 if self.spin_rad_s != Vec3::zeros() || self.attitudes.iter().any(Option::is_some) {
                     return Err(TargetError::OverconstrainedDocking);
                 }
             }
-            Shape::Range(_) if members > 2 => return Err(not_a_pair("range")),
-            &Shape::Range(range_m) if range_m > 0.0 => {
+            FormationShape::Range(_) if members > 2 => return Err(not_a_pair("range")),
+            &FormationShape::Range(range_m) if range_m > 0.0 => {
                 Waypoint::check_coordinate(range_m)?;
             }
-            &Shape::Range(range_m) => return Err(TargetError::Range(range_m)),
-            Shape::Relative(positions) | Shape::InWorld(positions) => {
+            &FormationShape::Range(range_m) => return Err(TargetError::Range(range_m)),
+            FormationShape::Relative(positions) | FormationShape::InWorld(positions) => {
                 if positions.len() != members {
                     return Err(wrong_length("positions", positions.len()));
                 }

@@ -1,7 +1,7 @@
 //! One vehicle of a formation, and what its coils, wheels and fans can do.
 
-use crate::{Hardware, Hull, Vehicle};
-use lodestone_physics::contact::Fittings;
+use crate::{Hull, PropulsionStatus, Vehicle};
+use lodestone_physics::contact::DockingHardware;
 use lodestone_physics::magnetics::Coil;
 use lodestone_physics::{LinkState, MassProperties, Mat3, Pose, Vec3, Wheel, WheelState, Wrench};
 
@@ -19,8 +19,7 @@ pub struct MemberCoil {
 }
 
 /// One vehicle of a formation, as the controller sees it in one tick.
-// RENAME: FormationMember
-pub struct Member<'a> {
+pub struct FormationMember<'a> {
     /// The name of the member's body.
     pub name: &'a str,
     /// The estimated state of the member's root link.
@@ -36,7 +35,7 @@ pub struct Member<'a> {
     /// The member's propulsion, if it has any.
     pub vehicle: Option<Vehicle<'a>>,
     /// The member's latches and ports.
-    pub fittings: &'a Fittings,
+    pub fittings: &'a DockingHardware,
     /// Builds the member's collision shapes, which is costly and seldom needed.
     pub hull: Box<dyn Fn() -> Hull + 'a>,
 }
@@ -47,7 +46,7 @@ fn spanning_gram(axes: impl Iterator<Item = Vec3>) -> Option<Mat3> {
     (gram.determinant() > MIN_SPAN).then_some(gram)
 }
 
-impl Member<'_> {
+impl FormationMember<'_> {
     /// Returns whether the member has coils along three axes.
     pub(super) fn has_three_coils(&self) -> bool {
         spanning_gram(self.coils.iter().map(|mounted| mounted.coil.axis)).is_some()
@@ -113,7 +112,7 @@ impl Member<'_> {
         };
         let propulsion = vehicle.propulsion();
         let gear = vehicle.params.modes[&vehicle.params.default_mode].gear;
-        let status = Hardware {
+        let status = PropulsionStatus {
             propulsion,
             state: &propulsion.steady(gear),
             stuck: &[],

@@ -17,14 +17,14 @@ mod report;
 mod tracking;
 mod unloading;
 
-pub use context::Crew;
-pub use currents::{Couplings, Demand, Winding};
-pub use goal::{FormationGoal, FormationParams, Shape, Target, TargetError};
-pub use member::{Member, MemberCoil};
+pub use context::FormationContext;
+pub use currents::{CoilCouplings, FormationCoil, LoadConstraint};
+pub use goal::{FormationGoal, FormationParams, FormationShape, FormationTarget, TargetError};
+pub use member::{FormationMember, MemberCoil};
 pub use report::{Actuation, FormationProgress, LatchRequest};
 
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
-use crate::{Navigation, Outcome, Response};
+use crate::{GoalOutcome, MotionResponse, Navigation};
 use admission::FormationPlan;
 use braking::RelativeSpeed;
 use docking::PairDocking;
@@ -47,7 +47,7 @@ pub struct Formation {
     members: Vec<String>,
     tracker: Option<PathTracker>,
     /// Where to go, once the members have been stopped.
-    after_braking: Option<Target>,
+    after_braking: Option<FormationTarget>,
     goal_id: Option<String>,
     /// The goal that made the present formation. Unlike `goal_id`, it stays after the goal ends.
     latest_goal_id: String,
@@ -57,10 +57,10 @@ pub struct Formation {
     /// The commands for latches, which the caller is to take.
     pub latches: Vec<LatchRequest>,
     /// The outcomes of the goals that have ended, which the caller is to take.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<GoalOutcome>,
     /// An entry for each time that the formation was lost, which the caller is to take. Each bears
     /// the id of the goal that made the formation.
-    pub losses: Vec<Outcome>,
+    pub losses: Vec<GoalOutcome>,
     /// The warnings for the user, which the caller is to take.
     pub warnings: Vec<String>,
 }
@@ -73,7 +73,7 @@ impl Formation {
 
     /// Starts on the goal `id`, which pre-empts the present one unless it is refused. `context`
     /// has the members of `target`.
-    pub fn accept(&mut self, context: &Crew, id: &str, target: &Target) {
+    pub fn accept(&mut self, context: &FormationContext, id: &str, target: &FormationTarget) {
         if let Err(refusal) = self.start_goal(context, id, target) {
             self.refuse(id, refusal);
         }
@@ -81,16 +81,17 @@ impl Formation {
 
     fn start_goal(
         &mut self,
-        context: &Crew,
+        context: &FormationContext,
         id: &str,
-        target: &Target,
+        target: &FormationTarget,
     ) -> Result<(), FormationRefusal> {
         let mut target = target.clone();
         let mut docking = None;
-        if target.shape == Shape::Dock {
+        if target.shape == FormationShape::Dock {
             let docking = docking.insert(PairDocking::choose(context)?);
-            if !context.holds.is_empty() {
-                let outcome = Outcome::new(id, Response::AlreadyThere as i32, "Already latched");
+            if !context.closed_latches.is_empty() {
+                let outcome =
+                    GoalOutcome::new(id, MotionResponse::AlreadyThere as i32, "Already latched");
                 self.outcomes.push(outcome);
                 return Ok(());
             }
@@ -102,7 +103,7 @@ impl Formation {
             return Err(FormationRefusal::Escaping);
         }
 
-        self.end_goal(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
+        self.end_goal(MotionResponse::Preempted, PREEMPTED_BY_NEWER_GOAL);
         let mut left_out = std::mem::replace(&mut self.members, target.members.clone());
         left_out.retain(|name| !target.members.contains(name));
         if !left_out.is_empty() {
@@ -117,7 +118,7 @@ impl Formation {
                  {hold_s:.0} s"
             ));
         }
-        for latch in &context.holds {
+        for latch in &context.closed_latches {
             self.latches.push(LatchRequest::Release(latch.clone()));
         }
         self.tracker = Some(PathTracker::new(context, path));
@@ -131,42 +132,46 @@ impl Formation {
 
     /// Reports that the goal `id` is refused for `reason`.
     pub fn refuse(&mut self, id: &str, reason: impl Display) {
-        let outcome = Outcome::refused(id, Response::PlanFailed as i32, reason);
+        let outcome = GoalOutcome::refused(id, MotionResponse::PlanFailed as i32, reason);
         self.outcomes.push(outcome);
     }
 
     /// Carries out the goal `id`, which is to switch the coils and wheels off.
     pub fn release(&mut self, id: &str) {
-        self.end_goal(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
+        self.end_goal(MotionResponse::Preempted, PREEMPTED_BY_NEWER_GOAL);
         self.goal_id = Some(id.into());
-        self.give_up(Response::Success, "Released: coils and wheels are off");
+        self.give_up(
+            MotionResponse::Success,
+            "Released: coils and wheels are off",
+        );
     }
 
     /// Cancels the goal `id`, if it is under way. The formation comes back to the shape that it
     /// has now, and holds that at the spin that was planned for now.
-    pub fn cancel(&mut self, context: &Crew, id: &str) {
+    pub fn cancel(&mut self, context: &FormationContext, id: &str) {
         if let Some(tracker) = &self.tracker
             && self.goal_id.as_deref() == Some(id)
         {
-            self.after_braking = Some(Target {
+            self.after_braking = Some(FormationTarget {
                 members: self.members.clone(),
-                shape: Shape::Relative(context.origins()),
+                shape: FormationShape::Relative(context.origins()),
                 attitudes: Vec::new(),
                 spin_rad_s: tracker.spin_rad_s(context),
             });
-            self.end_goal(Response::Cancelled, "Cancelled");
+            self.end_goal(MotionResponse::Cancelled, "Cancelled");
         }
     }
 
     /// Lets the members go although nobody asked for that, which fails the run.
-    pub fn lose(&mut self, response: Response, text: &str) {
+    pub fn lose(&mut self, response: MotionResponse, text: &str) {
         self.note_loss(response, text);
         self.give_up(response, text);
     }
 
     /// Lets the members go, and ends any goal with `response` and `text`.
-    pub fn give_up(&mut self, response: Response, text: &str) {
-        if self.tracker.is_some() && self.goal_id.is_none() && response != Response::Preempted {
+    pub fn give_up(&mut self, response: MotionResponse, text: &str) {
+        if self.tracker.is_some() && self.goal_id.is_none() && response != MotionResponse::Preempted
+        {
             self.warnings
                 .push(format!("it lets its members go. {text}"));
         }
@@ -178,11 +183,11 @@ impl Formation {
 
     /// Returns this tick's commands for each member, and the formation's progress. `context` has
     /// the formation's members.
-    pub fn step(&mut self, context: &Crew) -> (Vec<Actuation>, FormationProgress) {
+    pub fn step(&mut self, context: &FormationContext) -> (Vec<Actuation>, FormationProgress) {
         self.brake(context);
-        if self.docking.is_some() && !context.holds.is_empty() {
+        if self.docking.is_some() && !context.closed_latches.is_empty() {
             let text = "Latched: the coils are off, and the two fly as one";
-            self.give_up(Response::Success, text);
+            self.give_up(MotionResponse::Success, text);
         }
         let Some(tracker) = &mut self.tracker else {
             return Default::default();
@@ -192,14 +197,14 @@ impl Formation {
             Ok(stepped) => stepped,
             Err(cause) => {
                 let text = format!("The coils cannot be solved for: {cause}");
-                self.lose(Response::ControlFailed, &text);
+                self.lose(MotionResponse::ControlFailed, &text);
                 return Default::default();
             }
         };
         let error_m = progress.position_error_m;
         if error_m > context.params.tolerance_m || error_m.is_nan() {
             let text = format!("Position tolerance violated: {error_m:.3} m off the plan");
-            self.lose(Response::ToleranceViolationPosition, &text);
+            self.lose(MotionResponse::ToleranceViolationPosition, &text);
             return Default::default();
         }
         if let Some(warning) = tracker.take_warning() {
@@ -214,7 +219,7 @@ impl Formation {
             let degrees = progress.attitude_error_rad.to_degrees();
             let text = format!("Attitude tolerance violated: {degrees:.1}° off the plan");
             self.holds_attitudes = false;
-            self.note_loss(Response::ToleranceViolationAttitude, &text);
+            self.note_loss(MotionResponse::ToleranceViolationAttitude, &text);
             self.warnings.push(text);
         }
         progress.goal_id = self.goal_id.clone();
@@ -222,7 +227,7 @@ impl Formation {
     }
 
     /// Stops the members if a target waits for that, and then plans for the target.
-    fn brake(&mut self, context: &Crew) {
+    fn brake(&mut self, context: &FormationContext) {
         let (Some(tracker), Some(target)) = (&mut self.tracker, &self.after_braking) else {
             return;
         };
@@ -231,14 +236,14 @@ impl Formation {
             RelativeSpeed::Fast => {}
             RelativeSpeed::Escaping => {
                 let text = format!("It failed: {}", FormationRefusal::Escaping);
-                self.lose(Response::PlanFailed, &text);
+                self.lose(MotionResponse::PlanFailed, &text);
             }
             RelativeSpeed::Slow => {
                 match admission::plan(context, target) {
                     Ok(plan) => tracker.follow(context, plan.path),
                     Err(reason) => {
                         let text = format!("It holds the shape at which it stopped: {reason}");
-                        self.end_goal(Response::PlanFailed, &text);
+                        self.end_goal(MotionResponse::PlanFailed, &text);
                     }
                 }
                 self.after_braking = None;
@@ -247,7 +252,12 @@ impl Formation {
     }
 
     /// Ends the goal or goes on with a docking, given how long the path has been over.
-    fn advance_goal(&mut self, context: &Crew, progress: &FormationProgress, overdue_s: f64) {
+    fn advance_goal(
+        &mut self,
+        context: &FormationContext,
+        progress: &FormationProgress,
+        overdue_s: f64,
+    ) {
         let has_arrived = overdue_s >= 0.0 && is_settled(context, progress);
         match &mut self.docking {
             Some(docking) if docking.is_closing => {
@@ -265,49 +275,49 @@ impl Formation {
             }
             None if has_arrived => {
                 self.holds_attitudes |= self.goal_id.is_some();
-                self.end_goal(Response::Success, "In formation");
+                self.end_goal(MotionResponse::Success, "In formation");
             }
             Some(_) | None => {
                 if overdue_s > context.params.settle_s {
                     let metres = progress.position_error_m;
                     let degrees = progress.attitude_error_rad.to_degrees();
                     let text = format!("It has not settled: {metres:.4} m and {degrees:.2}° off");
-                    self.end_goal(Response::ToleranceViolationPositionEndpoint, &text);
+                    self.end_goal(MotionResponse::ToleranceViolationPositionEndpoint, &text);
                 }
             }
         }
     }
 
     /// Fails a docking, and takes the members back to `stand_off`.
-    fn back_off(&mut self, context: &Crew, stand_off: &Target) {
+    fn back_off(&mut self, context: &FormationContext, stand_off: &FormationTarget) {
         let text = "The latch did not close, so the members back off";
-        self.end_goal(Response::ControlFailed, text);
+        self.end_goal(MotionResponse::ControlFailed, text);
         match admission::plan(context, stand_off) {
             Ok(plan) => {
                 if let Some(tracker) = &mut self.tracker {
                     tracker.follow(context, plan.path);
                 }
             }
-            Err(reason) => self.lose(Response::PlanFailed, &reason.to_string()),
+            Err(reason) => self.lose(MotionResponse::PlanFailed, &reason.to_string()),
         }
     }
 
-    fn note_loss(&mut self, response: Response, text: &str) {
-        let loss = Outcome::new(&self.latest_goal_id, response as i32, text);
+    fn note_loss(&mut self, response: MotionResponse, text: &str) {
+        let loss = GoalOutcome::new(&self.latest_goal_id, response as i32, text);
         self.losses.push(loss);
     }
 
-    fn end_goal(&mut self, response: Response, text: &str) {
+    fn end_goal(&mut self, response: MotionResponse, text: &str) {
         self.docking = None;
         if let Some(goal_id) = self.goal_id.take() {
             self.outcomes
-                .push(Outcome::new(&goal_id, response as i32, text));
+                .push(GoalOutcome::new(&goal_id, response as i32, text));
         }
     }
 }
 
 /// Returns whether the members are as near to their plan as a goal needs them to be.
-fn is_settled(context: &Crew, progress: &FormationProgress) -> bool {
+fn is_settled(context: &FormationContext, progress: &FormationProgress) -> bool {
     // A member on its filter cannot tell that it is nearer than its fixes are good.
     let mut noise_m = 0.0_f64;
     for member in &context.members {

@@ -2,7 +2,7 @@
 
 use crate::LatchName;
 use lodestone_physics::Wrench;
-use lodestone_physics::magnetics::Drive;
+use lodestone_physics::magnetics::CoilDrive;
 use serde::{Deserialize, Serialize};
 
 /// The commands for one member of a formation. A part that is `None` is left as it is.
@@ -11,7 +11,7 @@ pub struct Actuation {
     /// The member's name.
     pub member: String,
     /// The drive of each of the member's coils.
-    pub drives: Option<Vec<Drive>>,
+    pub drives: Option<Vec<CoilDrive>>,
     /// The torque of each of the member's wheels, in newton-metres.
     pub wheel_torques: Option<Vec<f64>>,
     /// The wrench for the member's fans, in body axes.

@@ -4,8 +4,10 @@ use super::attitude::{AttitudeLoop, MAX_RAD_PER_TICK, delay_matters};
 use super::context::CurrentAllocation;
 use super::path::{FormationPath, MemberError, MemberMotion};
 use super::unloading::{choose_polarity, unloading_constraint};
-use super::{Actuation, Couplings, Crew, Demand, FormationParams, FormationProgress};
-use lodestone_physics::magnetics::{Drive, Singular};
+use super::{
+    Actuation, CoilCouplings, FormationContext, FormationParams, FormationProgress, LoadConstraint,
+};
+use lodestone_physics::magnetics::{CoilDrive, SingularPose};
 use lodestone_physics::{Vec3, Wrench};
 use nalgebra::{Complex, DMatrix};
 use serde::{Deserialize, Serialize};
@@ -81,7 +83,7 @@ struct MemberLoops {
 
 /// What the stages of one tick share. Each list has an entry for each member.
 struct TrackingTick<'a> {
-    context: &'a Crew<'a>,
+    context: &'a FormationContext<'a>,
     actual: Vec<MemberMotion>,
     planned: Vec<MemberMotion>,
     errors: Vec<MemberError>,
@@ -94,7 +96,7 @@ struct TrackingTick<'a> {
 
 impl PathTracker {
     /// Returns a tracker that starts on `path` now.
-    pub fn new(context: &Crew, path: FormationPath) -> Self {
+    pub fn new(context: &FormationContext, path: FormationPath) -> Self {
         Self {
             path,
             start_s: context.time_s,
@@ -120,7 +122,7 @@ impl PathTracker {
     }
 
     /// Starts on another path now, and forgets the errors from the old one.
-    pub fn follow(&mut self, context: &Crew, path: FormationPath) {
+    pub fn follow(&mut self, context: &FormationContext, path: FormationPath) {
         self.path = path;
         self.start_s = context.time_s;
         for member in &mut self.loops {
@@ -129,21 +131,21 @@ impl PathTracker {
     }
 
     /// Returns how long the path has been over, which is negative before its end.
-    pub fn overdue_s(&self, context: &Crew) -> f64 {
+    pub fn overdue_s(&self, context: &FormationContext) -> f64 {
         context.time_s - self.start_s - self.path.duration_s
     }
 
     /// Returns the spin that is planned for now.
-    pub fn spin_rad_s(&self, context: &Crew) -> Vec3 {
+    pub fn spin_rad_s(&self, context: &FormationContext) -> Vec3 {
         self.path.spin_rad_s(context.time_s - self.start_s)
     }
 
     /// Returns this tick's commands for each member, and the formation's progress.
     pub fn step(
         &mut self,
-        context: &Crew,
-    ) -> Result<(Vec<Actuation>, FormationProgress), Singular> {
-        let Crew { params, step_s, .. } = *context;
+        context: &FormationContext,
+    ) -> Result<(Vec<Actuation>, FormationProgress), SingularPose> {
+        let FormationContext { params, step_s, .. } = *context;
         let motion = context.motion();
         let planned = self.path.at(context.time_s - self.start_s);
         let pairs = planned.iter().zip(&motion.members);
@@ -202,7 +204,7 @@ impl PathTracker {
     }
 
     /// Runs a PID loop on each member's position, with all three poles at one bandwidth.
-    fn run_position_loops(&mut self, tick: &TrackingTick, couplings: &Couplings) {
+    fn run_position_loops(&mut self, tick: &TrackingTick, couplings: &CoilCouplings) {
         let context = tick.context;
         let max_forces_n = couplings.max_forces_n(&context.current_limits_a());
         let mut weakest_m_s2 = f64::INFINITY;
@@ -261,7 +263,7 @@ impl PathTracker {
     fn update_currents(
         &mut self,
         tick: &TrackingTick,
-        couplings: &Couplings,
+        couplings: &CoilCouplings,
         required: &[Wrench],
     ) -> DMatrix<f64> {
         let context = tick.context;
@@ -283,7 +285,7 @@ impl PathTracker {
     fn allocate_currents(
         &mut self,
         tick: &TrackingTick,
-        couplings: &Couplings,
+        couplings: &CoilCouplings,
         required: &[Wrench],
     ) -> CurrentAllocation {
         let context = tick.context;
@@ -298,7 +300,7 @@ impl PathTracker {
         if let Some(unloading) = unloading {
             // If the coils have too little to spare, unload more slowly, or at least load no more.
             for share in [1.0, 0.25, 0.0] {
-                let constraint = Demand {
+                let constraint = LoadConstraint {
                     weights: unloading.weights.clone(),
                     value: unloading.value * share,
                 };
@@ -377,7 +379,7 @@ impl PathTracker {
         }
     }
 
-    fn progress(&self, context: &Crew, errors: &[MemberError]) -> FormationProgress {
+    fn progress(&self, context: &FormationContext, errors: &[MemberError]) -> FormationProgress {
         let remaining_s = (-self.overdue_s(context)).max(0.0);
         let mut progress = FormationProgress {
             use_of_coils: self.coil_use.min(f64::MAX),
@@ -405,8 +407,8 @@ impl PathTracker {
 }
 
 /// Returns the drive of one coil, whose row of `currents` is its phasor.
-fn coil_drive(currents: &DMatrix<f64>, coil: usize, frequency_hz: f64) -> Drive {
+fn coil_drive(currents: &DMatrix<f64>, coil: usize, frequency_hz: f64) -> CoilDrive {
     let quadrature_a = currents.get((coil, 1)).copied().unwrap_or(0.0);
     let phasor = Complex::new(currents[(coil, 0)], quadrature_a);
-    Drive::of_phasor(phasor, frequency_hz)
+    CoilDrive::from_phasor(phasor, frequency_hz)
 }

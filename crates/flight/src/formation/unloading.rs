@@ -2,7 +2,7 @@
 
 use super::context::CurrentAllocation;
 use super::path::MemberMotion;
-use super::{Couplings, Crew, Demand, Member};
+use super::{CoilCouplings, FormationContext, FormationMember, LoadConstraint};
 use lodestone_physics::{Vec3, Wrench};
 
 /// The greatest unloading torque, as a share of the coils' force times the members' distance.
@@ -14,17 +14,24 @@ const WHEEL_SHARE: f64 = 0.2;
 /// emptier, or `None` if they are even enough. At a fixed shape, coils cannot change the sum of the
 /// wheels' momenta.
 pub fn unloading_constraint(
-    context: &Crew,
-    couplings: &Couplings,
+    context: &FormationContext,
+    couplings: &CoilCouplings,
     motions: &[MemberMotion],
     was_unloading: bool,
-) -> Option<Demand> {
+) -> Option<LoadConstraint> {
     let members = &context.members;
     // Fans take whatever their vehicle is given, so with any of those the wheels can be emptied.
     let mut mean_fill = Vec3::zeros();
-    if members.iter().all(Member::has_three_wheels) {
-        let capacity: f64 = members.iter().map(Member::wheel_capacity_n_m_s).sum();
-        mean_fill = members.iter().map(Member::wheel_momentum).sum::<Vec3>() / capacity;
+    if members.iter().all(FormationMember::has_three_wheels) {
+        let capacity: f64 = members
+            .iter()
+            .map(FormationMember::wheel_capacity_n_m_s)
+            .sum();
+        mean_fill = members
+            .iter()
+            .map(FormationMember::wheel_momentum)
+            .sum::<Vec3>()
+            / capacity;
     }
     let mut weights = Vec::with_capacity(members.len());
     let mut max_excess = 0.0_f64;
@@ -56,7 +63,7 @@ pub fn unloading_constraint(
         torque_n_m = torque_n_m.min(WHEEL_SHARE * wheel.max_torque_n_m);
     }
     let value = -torque_n_m * total_excess;
-    Some(Demand { weights, value })
+    Some(LoadConstraint { weights, value })
 }
 
 /// Chooses the polarity of DC currents, and adds the torque of the Earth's field to their loads.
@@ -66,7 +73,7 @@ pub fn unloading_constraint(
 /// axes.
 pub fn choose_polarity(
     field_t: &Vec3,
-    couplings: &Couplings,
+    couplings: &CoilCouplings,
     momenta: &[Vec3],
     allocation: &mut CurrentAllocation,
 ) {

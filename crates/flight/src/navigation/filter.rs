@@ -1,7 +1,7 @@
 //! An error-state Kalman filter over an IMU and pose fixes.
 
-use super::{Fix, ImuSample};
-use crate::Sensors;
+use super::{ImuSample, PoseFix};
+use crate::SensorParams;
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{Mat3, Quat, Vec3, VectorPath, rotation_vector};
 use nalgebra::{Matrix6, SMatrix, SVector, Vector6};
@@ -24,8 +24,7 @@ type Covariance = SMatrix<f64, 15, 15>;
 
 /// The Kalman filter's estimate, and the covariance of its errors.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: FilterState
-pub struct Belief {
+pub struct FilterState {
     /// The attitude of the body in the world.
     pub attitude: Quat,
     /// The gyro's bias in rad/s, in body axes.
@@ -109,7 +108,7 @@ impl Transition {
     }
 }
 
-impl Belief {
+impl FilterState {
     /// Takes the three errors from index `part` to have the standard deviation `sigma`, and to be
     /// uncorrelated with the rest.
     pub(super) fn reset_uncertainty(&mut self, part: usize, sigma: f64) {
@@ -127,26 +126,30 @@ impl Belief {
         sample: &ImuSample,
         step_s: f64,
         frame: &WorldFrame,
-        sensors: &Sensors,
+        sensors: &SensorParams,
     ) {
         let turn = (sample.omega - self.gyro_bias) * step_s;
         let force = sample.specific_force - self.accel_bias;
         let half_turn = Quat::new(turn * 0.5);
         let whole_turn = half_turn * half_turn;
-        let attitude_midway = *(frame.unturned(self.attitude, 0.5 * step_s) * half_turn)
+        let attitude_midway = *(frame.inertially_fixed_attitude(self.attitude, 0.5 * step_s)
+            * half_turn)
             .to_rotation_matrix()
             .matrix();
         let force_world = attitude_midway * force;
         let mean_velocity = self.velocity
-            + (force_world + frame.free_fall(self.position, self.velocity)) * (0.5 * step_s);
-        let free_fall = frame.free_fall(
+            + (force_world + frame.free_fall_acceleration(self.position, self.velocity))
+                * (0.5 * step_s);
+        let free_fall = frame.free_fall_acceleration(
             self.position + mean_velocity * (0.5 * step_s),
             mean_velocity,
         );
         let delta_v = (force_world + free_fall) * step_s;
         self.position += (self.velocity + delta_v * 0.5) * step_s;
         self.velocity += delta_v;
-        self.attitude = Quat::new_normalize(*(frame.unturned(self.attitude, step_s) * whole_turn));
+        self.attitude = Quat::new_normalize(
+            *(frame.inertially_fixed_attitude(self.attitude, step_s) * whole_turn),
+        );
 
         let transition = Transition {
             attitude_by_attitude: *whole_turn.inverse().to_rotation_matrix().matrix(),
@@ -168,7 +171,7 @@ impl Belief {
 
     /// Runs the filter's measurement update on a pose fix. `lever_m` runs from the body's origin to
     /// the IMU.
-    pub(super) fn correct(&mut self, fix: &Fix, lever_m: Vec3, sensors: &Sensors) {
+    pub(super) fn correct(&mut self, fix: &PoseFix, lever_m: Vec3, sensors: &SensorParams) {
         let position_residual =
             fix.pose.translation.vector - (self.position - self.attitude * lever_m);
         let attitude_residual = rotation_vector(&(self.attitude.inverse() * fix.pose.rotation));

@@ -6,10 +6,10 @@
 mod filter;
 mod readings;
 
-pub use filter::Belief;
-pub use readings::{Fix, ImuSample};
+pub use filter::FilterState;
+pub use readings::{ImuSample, PoseFix};
 
-use crate::{Sensors, Vehicle};
+use crate::{SensorParams, Vehicle};
 use filter::{ACCEL_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY};
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3};
@@ -40,8 +40,7 @@ pub enum Confidence {
 
 /// What a robot takes its state to be in one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: StateEstimate
-pub struct Estimate {
+pub struct StateEstimate {
     /// The pose and the velocity of the body's origin, in the world.
     pub root: LinkState,
     /// The acceleration in m/s², in body axes.
@@ -58,10 +57,9 @@ pub struct Estimate {
     pub is_estimating_bias: bool,
 }
 
-impl Estimate {
+impl StateEstimate {
     /// Returns the perfect estimate of a robot that is given its true state.
-    // RENAME: from_truth
-    pub fn of_truth(state: &BodyState) -> Self {
+    pub fn from_truth(state: &BodyState) -> Self {
         let attitude = state.pose.rotation;
         Self {
             root: state.root(),
@@ -81,12 +79,12 @@ struct TimedImuSample {
 /// The filter's state at some time in the past.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct PastFilterState {
-    state: Belief,
+    state: FilterState,
     time_s: f64,
 }
 
 impl PastFilterState {
-    fn propagate(&mut self, timed: &TimedImuSample, frame: &WorldFrame, sensors: &Sensors) {
+    fn propagate(&mut self, timed: &TimedImuSample, frame: &WorldFrame, sensors: &SensorParams) {
         let step_s = timed.end_s - self.time_s;
         self.state.propagate(&timed.sample, step_s, frame, sensors);
         self.time_s = timed.end_s;
@@ -97,7 +95,7 @@ impl PastFilterState {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Navigator {
     /// The filter's state at the time of the latest IMU sample.
-    pub current: Belief,
+    pub current: FilterState,
     /// The filter's state from before any fix that is still on its way was taken.
     past: PastFilterState,
     /// The IMU samples since the time of `past`.
@@ -120,13 +118,15 @@ impl Navigator {
         mut draw: impl FnMut() -> Vec3,
     ) -> Self {
         let sensors = &vehicle.params.sensors;
-        let (position, velocity) = truth.root().point(vehicle.body_from_imu.translation.vector);
-        let mut prior = Belief::default();
+        let (position, velocity) = truth
+            .root()
+            .point_motion(vehicle.body_from_imu.translation.vector);
+        let mut prior = FilterState::default();
         let mut error = |part, sigma| {
             prior.reset_uncertainty(part, sigma);
             draw() * sigma
         };
-        let state = Belief {
+        let state = FilterState {
             attitude: truth.pose.rotation
                 * Quat::new(error(ATTITUDE, START_POSE_SHARE * sensors.fix_attitude_rad)),
             gyro_bias: bias_body.omega
@@ -138,7 +138,7 @@ impl Navigator {
             covariance: prior.covariance,
         };
         let in_body_axes = |vector| state.attitude.inverse_transform_vector(&vector);
-        let free_fall = frame.free_fall(state.position, state.velocity);
+        let free_fall = frame.free_fall_acceleration(state.position, state.velocity);
         let latest_sample = ImuSample {
             omega: truth.body_rate() + in_body_axes(frame.omega()) + state.gyro_bias,
             specific_force: state.accel_bias - in_body_axes(free_fall),
@@ -190,8 +190,8 @@ impl Navigator {
         frame: &WorldFrame,
         time_s: f64,
         sample: &ImuSample,
-        fix: Option<&Fix>,
-    ) -> Estimate {
+        fix: Option<&PoseFix>,
+    ) -> StateEstimate {
         let sensors = &vehicle.params.sensors;
         let last_sample = self.samples.back();
         let step_s = time_s - last_sample.map_or(self.past.time_s, |timed| timed.end_s);
@@ -236,11 +236,11 @@ impl Navigator {
         frame: &WorldFrame,
         time_s: f64,
         took_a_fix: bool,
-    ) -> Estimate {
+    ) -> StateEstimate {
         let state = &self.current;
         let lever_world = state.attitude * vehicle.body_from_imu.translation.vector;
         let omega = state.attitude * (self.latest_sample.omega - state.gyro_bias) - frame.omega();
-        let free_fall = frame.free_fall(state.position, state.velocity);
+        let free_fall = frame.free_fall_acceleration(state.position, state.velocity);
         let since_fix_s = time_s - self.last_fix_s;
         let confidence = if since_fix_s > vehicle.params.safety.lost_after_s {
             Confidence::Lost
@@ -249,7 +249,7 @@ impl Navigator {
         } else {
             Confidence::Good
         };
-        Estimate {
+        StateEstimate {
             root: LinkState {
                 pose: Pose::from_parts((state.position - lever_world).into(), state.attitude),
                 velocity: state.velocity - omega.cross(&lever_world),

@@ -24,8 +24,7 @@ impl ImuSample {
 
 /// A measurement of a body's pose, which arrives some time after it is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: PoseFix
-pub struct Fix {
+pub struct PoseFix {
     /// The time at which the pose was measured.
     pub time_s: f64,
     /// The measured pose of the body in the world.

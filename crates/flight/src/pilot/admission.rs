@@ -7,8 +7,8 @@ use super::{Pilot, PilotPhase};
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::planning::{LegTrajectory, poses_along};
 use crate::{
-    Action, Confidence, FlightContext, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner,
-    Response, StampedPose, Waypoint,
+    Confidence, FlightContext, FlightMode, GoalOutcome, MotionAction, MotionGoal, MotionResponse,
+    MoveOptions, PlanStep, Planner, StampedPose, Waypoint,
 };
 
 /// The least and the greatest rate of the setpoints in a result.
@@ -20,7 +20,7 @@ const FOREIGN_CLOCK_WARNING: &str = "a pose's stamp is over a day ahead, so it i
 
 impl Pilot {
     /// Starts on `goal`, which pre-empts the present one unless it is refused.
-    pub(crate) fn accept(&mut self, context: &FlightContext, goal: &Goal) {
+    pub(crate) fn accept(&mut self, context: &FlightContext, goal: &MotionGoal) {
         if let Some(berth) = context.docked_in
             && goal.action.is_travel()
         {
@@ -31,7 +31,7 @@ impl Pilot {
     }
 
     /// Starts on a goal from a behaviour, which may have to fly against a berth's hold.
-    pub(super) fn accept_even_if_docked(&mut self, context: &FlightContext, goal: &Goal) {
+    pub(super) fn accept_even_if_docked(&mut self, context: &FlightContext, goal: &MotionGoal) {
         // A client that publishes one goal again and again means one move.
         let unstamped = goal.unstamped();
         if let Some(task) = &self.task
@@ -40,7 +40,7 @@ impl Pilot {
             return;
         }
         let mut goal = goal;
-        if let Action::StampedMove { poses, .. } = &goal.action {
+        if let MotionAction::StampedMove { poses, .. } = &goal.action {
             let mut intervals_s = stamp_intervals_s(poses, context.time_s);
             if intervals_s.clone().any(|interval_s| interval_s > MAX_LEG_S) {
                 self.warnings.push(FOREIGN_CLOCK_WARNING.into());
@@ -55,7 +55,7 @@ impl Pilot {
         };
         let flies_on = mode == self.mode && self.leg_ends_at(context, goal);
         if !flies_on || self.goal_id() != Some(&goal.id) {
-            self.end_goal(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
+            self.end_goal(MotionResponse::Preempted, PREEMPTED_BY_NEWER_GOAL);
         }
         self.mode = mode;
         if !flies_on {
@@ -67,7 +67,7 @@ impl Pilot {
     /// Reports that the goal `goal_id` is refused.
     pub(crate) fn refuse(&mut self, goal_id: &str, refusal: MotionRefusal) {
         let response = refusal.response() as i32;
-        self.report(Outcome::refused(goal_id, response, refusal));
+        self.report(GoalOutcome::refused(goal_id, response, refusal));
     }
 
     fn enter_first_phase(&mut self, context: &FlightContext, kind: TaskKind) {
@@ -82,9 +82,9 @@ impl Pilot {
     }
 
     /// Returns whether the leg under way ends so near `goal` that stopping would be a waste.
-    fn leg_ends_at(&self, context: &FlightContext, goal: &Goal) -> bool {
+    fn leg_ends_at(&self, context: &FlightContext, goal: &MotionGoal) -> bool {
         if let PilotPhase::Flying(leg) = &self.phase
-            && let Action::Move(waypoints) = &goal.action
+            && let MotionAction::Move(waypoints) = &goal.action
             && let [waypoint] = waypoints[..]
             && waypoint.position_m.iter().all(Option::is_some)
         {
@@ -99,7 +99,7 @@ impl Pilot {
     fn admit(
         &self,
         context: &FlightContext,
-        goal: &Goal,
+        goal: &MotionGoal,
     ) -> Result<(String, MotionTask), MotionRefusal> {
         let params = context.vehicle.params;
         let options = goal.options.unwrap_or(params.moves);
@@ -150,36 +150,36 @@ fn min_leg_duration_s(interval_s: f64) -> f64 {
 /// Breaks `action` into the steps of a task.
 fn task_steps(
     context: &FlightContext,
-    action: &Action,
+    action: &MotionAction,
     options: &MoveOptions,
 ) -> Result<(TaskKind, Vec<TaskStep>), MotionRefusal> {
     let here = context.state.pose;
     let fly_to = |waypoint: Waypoint, min_s| TaskStep::Waypoint { waypoint, min_s };
     let mut steps = Vec::new();
     match action {
-        Action::Stop => return Ok((TaskKind::Stop, steps)),
-        Action::Idle => return Ok((TaskKind::Idle, steps)),
-        Action::Prep => return Ok((TaskKind::Prep, steps)),
-        Action::Invalid { response, reason } => {
+        MotionAction::Stop => return Ok((TaskKind::Stop, steps)),
+        MotionAction::Idle => return Ok((TaskKind::Idle, steps)),
+        MotionAction::Prep => return Ok((TaskKind::Prep, steps)),
+        MotionAction::Invalid { response, reason } => {
             return Err(MotionRefusal::Invalid {
                 response: *response,
                 reason: reason.clone(),
             });
         }
-        Action::Move(waypoints) => steps.extend(waypoints.iter().map(|to| fly_to(*to, 0.0))),
-        Action::MoveFromHere(poses) => {
+        MotionAction::Move(waypoints) => steps.extend(waypoints.iter().map(|to| fly_to(*to, 0.0))),
+        MotionAction::MoveFromHere(poses) => {
             steps.extend(poses.iter().map(|pose| fly_to((here * pose).into(), 0.0)));
         }
-        Action::StampedMove { poses, from_here } => {
+        MotionAction::StampedMove { poses, from_here } => {
             let intervals_s = stamp_intervals_s(poses, context.time_s);
             for (&StampedPose { pose, .. }, interval_s) in poses.iter().zip(intervals_s) {
                 let pose = if *from_here { here * pose } else { pose };
                 steps.push(fly_to(pose.into(), min_leg_duration_s(interval_s)));
             }
         }
-        Action::Exec(plan) => steps = plan_steps(plan, options),
+        MotionAction::Exec(plan) => steps = plan_steps(plan, options),
     }
-    let is_plan = matches!(action, Action::Exec(_));
+    let is_plan = matches!(action, MotionAction::Exec(_));
     let kind = match steps.len() {
         0 if is_plan => return Err(MotionRefusal::EmptyPlan),
         0 => return Err(MotionRefusal::EmptyMove),
@@ -224,10 +224,18 @@ fn check_options(
     mode_name: &str,
 ) -> Result<(), MotionRefusal> {
     let limits = [
-        (Response::BadDesiredVelocity, "speed", "m/s"),
-        (Response::BadDesiredAcceleration, "acceleration", "m/s²"),
-        (Response::BadDesiredOmega, "rate", "rad/s"),
-        (Response::BadDesiredAlpha, "angular acceleration", "rad/s²"),
+        (MotionResponse::BadDesiredVelocity, "speed", "m/s"),
+        (
+            MotionResponse::BadDesiredAcceleration,
+            "acceleration",
+            "m/s²",
+        ),
+        (MotionResponse::BadDesiredOmega, "rate", "rad/s"),
+        (
+            MotionResponse::BadDesiredAlpha,
+            "angular acceleration",
+            "rad/s²",
+        ),
     ];
     for (index, (response, what, unit)) in limits.into_iter().enumerate() {
         let soft = options.limits(mode)[index];

@@ -2,7 +2,7 @@
 
 use super::{Pilot, PilotPhase};
 use crate::controller::PidController;
-use crate::{Demand, FlightContext, FlightMode, GuestInput, Setpoint};
+use crate::{ControlOutput, FlightContext, FlightMode, GuestInput, Setpoint};
 use lodestone_physics::Wrench;
 use lodestone_physics::fans::FanCommand;
 
@@ -13,7 +13,7 @@ impl Pilot {
         context: &FlightContext,
         mode: &FlightMode,
         fans: &mut FanCommand,
-    ) -> (Setpoint, Option<Demand>) {
+    ) -> (Setpoint, Option<ControlOutput>) {
         let vehicle = context.vehicle;
         let here = Setpoint::at_rest(context.state.pose);
         let gear_speed = vehicle.fans.gear_speed(mode.gear);
@@ -26,7 +26,7 @@ impl Pilot {
             PilotPhase::Drifting | PilotPhase::Lost => {
                 // All nozzles are shut, unless one that is stuck open must be balanced.
                 self.set_flaps(context, &Wrench::default(), &mut fans.flaps);
-                return (here, Some(Demand::default()));
+                return (here, Some(ControlOutput::default()));
             }
             PilotPhase::Stopping => {
                 controller = PidController::default();
@@ -49,9 +49,9 @@ impl Pilot {
                 }
                 &GuestInput::Wrench(wrench) => {
                     self.set_flaps(context, &wrench, &mut fans.flaps);
-                    let control = Demand {
+                    let control = ControlOutput {
                         wrench,
-                        ..Demand::default()
+                        ..ControlOutput::default()
                     };
                     return (here, Some(control));
                 }

@@ -1,13 +1,16 @@
 //! Why the pilot refuses a motion goal, or gives one up.
 
 use crate::planning::ZoneViolation;
-use crate::{Response, SegmentError, UnknownFlightMode};
+use crate::{MotionResponse, SegmentError, UnknownFlightMode};
 
 /// Why a motion goal is refused before any of it is flown.
 #[derive(Debug, thiserror::Error)]
 pub enum MotionRefusal {
     #[error("{reason}")]
-    Invalid { response: Response, reason: String },
+    Invalid {
+        response: MotionResponse,
+        reason: String,
+    },
     #[error("it is docked in berth {berth}; undock it first")]
     Docked { berth: u8 },
     #[error("the plan flies on while the robot is docked in berth {berth}")]
@@ -29,7 +32,7 @@ pub enum MotionRefusal {
          got {soft}"
     )]
     BadLimit {
-        response: Response,
+        response: MotionResponse,
         what: &'static str,
         unit: &'static str,
         mode: String,
@@ -57,20 +60,20 @@ pub enum MotionRefusal {
 
 impl MotionRefusal {
     /// Returns the result code of the refused goal.
-    pub fn response(&self) -> Response {
+    pub fn response(&self) -> MotionResponse {
         match self {
             Self::Invalid { response, .. } | Self::BadLimit { response, .. } => *response,
             Self::Docked { .. } | Self::PlanWhileDocked { .. } | Self::ControlDisabled => {
-                Response::ControlFailed
+                MotionResponse::ControlFailed
             }
-            Self::EmptyPlan => Response::UnexpectedEmptySegment,
-            Self::EmptyMove => Response::UnexpectedEmptyStates,
-            Self::UnknownMode(_) | Self::NoThrustInMode { .. } => Response::InvalidFlightMode,
-            Self::NoFix => Response::CannotQueryRobotPose,
-            Self::BadRate { .. } => Response::BadDesiredRate,
-            Self::StartsInPast { .. } => Response::ViolatesFirstInPast,
-            Self::NotOnFirstPose => Response::NotOnFirstPose,
-            Self::OutOfPlane(_) => Response::PlanFailed,
+            Self::EmptyPlan => MotionResponse::UnexpectedEmptySegment,
+            Self::EmptyMove => MotionResponse::UnexpectedEmptyStates,
+            Self::UnknownMode(_) | Self::NoThrustInMode { .. } => MotionResponse::InvalidFlightMode,
+            Self::NoFix => MotionResponse::CannotQueryRobotPose,
+            Self::BadRate { .. } => MotionResponse::BadDesiredRate,
+            Self::StartsInPast { .. } => MotionResponse::ViolatesFirstInPast,
+            Self::NotOnFirstPose => MotionResponse::NotOnFirstPose,
+            Self::OutOfPlane(_) => MotionResponse::PlanFailed,
             Self::Zones(cause) | Self::SegmentZones { cause, .. } => cause.response(),
             Self::SegmentLimits { cause, .. } => cause.response(),
         }
@@ -123,27 +126,27 @@ pub enum MotionFailure {
 
 impl MotionFailure {
     /// Returns the result code of the failed goal.
-    pub fn response(&self) -> Response {
+    pub fn response(&self) -> MotionResponse {
         match self {
             Self::NoRoute { is_replan }
             | Self::Blocked { is_replan, .. }
             | Self::Obstacle { is_replan, .. }
                 if *is_replan =>
             {
-                Response::ReplanFailed
+                MotionResponse::ReplanFailed
             }
             Self::OutOfPlane(_) | Self::NoRoute { .. } | Self::Blocked { .. } | Self::NoThrust => {
-                Response::PlanFailed
+                MotionResponse::PlanFailed
             }
             Self::Zones(cause) => cause.response(),
-            Self::Obstacle { .. } => Response::ObstacleDetected,
-            Self::CannotStop => Response::ControlFailed,
-            Self::FixLost => Response::CannotQueryRobotPose,
-            Self::Position(_) => Response::ToleranceViolationPosition,
-            Self::Attitude(_) | Self::EndAttitude(_) => Response::ToleranceViolationAttitude,
-            Self::Velocity(_) => Response::ToleranceViolationVelocity,
-            Self::Rate(_) => Response::ToleranceViolationOmega,
-            Self::EndPosition(_) => Response::ToleranceViolationPositionEndpoint,
+            Self::Obstacle { .. } => MotionResponse::ObstacleDetected,
+            Self::CannotStop => MotionResponse::ControlFailed,
+            Self::FixLost => MotionResponse::CannotQueryRobotPose,
+            Self::Position(_) => MotionResponse::ToleranceViolationPosition,
+            Self::Attitude(_) | Self::EndAttitude(_) => MotionResponse::ToleranceViolationAttitude,
+            Self::Velocity(_) => MotionResponse::ToleranceViolationVelocity,
+            Self::Rate(_) => MotionResponse::ToleranceViolationOmega,
+            Self::EndPosition(_) => MotionResponse::ToleranceViolationPositionEndpoint,
         }
     }
 }

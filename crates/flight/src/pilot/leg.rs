@@ -3,7 +3,7 @@
 use super::error::MotionFailure;
 use super::limits::stopping_distance_m;
 use crate::planning::LegTrajectory;
-use crate::{Echo, FlightContext, FlightMode, TrackingError};
+use crate::{FlightContext, FlightMode, RangeReading, TrackingError};
 use lodestone_physics::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +74,7 @@ impl FlightLeg {
     }
 
     /// Returns an obstacle that the trajectory would run into, once it is time to brake for it.
-    pub fn obstacle(&self, context: &FlightContext, stuck: &[Option<f64>]) -> Option<Echo> {
+    pub fn obstacle(&self, context: &FlightContext, stuck: &[Option<f64>]) -> Option<RangeReading> {
         let reading = context.range_reading?;
         let stand_off_m = context.vehicle.params.safety.stand_off_m;
         let is_ahead = self.direction(context.step_s)?.dot(&reading.direction) > 0.9;

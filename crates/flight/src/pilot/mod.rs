@@ -16,11 +16,14 @@ mod task;
 
 pub use client::PilotClient;
 pub use error::MotionRefusal;
-pub use output::{Activity, Beam, Decision, Progress};
+pub use output::{Activity, PilotOutput, PilotProgress, RangeSensorAim};
 
 use crate::controller::PidController;
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
-use crate::{Confidence, FlightContext, FlightMode, GuestInput, Outcome, Response, Row, Vehicle};
+use crate::{
+    Confidence, FlightContext, FlightMode, GoalOutcome, GuestInput, MotionResponse, TimedSetpoint,
+    Vehicle,
+};
 use error::MotionFailure;
 use leg::FlightLeg;
 use lodestone_physics::Pose;
@@ -63,8 +66,8 @@ pub struct Pilot {
     /// For each on-off thruster, the share of a tick by which its firing is behind.
     owed_firing: Vec<f64>,
     // These three wait for the next output.
-    new_trajectory: Vec<Row>,
-    outcomes: Vec<Outcome>,
+    new_trajectory: Vec<TimedSetpoint>,
+    outcomes: Vec<GoalOutcome>,
     warnings: Vec<String>,
 }
 
@@ -90,18 +93,18 @@ impl Pilot {
     /// Cancels the goal `goal_id` if it is under way, and stops the robot.
     pub(crate) fn cancel(&mut self, goal_id: &str) {
         if self.goal_id() == Some(goal_id) {
-            self.abort(Response::Cancelled, "Cancelled");
+            self.abort(MotionResponse::Cancelled, "Cancelled");
         }
     }
 
     /// Adds `outcome` to those of motion goals that the next output reports.
-    pub(crate) fn report(&mut self, outcome: Outcome) {
+    pub(crate) fn report(&mut self, outcome: GoalOutcome) {
         self.outcomes.push(outcome);
     }
 
     /// Gives up the present goal or guest, for a behaviour that is about to send goals.
     pub(crate) fn stand_by(&mut self) {
-        self.abort(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
+        self.abort(MotionResponse::Preempted, PREEMPTED_BY_NEWER_GOAL);
         if matches!(self.phase, PilotPhase::Guided { .. }) {
             self.phase = PilotPhase::Stopping;
         }
@@ -109,7 +112,7 @@ impl Pilot {
 
     /// Pre-empts the present goal with `text`, and forgets the pose to hold or to fly from.
     pub(crate) fn restart(&mut self, text: &str) {
-        self.abort(Response::Preempted, text);
+        self.abort(MotionResponse::Preempted, text);
         if matches!(self.phase, PilotPhase::Holding(_)) {
             self.phase = PilotPhase::Stopping;
         }
@@ -118,7 +121,7 @@ impl Pilot {
     /// Lets the robot drift, so as not to fight the robot `partner` that it is latched to.
     pub fn give_way(&mut self, partner: &str) {
         let text = format!("Pre-empted: {partner}, which it is latched to, flies the pair");
-        self.end_goal(Response::Preempted, text);
+        self.end_goal(MotionResponse::Preempted, text);
         self.phase = PilotPhase::Drifting;
     }
 
@@ -128,7 +131,10 @@ impl Pilot {
         if context.confidence == Confidence::Lost && input.is_setpoint() {
             return;
         }
-        self.end_goal(Response::Preempted, "Pre-empted by a guest's controller");
+        self.end_goal(
+            MotionResponse::Preempted,
+            "Pre-empted by a guest's controller",
+        );
         if self.flight_mode(context.vehicle).gear == 0 {
             self.mode.clone_from(&context.vehicle.params.default_mode);
         }
@@ -145,7 +151,10 @@ impl Pilot {
             return;
         }
         self.is_enabled = is_enabled;
-        self.end_goal(Response::Preempted, "Pre-empted: control was disabled");
+        self.end_goal(
+            MotionResponse::Preempted,
+            "Pre-empted: control was disabled",
+        );
         self.phase = if is_enabled && self.flight_mode(vehicle).gear > 0 {
             PilotPhase::Stopping
         } else {
@@ -179,14 +188,14 @@ impl Pilot {
     }
 
     /// Ends the present goal, if there is one, and leaves the phase as it is.
-    fn end_goal(&mut self, response: Response, text: impl Display) {
+    fn end_goal(&mut self, response: MotionResponse, text: impl Display) {
         if let Some(task) = self.task.take() {
-            self.report(Outcome::new(&task.goal_id, response as i32, text));
+            self.report(GoalOutcome::new(&task.goal_id, response as i32, text));
         }
     }
 
     /// Ends the present goal, and stops the robot if it is flying a leg.
-    fn abort(&mut self, response: Response, text: impl Display) {
+    fn abort(&mut self, response: MotionResponse, text: impl Display) {
         if matches!(self.phase, PilotPhase::Flying(_)) {
             self.phase = PilotPhase::Stopping;
         }

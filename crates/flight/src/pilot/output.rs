@@ -1,7 +1,7 @@
 //! What the pilot commands and reports in one tick.
 
 use crate::names::upper_snake_case;
-use crate::{Demand, Intent, Outcome, Row, Setpoint, TrackingError};
+use crate::{ControlOutput, GoalOutcome, RouteIntent, Setpoint, TimedSetpoint, TrackingError};
 use lodestone_physics::Vec3;
 use lodestone_physics::fans::FanCommand;
 use serde::{Deserialize, Serialize};
@@ -38,8 +38,7 @@ impl Activity {
 
 /// How far the pilot has come with its goal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: PilotProgress
-pub struct Progress {
+pub struct PilotProgress {
     /// What the pilot is doing.
     pub activity: Activity,
     /// The id of the goal that is under way.
@@ -60,8 +59,7 @@ pub struct Progress {
 
 /// The direction in which the range sensor is to look.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-// RENAME: RangeSensorAim
-pub enum Beam {
+pub enum RangeSensorAim {
     /// Look in this direction in world axes, which is that of a planned move.
     Along(Vec3),
     /// Look where the robot is going, if it is under way.
@@ -73,25 +71,21 @@ pub enum Beam {
 
 /// What the pilot commands and reports in one tick.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: PilotOutput
-pub struct Decision {
+pub struct PilotOutput {
     /// The command for the impellers, flaps and valves.
     pub fans: FanCommand,
     /// The wrench that was asked of the allocator. It is `None` while a guest commands the nozzles.
-    // RENAME: control
-    pub demand: Option<Demand>,
+    pub control: Option<ControlOutput>,
     /// How far the pilot has come with its goal.
-    pub progress: Progress,
+    pub progress: PilotProgress,
     /// The direction in which the range sensor is to look.
-    // RENAME: range_sensor_aim
-    pub beam: Beam,
+    pub range_sensor_aim: RangeSensorAim,
     /// The routes that the robot announces to the others.
-    pub intent: Intent,
+    pub intent: RouteIntent,
     /// The setpoints of the trajectory that begins in this tick, if one does.
-    // RENAME: new_trajectory
-    pub departure: Vec<Row>,
+    pub new_trajectory: Vec<TimedSetpoint>,
     /// The outcomes of the motion goals that ended in this tick.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<GoalOutcome>,
     /// What the user should hear of, and no outcome reports.
     pub warnings: Vec<String>,
 }

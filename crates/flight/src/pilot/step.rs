@@ -4,9 +4,9 @@ use super::error::MotionFailure;
 use super::leg::{FlightLeg, is_stopped};
 use super::limits::can_depart;
 use super::task::{MotionTask, NextMove, TaskKind};
-use super::{Activity, Beam, Decision, Pilot, PilotPhase, Progress};
+use super::{Activity, Pilot, PilotOutput, PilotPhase, PilotProgress, RangeSensorAim};
 use crate::outcome::MOTION_COMPLETED;
-use crate::{Confidence, FlightContext, FlightMode, Intent, Response};
+use crate::{Confidence, FlightContext, FlightMode, MotionResponse, RouteIntent};
 use lodestone_physics::fans::FanCommand;
 use std::mem::take;
 
@@ -20,7 +20,7 @@ const STOP_TIMEOUT_S: f64 = 300.0;
 #[derive(Default)]
 struct OutputBuffers {
     fans: FanCommand,
-    intent: Intent,
+    intent: RouteIntent,
     goal_id: Option<String>,
     mode: String,
 }
@@ -30,8 +30,8 @@ impl Pilot {
     pub(crate) fn step(
         &mut self,
         context: &FlightContext,
-        last: Option<&mut Decision>,
-    ) -> Decision {
+        last: Option<&mut PilotOutput>,
+    ) -> PilotOutput {
         let mut buffers = last.map_or_else(OutputBuffers::default, |last| OutputBuffers {
             fans: take(&mut last.fans),
             intent: take(&mut last.intent),
@@ -56,10 +56,10 @@ impl Pilot {
             buffers.goal_id = self.goal_id().map(String::from);
         }
         let begun = self.task.as_ref().map_or(0, |task| task.begun);
-        Decision {
+        PilotOutput {
             fans: buffers.fans,
-            demand,
-            progress: Progress {
+            control: demand,
+            progress: PilotProgress {
                 activity: self.activity(is_at_speed),
                 goal_id: buffers.goal_id,
                 mode: buffers.mode,
@@ -69,9 +69,9 @@ impl Pilot {
                 completed: self.leg().map_or(0.0, FlightLeg::completed),
                 remaining_s: self.leg().map_or(0.0, FlightLeg::remaining_s),
             },
-            beam: self.range_sensor_aim(context),
+            range_sensor_aim: self.range_sensor_aim(context),
             intent: buffers.intent,
-            departure: take(&mut self.new_trajectory),
+            new_trajectory: take(&mut self.new_trajectory),
             outcomes: take(&mut self.outcomes),
             warnings: take(&mut self.warnings),
         }
@@ -166,10 +166,10 @@ impl Pilot {
     fn advance_task(&mut self, context: &FlightContext, mode: &FlightMode) {
         let Some(task) = &mut self.task else { return };
         match (task.kind, &self.phase) {
-            (TaskKind::Idle, _) => self.end_goal(Response::Success, "Idle: drifting"),
-            (TaskKind::Prep, _) => self.end_goal(Response::Success, "Impellers at speed"),
+            (TaskKind::Idle, _) => self.end_goal(MotionResponse::Success, "Idle: drifting"),
+            (TaskKind::Prep, _) => self.end_goal(MotionResponse::Success, "Impellers at speed"),
             (TaskKind::Stop, PilotPhase::Holding(_) | PilotPhase::Lost) => {
-                self.end_goal(Response::Success, "Stopped")
+                self.end_goal(MotionResponse::Success, "Stopped")
             }
             (TaskKind::FlyToPose | TaskKind::FlyRoute, PilotPhase::Holding(held)) => {
                 match task.next_move(context, &self.stuck, mode, held) {
@@ -181,9 +181,9 @@ impl Pilot {
                     }
                     Ok(NextMove::AlreadyAt(pose)) => {
                         self.phase = PilotPhase::Holding(pose);
-                        self.end_goal(Response::AlreadyThere, "Already at the goal");
+                        self.end_goal(MotionResponse::AlreadyThere, "Already at the goal");
                     }
-                    Ok(NextMove::Done) => self.end_goal(Response::Success, MOTION_COMPLETED),
+                    Ok(NextMove::Done) => self.end_goal(MotionResponse::Success, MOTION_COMPLETED),
                     Err(failure) => self.fail(failure),
                 }
             }
@@ -205,29 +205,29 @@ impl Pilot {
         }
     }
 
-    fn announce_routes(&self, intent: &mut Intent) {
+    fn announce_routes(&self, intent: &mut RouteIntent) {
         intent.route.clear();
-        intent.wish.clear();
+        intent.blocked_route.clear();
         let Some(task) = &self.task else { return };
         if let Some(leg) = self.leg() {
             intent.route.push(leg.trajectory.end());
         }
         intent.route.extend(task.planned_leg_ends());
-        intent.wish.extend(&task.blocked_route);
+        intent.blocked_route.extend(&task.blocked_route);
     }
 
-    fn range_sensor_aim(&self, context: &FlightContext) -> Beam {
+    fn range_sensor_aim(&self, context: &FlightContext) -> RangeSensorAim {
         if let Some(leg) = self.leg()
             && let Some(task) = &self.task
             && context.senses_range
             && task.options.check_collisions
             && let Some(direction) = leg.direction(context.step_s)
         {
-            Beam::Along(direction)
+            RangeSensorAim::Along(direction)
         } else if matches!(self.phase, PilotPhase::Guided { .. }) {
-            Beam::Always
+            RangeSensorAim::Always
         } else {
-            Beam::WhileMoving
+            RangeSensorAim::WhileMoving
         }
     }
 

@@ -5,8 +5,8 @@ use super::error::{MotionFailure, OutOfPlane};
 use super::limits::fastest_move;
 use crate::planning::{LegTrajectory, ZoneViolation, facing_forward};
 use crate::{
-    Action, Echo, FlightContext, FlightMode, Goal, MoveOptions, Planner, Planning, Segment,
-    Waypoint,
+    FlightContext, FlightMode, MotionAction, MotionGoal, MoveOptions, Planner, PlannerParams,
+    RangeReading, Segment, Waypoint,
 };
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
@@ -66,7 +66,7 @@ pub struct MotionTask {
     /// The id of the goal.
     pub goal_id: String,
     /// The goal without its stamps, unless sending it again means doing it again.
-    pub repeatable_goal: Option<Goal>,
+    pub repeatable_goal: Option<MotionGoal>,
     /// What the task is for.
     pub kind: TaskKind,
     /// How the task is flown.
@@ -146,8 +146,13 @@ pub fn straight_legs(
 
 impl MotionTask {
     /// Returns the task that carries out `goal` by `steps`.
-    pub fn new(goal: &Goal, kind: TaskKind, options: MoveOptions, steps: Vec<TaskStep>) -> Self {
-        let is_plan = matches!(goal.action, Action::Exec(_));
+    pub fn new(
+        goal: &MotionGoal,
+        kind: TaskKind,
+        options: MoveOptions,
+        steps: Vec<TaskStep>,
+    ) -> Self {
+        let is_plan = matches!(goal.action, MotionAction::Exec(_));
         Self {
             goal_id: goal.id.clone(),
             repeatable_goal: (!is_plan).then(|| goal.unstamped()),
@@ -183,7 +188,7 @@ impl MotionTask {
 
     /// Drops the present route, for one that is to pass the obstacle in `reading`. Fails if the
     /// options do not allow that, or if there have been too many replans.
-    pub fn replan(&mut self, reading: &Echo) -> Result<(), MotionFailure> {
+    pub fn replan(&mut self, reading: &RangeReading) -> Result<(), MotionFailure> {
         let is_replan =
             self.options.replan || reading.is_robot && self.options.planner == Planner::Grid;
         if !is_replan || self.replans >= MAX_DETOURS {
@@ -374,7 +379,7 @@ impl MotionTask {
 }
 
 /// Returns whether `held` is nearer to `wanted` than a move would bring the robot.
-fn is_settled(params: &Planning, held: &Pose, wanted: &Pose) -> bool {
+fn is_settled(params: &PlannerParams, held: &Pose, wanted: &Pose) -> bool {
     (held.translation.vector - wanted.translation.vector).norm() < 0.1 * params.settled_m
         && angle_between(&held.rotation, &wanted.rotation) < 0.1 * params.settled_rad
 }

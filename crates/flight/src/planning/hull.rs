@@ -2,7 +2,7 @@
 
 use super::poses_between;
 use lodestone_physics::contact::{Bounds, Collider, Manifold};
-use lodestone_physics::multibody::Frame;
+use lodestone_physics::multibody::MovingFrame;
 use lodestone_physics::{BodyState, LinkState, Mechanism, Pose, Quat};
 
 /// A vehicle's collision shapes in the frame of its root link, with its joints where they are.
@@ -22,13 +22,12 @@ pub struct Footprint {
 
 impl Hull {
     /// Returns the hull of `mechanism`, with its joints as they are in `state`.
-    // RENAME: new
-    pub fn of(mechanism: &Mechanism, state: &BodyState) -> Self {
+    pub fn new(mechanism: &Mechanism, state: &BodyState) -> Self {
         let root_from_world = state.pose.inverse();
         let mut colliders = Vec::new();
         for (link, link_state) in mechanism.links.iter().zip(mechanism.link_states(state)) {
             for collider in &link.colliders {
-                colliders.push(collider.moved(&(root_from_world * link_state.pose)));
+                colliders.push(collider.transformed(&(root_from_world * link_state.pose)));
             }
         }
         Self { colliders }
@@ -86,8 +85,8 @@ impl Hull {
     }
 }
 
-fn frame_at(pose: &Pose) -> Frame {
-    Frame::from(&LinkState {
+fn frame_at(pose: &Pose) -> MovingFrame {
+    MovingFrame::from(&LinkState {
         pose: *pose,
         ..LinkState::default()
     })

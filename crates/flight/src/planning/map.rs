@@ -17,13 +17,11 @@ const MIN_TURN_RAD: f64 = 0.03;
 /// The routes that a robot announces to the others. Each lists the ends of its legs, starting from
 /// where the robot is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: RouteIntent
-pub struct Intent {
+pub struct RouteIntent {
     /// The route that the robot has planned, and has yet to fly.
     pub route: Vec<Pose>,
     /// The route that the robot would fly if other robots were not in the way.
-    // RENAME: blocked_route
-    pub wish: Vec<Pose>,
+    pub blocked_route: Vec<Pose>,
 }
 
 /// Another robot, as the planner sees it.
@@ -35,7 +33,7 @@ pub struct Neighbour<'a> {
     /// The robot's collision shapes.
     pub hull: Hull,
     /// The routes that the robot has announced.
-    pub intent: Option<&'a Intent>,
+    pub intent: Option<&'a RouteIntent>,
 }
 
 /// What the grid planner knows of a robot and its surroundings.
@@ -185,9 +183,9 @@ impl PlanningMap<'_> {
         let mut goals = Vec::new();
         for other in &self.neighbours {
             if let Some(intent) = other.intent
-                && let Some(&goal) = intent.wish.last()
+                && let Some(&goal) = intent.blocked_route.last()
             {
-                routes.extend(other.swept_space(other.pose, &intent.wish));
+                routes.extend(other.swept_space(other.pose, &intent.blocked_route));
                 goals.extend(other.swept_space(goal, &[goal]));
             }
         }

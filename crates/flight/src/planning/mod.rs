@@ -10,8 +10,8 @@ mod zones;
 
 pub use facing::facing_forward;
 pub use hull::Hull;
-pub use map::{Intent, Neighbour, PlanningMap};
-pub use segment::{MAX_TIME_S, Row, Segment, SegmentError};
+pub use map::{Neighbour, PlanningMap, RouteIntent};
+pub use segment::{MAX_TIME_S, Segment, SegmentError, TimedSetpoint};
 pub use trapezoid::{ProfileLimits, Trapezoid};
 pub use zones::{Keep, Zone, ZoneViolation, Zones};
 
@@ -65,7 +65,7 @@ impl LegTrajectory {
 
     /// Returns a setpoint wherever an acceleration changes, and at least `rate_hz` of them in each
     /// second. Their times count from `start_s`.
-    pub fn timed_setpoints(&self, start_s: f64, rate_hz: f64) -> Vec<Row> {
+    pub fn timed_setpoints(&self, start_s: f64, rate_hz: f64) -> Vec<TimedSetpoint> {
         let mut times_s = match self {
             Self::Trapezoid(trapezoid) => trapezoid.corners().to_vec(),
             Self::Segment(segment) => segment.times_s().collect(),
@@ -81,7 +81,7 @@ impl LegTrajectory {
         let mut setpoints = Vec::with_capacity(times_s.len());
         for (index, &time_s) in times_s.iter().enumerate() {
             let step_s = times_s.get(index + 1).map_or(1.0, |next_s| next_s - time_s);
-            setpoints.push(Row {
+            setpoints.push(TimedSetpoint {
                 time_s: start_s + time_s,
                 setpoint: self.setpoint(time_s, step_s),
             });

@@ -1,6 +1,6 @@
 //! A trajectory that is given as timed setpoints, as in NASA's plans.
 
-use crate::{BadSetpoint, FlightMode, Response, Setpoint};
+use crate::{BadSetpoint, FlightMode, MotionResponse, Setpoint};
 use lodestone_physics::angle_between;
 use serde::{Deserialize, Serialize};
 
@@ -11,12 +11,16 @@ const STATIONARY: f64 = 1e-3;
 /// The latest time that anything may have, since ROS stamps hold their seconds in 31 bits.
 pub const MAX_TIME_S: f64 = 2e9;
 /// The result code, the name and the unit of each of [`FlightMode::limits`].
-const LIMITS: [(Response, &str, &str); 4] = [
-    (Response::ViolatesHardLimitVel, "a speed", "m/s"),
-    (Response::ViolatesHardLimitAccel, "an acceleration", "m/s²"),
-    (Response::ViolatesHardLimitOmega, "a rate", "rad/s"),
+const LIMITS: [(MotionResponse, &str, &str); 4] = [
+    (MotionResponse::ViolatesHardLimitVel, "a speed", "m/s"),
     (
-        Response::ViolatesHardLimitAlpha,
+        MotionResponse::ViolatesHardLimitAccel,
+        "an acceleration",
+        "m/s²",
+    ),
+    (MotionResponse::ViolatesHardLimitOmega, "a rate", "rad/s"),
+    (
+        MotionResponse::ViolatesHardLimitAlpha,
         "an angular acceleration",
         "rad/s²",
     ),
@@ -24,8 +28,7 @@ const LIMITS: [(Response, &str, &str); 4] = [
 
 /// A setpoint, with the time at which it applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: TimedSetpoint
-pub struct Row {
+pub struct TimedSetpoint {
     /// The time at which the setpoint applies.
     pub time_s: f64,
     /// The pose and the motion to have at that time.
@@ -37,7 +40,7 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
     /// The setpoints in order of time. [`Segment::new`] checks them.
-    pub rows: Vec<Row>,
+    pub rows: Vec<TimedSetpoint>,
     /// Whether the times are the simulation's. If not, they count from the segment's start.
     pub is_stamped: bool,
 }
@@ -73,7 +76,7 @@ pub enum SegmentError {
         /// The index of the setpoint.
         index: usize,
         /// The result code for that limit.
-        response: Response,
+        response: MotionResponse,
         /// The quantity that is too large, such as "a speed".
         what: &'static str,
         /// The unit of the quantity.
@@ -102,14 +105,14 @@ pub enum SegmentError {
 
 impl SegmentError {
     /// Returns the result code of a goal that is refused for this reason.
-    pub fn response(&self) -> Response {
+    pub fn response(&self) -> MotionResponse {
         match self {
-            Self::Empty => Response::UnexpectedEmptySegment,
-            Self::TooLong(_) | Self::BadSetpoint { .. } => Response::InvalidCommand,
-            Self::BadTime { .. } => Response::CouldNotResample,
+            Self::Empty => MotionResponse::UnexpectedEmptySegment,
+            Self::TooLong(_) | Self::BadSetpoint { .. } => MotionResponse::InvalidCommand,
+            Self::BadTime { .. } => MotionResponse::CouldNotResample,
             Self::OverLimit { response, .. } => *response,
-            Self::Jump { .. } => Response::ViolatesResampling,
-            Self::EndsMoving => Response::ViolatesStationaryEndpoint,
+            Self::Jump { .. } => MotionResponse::ViolatesResampling,
+            Self::EndsMoving => MotionResponse::ViolatesStationaryEndpoint,
         }
     }
 }
@@ -119,7 +122,7 @@ impl Segment {
     pub const MAX_ROWS: usize = 10_000;
 
     /// Returns the segment through `rows`, if their times and numbers make sense.
-    pub fn new(rows: Vec<Row>, is_stamped: bool) -> Result<Self, SegmentError> {
+    pub fn new(rows: Vec<TimedSetpoint>, is_stamped: bool) -> Result<Self, SegmentError> {
         if rows.is_empty() {
             return Err(SegmentError::Empty);
         }
@@ -127,7 +130,7 @@ impl Segment {
             return Err(SegmentError::TooLong(rows.len()));
         }
         let mut previous_s = 0.0;
-        for (index, &Row { time_s, setpoint }) in rows.iter().enumerate() {
+        for (index, &TimedSetpoint { time_s, setpoint }) in rows.iter().enumerate() {
             if !(previous_s..MAX_TIME_S).contains(&time_s) {
                 return Err(SegmentError::BadTime { index, time_s });
             }
@@ -140,12 +143,12 @@ impl Segment {
     }
 
     /// Returns the segment's timed setpoints, in order.
-    pub fn rows(&self) -> &[Row] {
+    pub fn rows(&self) -> &[TimedSetpoint] {
         &self.rows
     }
 
     /// Returns the segment's first timed setpoint.
-    pub(crate) fn first(&self) -> Row {
+    pub(crate) fn first(&self) -> TimedSetpoint {
         self.rows.first().copied().unwrap_or_default()
     }
 
@@ -172,7 +175,7 @@ impl Segment {
 
     fn at(&self, time_s: f64) -> Setpoint {
         let start_s = self.first().time_s;
-        let has_begun = |row: &Row| row.time_s - start_s <= time_s;
+        let has_begun = |row: &TimedSetpoint| row.time_s - start_s <= time_s;
         match self.rows.split_at(self.rows.partition_point(has_begun)) {
             ([.., last], []) => Setpoint::at_rest(last.setpoint.pose),
             ([.., row], _) => row.setpoint.after(time_s - (row.time_s - start_s)),
@@ -182,7 +185,7 @@ impl Segment {
 
     /// Checks that the segment is within the limits of `mode`, has no jumps, and ends at rest.
     pub(crate) fn check_limits(&self, mode: &FlightMode) -> Result<(), SegmentError> {
-        for (index, Row { setpoint, .. }) in self.rows.iter().enumerate() {
+        for (index, TimedSetpoint { setpoint, .. }) in self.rows.iter().enumerate() {
             let rates = [
                 setpoint.velocity,
                 setpoint.accel,
@@ -218,7 +221,7 @@ impl Segment {
                 });
             }
         }
-        if let Some(Row { setpoint, .. }) = self.rows.last()
+        if let Some(TimedSetpoint { setpoint, .. }) = self.rows.last()
             && setpoint.velocity.norm().max(setpoint.omega.norm()) > STATIONARY
         {
             return Err(SegmentError::EndsMoving);

@@ -2,7 +2,7 @@
 //! keep-out zone.
 
 use super::Hull;
-use crate::Response;
+use crate::MotionResponse;
 use indexmap::IndexMap;
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Vec3};
@@ -58,10 +58,12 @@ enum ZoneBreach {
 
 impl ZoneViolation {
     /// Returns the result code of a goal that fails for this reason.
-    pub fn response(&self) -> Response {
+    pub fn response(&self) -> MotionResponse {
         match self.breach {
-            ZoneBreach::EntersKeepOut(_) => Response::ViolatesKeepOut,
-            ZoneBreach::LeavesKeepIn(_) | ZoneBreach::OutsideKeepIns => Response::ViolatesKeepIn,
+            ZoneBreach::EntersKeepOut(_) => MotionResponse::ViolatesKeepOut,
+            ZoneBreach::LeavesKeepIn(_) | ZoneBreach::OutsideKeepIns => {
+                MotionResponse::ViolatesKeepIn
+            }
         }
     }
 }
@@ -105,8 +107,7 @@ impl<'a> Zones<'a> {
 
     /// Describes how a body within `bounds` breaks the zones, as in "is inside keep-out zone
     /// 'rack'". Returns `None` if it breaks none.
-    // RENAME: describe_violation
-    pub fn objection(&self, bounds: &Bounds) -> Option<String> {
+    pub fn describe_violation(&self, bounds: &Bounds) -> Option<String> {
         if let Some(name) = first_overlapping(&self.keep_out, bounds) {
             Some(format!("is inside keep-out zone '{name}'"))
         } else if self.is_within_keep_in(bounds) {
@@ -166,7 +167,7 @@ impl<'a> Zones<'a> {
 
     /// Returns how far `bounds` reach over a border, or `None` if even their middle is over it.
     fn trespass_m(&self, bounds: &Bounds) -> Option<f64> {
-        let deepest_m = 0.5 * (bounds.most - bounds.least).min() - TRESPASS_STEP_M;
+        let deepest_m = 0.5 * (bounds.max - bounds.min).min() - TRESPASS_STEP_M;
         let depths = (0..1000).map(|steps| TRESPASS_STEP_M * f64::from(steps));
         depths
             .take_while(|depth_m| *depth_m < deepest_m)
@@ -198,17 +199,17 @@ fn is_covered(mut bounds: Bounds, zones: &[NamedZone]) -> bool {
     let zone = zones[index].bounds;
     for axis in 0..3 {
         let mut below = bounds;
-        below.most[axis] = zone.least[axis];
+        below.max[axis] = zone.min[axis];
         let mut above = bounds;
-        above.least[axis] = zone.most[axis];
+        above.min[axis] = zone.max[axis];
         for piece in [below, above] {
-            let is_empty = piece.least[axis] >= piece.most[axis];
+            let is_empty = piece.min[axis] >= piece.max[axis];
             if !is_empty && !is_covered(piece, &zones[index + 1..]) {
                 return false;
             }
         }
-        bounds.least[axis] = bounds.least[axis].max(zone.least[axis]);
-        bounds.most[axis] = bounds.most[axis].min(zone.most[axis]);
+        bounds.min[axis] = bounds.min[axis].max(zone.min[axis]);
+        bounds.max[axis] = bounds.max[axis].min(zone.max[axis]);
     }
     true
 }

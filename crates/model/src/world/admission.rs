@@ -4,9 +4,9 @@ use crate::{
     Body, CoilCommand, Command, FacilityCommand, FacilityPart, FormationCommand, Malfunction,
     MobilityCommand, PlantCommand, Push, Upkeep, World, WorldCommand, WorldError, check,
 };
-use lodestone_flight::formation::Target;
-use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
-use lodestone_input::{Under, UnknownName};
+use lodestone_flight::formation::FormationTarget;
+use lodestone_flight::{ManipulatorCommand, ManipulatorMode, Vehicle};
+use lodestone_input::{AtKey, UnknownName};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{BodyId, LinkId, LinkState, Vec3};
 
@@ -159,17 +159,17 @@ impl World {
     fn check_manipulator_order(
         &self,
         body: &Body,
-        order: &ManipulatorOrder,
+        order: &ManipulatorCommand,
     ) -> Result<(), WorldError> {
         let Some(manipulator) = &body.manipulator else {
             return Err(WorldError::NoManipulator(body.name.clone()));
         };
         match order {
-            ManipulatorOrder::Mode(ManipulatorMode::Brake) if manipulator.brakes.is_none() => {
+            ManipulatorCommand::Mode(ManipulatorMode::Brake) if manipulator.brakes.is_none() => {
                 Err(WorldError::NoBrakes(body.name.clone()))
             }
-            ManipulatorOrder::Mode(_) => Ok(()),
-            ManipulatorOrder::Move {
+            ManipulatorCommand::Mode(_) => Ok(()),
+            ManipulatorCommand::Move {
                 velocity_m_s,
                 rate_rad_s,
                 ..
@@ -184,7 +184,7 @@ impl World {
 
     /// Checks a formation's target, and fills in its members if it names none: they are then all
     /// the free bodies that have coils.
-    pub fn with_members(&self, target: &Target) -> Result<Target, WorldError> {
+    pub fn with_members(&self, target: &FormationTarget) -> Result<FormationTarget, WorldError> {
         let mut target = target.clone();
         if target.members.is_empty() {
             for (_, body) in self.present() {
@@ -198,14 +198,13 @@ impl World {
         }
         target.check().at_key("")?;
         for name in &target.members {
-            self.member(name)?;
+            self.find_member(name)?;
         }
         Ok(target)
     }
 
     /// Finds the named body, and checks that it can fly in a formation.
-    // RENAME: find_member
-    pub fn member(&self, name: &str) -> Result<BodyId, WorldError> {
+    pub fn find_member(&self, name: &str) -> Result<BodyId, WorldError> {
         let id = self.find(name)?;
         if self.bodies[id].coils.is_empty() {
             Err(WorldError::NoCoils(name.into()))

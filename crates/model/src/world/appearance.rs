@@ -1,6 +1,6 @@
 //! What a body looks like: the shapes that its model gives, and stand-ins for what has none.
 
-use crate::visual::along;
+use crate::visual::align_axis;
 use crate::{Body, Geometry, Visual};
 use lodestone_physics::contact::{Collider, Shape};
 use lodestone_physics::{BodyId, LinkId, MassProperties, Pose, Quat, Vec3};
@@ -37,11 +37,10 @@ impl Body {
     ///
     /// A link that has no visual is drawn by its collision shapes, or failing those as the uniform
     /// box that has its inertia.
-    // RENAME: drawn_shapes
-    pub fn looks(&self) -> Vec<Visual> {
+    pub fn drawn_shapes(&self) -> Vec<Visual> {
         let mut visuals = self.visuals.clone();
         for tyre in &self.mechanism.linkage.tyres {
-            let pose = tyre.hub.link_from_frame * along(Vec3::z(), Vec3::x());
+            let pose = tyre.hub.link_from_frame * align_axis(Vec3::z(), Vec3::x());
             let wheel = cylinder(tyre.radius_m, 0.6 * tyre.radius_m);
             visuals.push(self.on_link(tyre.hub.link, pose, wheel, Some(DARK)));
         }
@@ -61,7 +60,7 @@ impl Body {
             return visuals;
         };
         let mut add_outlet = |position_m: Vec3, exhaust: Vec3, geometry: Geometry| {
-            let pose = Pose::from(position_m) * along(Vec3::z(), exhaust);
+            let pose = Pose::from(position_m) * align_axis(Vec3::z(), exhaust);
             visuals.push(self.on_link(LinkId::ROOT, pose, geometry, Some(DARK)));
         };
         for nozzle in vehicle.fans.nozzles() {
@@ -80,8 +79,7 @@ impl Body {
     }
 
     /// Returns a ring to draw for each coil, as thick as its housing if it has one.
-    // RENAME: drawn_coils
-    pub fn coil_looks(&self) -> impl Iterator<Item = Visual> {
+    pub fn drawn_coils(&self) -> impl Iterator<Item = Visual> {
         self.coils.iter().map(|mounted| {
             let radius_m = mounted.coil.radius_m;
             let mut colliders = self.mechanism.links[mounted.link.0].colliders.iter();
@@ -90,7 +88,7 @@ impl Body {
                 radius_m,
                 tube_radius_m: housing_m.unwrap_or(0.03 * radius_m),
             };
-            let pose = Pose::from(mounted.coil.centre_m) * along(Vec3::x(), mounted.coil.axis);
+            let pose = Pose::from(mounted.coil.centre_m) * align_axis(Vec3::x(), mounted.coil.axis);
             self.on_link(mounted.link, pose, ring, Some(COPPER))
         })
     }
@@ -103,7 +101,7 @@ impl Body {
                 mounted.link == id && housing_radius_m(collider, mounted.coil.radius_m).is_some()
             });
             if !is_housing {
-                shapes.extend(Geometry::of_collider(collider));
+                shapes.extend(Geometry::from_collider(collider));
             }
         }
         if shapes.is_empty() && link.mass.mass_kg > 0.0 {
@@ -119,7 +117,7 @@ impl Body {
         geometry: Geometry,
         colour: Option<[f64; 4]>,
     ) -> Visual {
-        let Some(frame) = self.own_frame(link) else {
+        let Some(frame) = self.frame_of_link(link) else {
             // A link that has no frame only carries a part of a flexible link's mass.
             let joint = &self.mechanism.linkage.joints[link.0 - 1];
             return self.on_link(

@@ -8,7 +8,7 @@ use lodestone_input::UnknownName;
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::circuit::Circuit;
-use lodestone_physics::magnetics::{Coil, Drive};
+use lodestone_physics::magnetics::{Coil, CoilDrive};
 use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Thruster, Vec3, Wheel};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,7 @@ pub struct Body {
     /// Its links, joints, collision shapes and docking hardware.
     pub mechanism: Mechanism,
     /// The frames of the URDF's links, the root first. A simple shape has one, called `body`.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<LinkFrame>,
     /// The name of its contact material. `None` means the default material.
     pub material: Option<String>,
     /// The contact materials of those of its shapes that have their own.
@@ -66,8 +66,7 @@ pub struct Body {
 
 /// A named frame that is fixed to a link. URDF links that fixed joints join share one link.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: LinkFrame
-pub struct Frame {
+pub struct LinkFrame {
     /// The name of the URDF link.
     pub name: String,
     /// The link that the frame is fixed to.
@@ -116,7 +115,7 @@ pub struct Start {
     /// The part of its initial attitude that was given as roll, pitch and yaw.
     pub rpy_deg: Vec3,
     /// What each coil carries: a direct current, an alternating current or a load.
-    pub coil_drive: Vec<Drive>,
+    pub coil_drive: Vec<CoilDrive>,
     /// A robot's initial flight mode.
     pub flight_mode: String,
     /// Whether a robot holds its pose from the start, or drifts.
@@ -212,13 +211,12 @@ impl Body {
     }
 
     /// Finds the frame of the named URDF link.
-    pub fn frame(&self, name: &str) -> Result<&Frame, WorldError> {
+    pub fn frame(&self, name: &str) -> Result<&LinkFrame, WorldError> {
         Ok(&self.frames[find_frame(&self.frames, name)?])
     }
 
     /// Returns the index of the frame that coincides with a link.
-    // RENAME: frame_of_link
-    pub fn own_frame(&self, link: LinkId) -> Option<usize> {
+    pub fn frame_of_link(&self, link: LinkId) -> Option<usize> {
         self.frames.iter().position(|frame| frame.link == link)
     }
 
@@ -234,7 +232,7 @@ impl Body {
 
     /// Returns the index of the named latch.
     pub fn latch(&self, name: &str) -> Result<usize, WorldError> {
-        let latches = self.mechanism.fittings.latches.iter();
+        let latches = self.mechanism.docking.latches.iter();
         find_name("latch", name, latches.map(|latch| latch.name.as_str()))
     }
 
@@ -251,7 +249,7 @@ impl AsRef<Mechanism> for Body {
 }
 
 /// Returns the index of the frame of the named URDF link.
-pub fn find_frame(frames: &[Frame], name: &str) -> Result<usize, WorldError> {
+pub fn find_frame(frames: &[LinkFrame], name: &str) -> Result<usize, WorldError> {
     find_name("link", name, frames.iter().map(|frame| frame.name.as_str()))
 }
 

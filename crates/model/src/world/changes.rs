@@ -3,7 +3,7 @@
 use super::{Settings, check_flight, check_flight_for};
 use crate::{Body, Command, FormationCommand, World, WorldCommand, WorldError, check};
 use lodestone_flight::FlightParams;
-use lodestone_input::{Fault, InputError, Layer, Layers, Under};
+use lodestone_input::{AtKey, InputError, KeyError, Layer, Layers};
 use lodestone_physics::{Mat3, Propulsion, Vec3};
 use serde::Serialize;
 use serde_json::Value;
@@ -110,7 +110,7 @@ impl World {
                 let id = self.find(name).map_err(|cause| value.error(cause))?;
                 let layers = Layers(vec![Layer::setting(value.label.clone(), key, value.yaml)?]);
                 set_root_mass(&mut self.bodies[id], key, &layers.merged()?[key])
-                    .map_err(|error| layers.blame(&error))
+                    .map_err(|error| layers.locate(&error))
             }
             [
                 "environment" | "emff" | "contact" | "materials" | "material_pairs" | "formation",
@@ -135,7 +135,7 @@ impl World {
     fn set_in_settings(&mut self, path: &str, value: &NewValue) -> Result<(), InputError> {
         let layers = value.over(&self.settings, path)?;
         let new: Settings = layers.parse()?;
-        new.check().map_err(|error| layers.blame(&error))?;
+        new.check().map_err(|error| layers.locate(&error))?;
         let old = &self.settings;
         if !old
             .materials
@@ -169,13 +169,13 @@ fn set_flight_params(
         current.sensors = imu.errors;
         let layers = value.over(&current, path)?;
         let params: FlightParams = layers.parse()?;
-        check_flight(&params).map_err(|error| layers.blame(&error))?;
+        check_flight(&params).map_err(|error| layers.locate(&error))?;
         imu.errors = params.sensors;
     }
     if let Some(config) = &mut body.flight_software {
         let layers = value.over(&config.params, path)?;
         let params: FlightParams = layers.parse()?;
-        let locate = |error: Fault| layers.blame(&error);
+        let locate = |error: KeyError| layers.locate(&error);
         // The robot may be flying in any of its modes, so none can be removed.
         for name in config.params.modes.keys() {
             params.mode(name).at_key("modes").map_err(locate)?;
@@ -190,7 +190,7 @@ fn set_flight_params(
 }
 
 /// Sets one of the root link's mass properties. An inertia is three rows, or nine numbers in one.
-fn set_root_mass(body: &mut Body, key: &str, value: &Value) -> Result<(), Fault> {
+fn set_root_mass(body: &mut Body, key: &str, value: &Value) -> Result<(), KeyError> {
     let items = |value: &Value| {
         value
             .as_array()
@@ -211,7 +211,7 @@ fn set_root_mass(body: &mut Body, key: &str, value: &Value) -> Result<(), Fault>
         }
         _ => {
             let cause = "expected one number for mass_kg, 3 for com_m, or 9 for inertia_kg_m2";
-            return Err(Fault::new("", cause));
+            return Err(KeyError::new("", cause));
         }
     }
     mass.check().at_key("")?;

@@ -2,8 +2,8 @@
 
 use crate::{Body, JointGoal};
 use lodestone_flight::formation::FormationGoal;
-use lodestone_flight::{ArmGoal, DockGoal, Goal, GuestInput, ManipulatorOrder};
-use lodestone_physics::magnetics::Drive;
+use lodestone_flight::{ArmGoal, DockGoal, GuestInput, ManipulatorCommand, MotionGoal};
+use lodestone_physics::magnetics::CoilDrive;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, MassProperties, Vec3, Wrench};
 use schemars::JsonSchema;
@@ -61,7 +61,7 @@ pub enum PlantCommand {
     /// Sets the torque on each reaction wheel in N·m, until it is changed again.
     WheelTorques(Vec<f64>),
     /// Moves the manipulator's tip, or changes its mode.
-    Manipulate(ManipulatorOrder),
+    Manipulate(ManipulatorCommand),
     /// Applies an external load.
     Push(Push),
     /// Breaks or repairs a part of a robot.
@@ -83,14 +83,14 @@ pub enum CoilCommand {
     /// A direct current for each coil, in amperes.
     Currents(Vec<f64>),
     /// A direct current, an alternating current or a load for each coil.
-    Drives(Vec<Drive>),
+    Drives(Vec<CoilDrive>),
 }
 
 /// A command for one robot's flight software.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MobilityCommand {
     /// Starts a motion goal, such as a move or a plan.
-    Goal(Goal),
+    Goal(MotionGoal),
     /// Starts docking or undocking.
     Dock(DockGoal),
     /// Starts a goal for the perching arm.
@@ -165,7 +165,7 @@ impl Command {
     pub fn goal_id(&self) -> Option<&str> {
         match self {
             Self::Mobility { command, .. } => match command {
-                MobilityCommand::Goal(Goal { id, .. })
+                MobilityCommand::Goal(MotionGoal { id, .. })
                 | MobilityCommand::Dock(DockGoal { id, .. })
                 | MobilityCommand::Arm(ArmGoal { id, .. }) => Some(id),
                 MobilityCommand::Cancel { .. }
@@ -202,9 +202,9 @@ impl Command {
 
 impl CoilCommand {
     /// Returns the drive of each coil.
-    pub fn drives(&self) -> Vec<Drive> {
+    pub fn drives(&self) -> Vec<CoilDrive> {
         match self {
-            Self::Currents(amperes) => amperes.iter().copied().map(Drive::dc).collect(),
+            Self::Currents(amperes) => amperes.iter().copied().map(CoilDrive::dc).collect(),
             Self::Drives(drives) => drives.clone(),
         }
     }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::check::{CoilDriveError, InvalidName};
 use lodestone_flight::GuestInputError;
-use lodestone_input::{Fault, InputError, InputErrorKind, UnknownName};
+use lodestone_input::{InputError, InputErrorKind, KeyError, UnknownName};
 use lodestone_physics::MassError;
 
 /// Why a world refuses a name, a command or a setting. The world is unchanged by a refusal.
@@ -21,7 +21,7 @@ pub enum WorldError {
     Setting(#[from] InputError),
     /// A value in a command is out of its range, or would put one body inside another.
     #[error(transparent)]
-    Value(#[from] Fault),
+    Value(#[from] KeyError),
     /// The currents or drives do not fit the body's coils.
     #[error(transparent)]
     CoilDrive(#[from] CoilDriveError),
@@ -152,13 +152,13 @@ impl From<UnknownName> for WorldError {
 }
 
 /// The error keeps its category, by which a sweep tells a bad draw from a bad file.
-impl From<WorldError> for Fault {
+impl From<WorldError> for KeyError {
     fn from(error: WorldError) -> Self {
         let kind = match &error {
             WorldError::Setting(setting) => setting.kind(),
             WorldError::Value(value) => value.kind,
             _ => InputErrorKind::Other,
         };
-        Self::of_kind(kind, error)
+        Self::with_kind(kind, error)
     }
 }

@@ -3,7 +3,7 @@
 use super::body::find_name;
 use crate::{Body, WorldError};
 pub use lodestone_physics::multibody::Sine;
-use lodestone_physics::multibody::{Control, DriveMode, JointKind, Signal};
+use lodestone_physics::multibody::{DriveMode, JointKind, SetpointProfile, SetpointTarget};
 use serde::{Deserialize, Serialize};
 
 /// The largest size of a target, in its own unit.
@@ -70,16 +70,16 @@ impl JointGoal {
     }
 
     /// Returns the command over time for the axis or input at `index`, whose value is now `from`.
-    pub fn signal(&self, index: usize, from: f64) -> Signal {
-        Signal {
-            control: if self.mode.is_some() {
-                Control::Drive(index)
+    pub fn signal(&self, index: usize, from: f64) -> SetpointProfile {
+        SetpointProfile {
+            target: if self.mode.is_some() {
+                SetpointTarget::Drive(index)
             } else {
-                Control::Input(index)
+                SetpointTarget::Input(index)
             },
             from,
             to: self.target,
-            over_s: self.over_s,
+            ramp_s: self.over_s,
             is_smooth: self.is_smooth,
             sine: self.sine,
             elapsed_s: 0.0,

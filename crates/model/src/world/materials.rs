@@ -1,7 +1,7 @@
 //! Turns the materials that settings and bodies name into the law of contact.
 
 use crate::{Body, Settings, World};
-use lodestone_input::{Fault, UnknownName};
+use lodestone_input::{KeyError, UnknownName};
 use lodestone_physics::contact::{ContactLaw, Material};
 
 impl Settings {
@@ -68,7 +68,7 @@ fn surface_materials(body: &Body) -> impl Iterator<Item = Option<&String>> {
 
 impl World {
     /// Checks that `material_pairs` names only materials that the scenario or a model defines.
-    pub fn check_material_pairs(&self) -> Result<(), Fault> {
+    pub fn check_material_pairs(&self) -> Result<(), KeyError> {
         let in_models = self
             .bodies
             .iter()
@@ -83,7 +83,7 @@ impl World {
             for name in std::iter::once(first).chain(partners.keys()) {
                 if known.clone().all(|defined| defined != name) {
                     let cause = UnknownName::new("material", name, known);
-                    return Err(Fault::new(&format!("material_pairs.{first}"), cause));
+                    return Err(KeyError::new(&format!("material_pairs.{first}"), cause));
                 }
             }
         }

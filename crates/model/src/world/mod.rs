@@ -16,7 +16,7 @@ mod sensors;
 mod settings;
 mod tick_limits;
 
-pub use body::{Battery, Body, Frame, MountedCoil, Start, Surfaces};
+pub use body::{Battery, Body, LinkFrame, MountedCoil, Start, Surfaces};
 pub use command::{
     CoilCommand, Command, FacilityCommand, FormationCommand, LatchOrder, Malfunction,
     MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,

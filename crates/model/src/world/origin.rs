@@ -1,7 +1,7 @@
 //! What a world and its bodies were made from. A bag holds it, so that they can be made again with other values.
 
 use crate::Archive;
-use lodestone_input::Source;
+use lodestone_input::InputFile;
 use serde::{Deserialize, Serialize};
 
 /// The files and settings that a world was loaded from.
@@ -17,9 +17,9 @@ pub struct Origin {
     /// The `--set` overrides, each `dotted.path=value`.
     pub settings: Vec<String>,
     /// The scenario file. An empty world has none.
-    pub scenario: Option<Source>,
+    pub scenario: Option<InputFile>,
     /// The parameter files that were laid over the shipped ones.
-    pub params: Vec<Source>,
+    pub params: Vec<InputFile>,
     /// The contents of every file that was read.
     pub archive: Archive,
     /// The names of the force models that a program added. No file gives those.

@@ -1,7 +1,7 @@
 //! Checks that a body is not put inside another.
 
 use crate::{Body, Settings, World};
-use lodestone_input::{Fault, InputErrorKind};
+use lodestone_input::{InputErrorKind, KeyError};
 use lodestone_physics::magnetics::check_wires_clear;
 use lodestone_physics::{BodyId, BodyState, with_body_ids};
 
@@ -19,7 +19,7 @@ impl Settings {
         &self,
         (new, new_state): (&Body, &BodyState),
         (old, old_state): (&Body, &BodyState),
-    ) -> Result<Option<String>, Fault> {
+    ) -> Result<Option<String>, KeyError> {
         let distance_m = (new_state.position() - old_state.position()).norm();
         if distance_m > 1.01 * (new.bounding_radius_m() + old.bounding_radius_m()) {
             return Ok(None);
@@ -30,7 +30,7 @@ impl Settings {
             for new_coil in new.placed_coils(new_state) {
                 if let Err(cause) = check_wires_clear(&old_coil, &new_coil) {
                     let coils = format!("the coils of '{old_name}' and '{new_name}'");
-                    return Err(Fault::new(
+                    return Err(KeyError::new(
                         "",
                         format!("{coils} cannot lie like this: {cause}"),
                     ));
@@ -53,9 +53,9 @@ impl Settings {
         let mut force_n = 0.0;
         let mut stored_j = 0.0;
         for (depth_m, surfaces) in overlaps {
-            let material = law.between([BodyId(0), BodyId(1)], surfaces);
+            let material = law.material_between([BodyId(0), BodyId(1)], surfaces);
             force_n += material.normal_force(depth_m, 0.0);
-            stored_j += material.stored_j(depth_m);
+            stored_j += material.stored_energy_j(depth_m);
         }
         let [old_kg, new_kg] = [old, new].map(|body| body.mechanism.mass_kg());
         let reduced_mass_kg = 1.0 / (1.0 / old_kg + 1.0 / new_kg);
@@ -77,18 +77,17 @@ impl Settings {
             "'{new_name}' would overlap '{old_name}' by {excess}; \
              move it, or give one `collide: false`"
         );
-        Err(Fault::of_kind(InputErrorKind::Overlap, cause))
+        Err(KeyError::with_kind(InputErrorKind::Overlap, cause))
     }
 }
 
 impl World {
     /// Checks that a `new` body can be added while the others are in `states`. Returns warnings.
-    // RENAME: check_spawn_is_clear
-    pub fn try_room<'a>(
+    pub fn check_spawn_is_clear<'a>(
         &self,
         new: &Body,
         states: impl IntoIterator<Item = &'a BodyState>,
-    ) -> Result<Vec<String>, Fault> {
+    ) -> Result<Vec<String>, KeyError> {
         self.check_name_is_free(&new.name)?;
         let mut warnings = Vec::new();
         for old in self.bodies.iter().zip(states) {
@@ -103,7 +102,7 @@ impl World {
         body: BodyId,
         state: &BodyState,
         states: &[BodyState],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), KeyError> {
         for (id, other) in with_body_ids(self.bodies.iter().zip(states)) {
             if id != body {
                 self.settings

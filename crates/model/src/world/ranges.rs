@@ -6,7 +6,7 @@ use crate::check::{
 use crate::{ContactSettings, Environment, Settings};
 use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams};
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_physics::contact::{Material, NormalLaw};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::CoilModel;
@@ -21,7 +21,7 @@ pub const TOLERANCE_RANGE: [f64; 2] = [1e-12, 0.1];
 
 impl Settings {
     /// Checks that every value is within its range.
-    pub fn check(&self) -> Result<(), Fault> {
+    pub fn check(&self) -> Result<(), KeyError> {
         check_environment(&self.environment).at_key("environment")?;
         check_formation(&self.formation).at_key("formation")?;
         let [min, max] = TOLERANCE_RANGE;
@@ -35,7 +35,7 @@ impl Settings {
                 let path = format!("material_pairs.{first}.{second}");
                 let reversed = self.material_pairs.get(second);
                 if first != second && reversed.is_some_and(|pairs| pairs.contains_key(first)) {
-                    return Err(Fault::new(&path, "this pair is given in both orders"));
+                    return Err(KeyError::new(&path, "this pair is given in both orders"));
                 }
                 check_material(material).at_key(&path)?;
             }
@@ -44,13 +44,13 @@ impl Settings {
     }
 }
 
-fn check_environment(environment: &Environment) -> Result<(), Fault> {
+fn check_environment(environment: &Environment) -> Result<(), KeyError> {
     not_negative("air_density_kg_m3", environment.air_density_kg_m3)?;
     direction("up", environment.up)?;
     length("road.length_m", environment.road.length_m)?;
     if environment.zones.len() > MAX_ZONES {
         let cause = format!("a world has at most {MAX_ZONES} zones");
-        return Err(Fault::new("zones", cause));
+        return Err(KeyError::new("zones", cause));
     }
     for (name, zone) in &environment.zones {
         position(&format!("zones.{name}.from_m"), zone.from_m)?;
@@ -63,27 +63,27 @@ fn check_environment(environment: &Environment) -> Result<(), Fault> {
         if environment.air_density_kg_m3 > 0.0 {
             let cause = "there is no drag in orbit yet, so air must have a density of 0 there: it \
                          would go round with the world's axes, and not meet a body at the orbit's speed";
-            return Err(Fault::new("air_density_kg_m3", cause));
+            return Err(KeyError::new("air_density_kg_m3", cause));
         }
     }
     Ok(())
 }
 
-fn check_orbit(orbit: &Orbit) -> Result<(), Fault> {
+fn check_orbit(orbit: &Orbit) -> Result<(), KeyError> {
     between("radius_m", orbit.radius_m, EARTH_RADIUS_M, 1e10)?;
     between("inclination_rad", orbit.inclination_rad, 0.0, PI)?;
     between("equator_field_t", orbit.equator_field_t, 0.0, 1.0)?;
     Ok(())
 }
 
-fn check_contact(contact: &ContactSettings) -> Result<(), Fault> {
+fn check_contact(contact: &ContactSettings) -> Result<(), KeyError> {
     between("max_substeps", contact.max_substeps.into(), 1.0, 1e8)?;
     between("tolerance", contact.tolerance.0, 1e-9, 1e-2)?;
     between("halvings", contact.halvings.into(), 0.0, 3.0)?;
     check_material(&contact.default_material).at_key("default_material")
 }
 
-fn check_formation(params: &FormationParams) -> Result<(), Fault> {
+fn check_formation(params: &FormationParams) -> Result<(), KeyError> {
     between("frequency_hz", params.frequency_hz, 0.0, MAX_FREQUENCY_HZ)?;
     check_numbers(
         &FormationParams {
@@ -101,13 +101,13 @@ fn check_formation(params: &FormationParams) -> Result<(), Fault> {
     )?;
     if params.model == CoilModel::ThesisPrinted {
         let cause = "a controller's model is exact or dipole";
-        return Err(Fault::new("model", cause));
+        return Err(KeyError::new("model", cause));
     }
     Ok(())
 }
 
 /// Checks the ranges of a material's figures, and that its law reads each one that is given.
-pub fn check_material(material: &Material) -> Result<(), Fault> {
+pub fn check_material(material: &Material) -> Result<(), KeyError> {
     positive("stiffness", material.stiffness)?;
     between("exponent", material.exponent, 0.5, 5.0)?;
     not_negative("max_damping", material.max_damping)?;
@@ -131,8 +131,8 @@ pub fn check_material(material: &Material) -> Result<(), Fault> {
             material.slip_speed_m_s,
             1e6,
         )?;
-    } else if material.dynamic_speed_m_s != Material::USUAL_DYNAMIC_SPEED_M_S {
-        return Err(Fault::new(
+    } else if material.dynamic_speed_m_s != Material::DEFAULT_DYNAMIC_SPEED_M_S {
+        return Err(KeyError::new(
             "dynamic_speed_m_s",
             "this needs `dynamic_friction`",
         ));
@@ -142,11 +142,11 @@ pub fn check_material(material: &Material) -> Result<(), Fault> {
     let (key, cause) = if law != NormalLaw::Restitution && material.restitution != 1.0 {
         ("restitution", "this needs `law: restitution`")
     } else if law != NormalLaw::Restitution
-        && material.restitution_speed_m_s != Material::USUAL_TURNING_SPEED_M_S
+        && material.restitution_speed_m_s != Material::DEFAULT_TRANSITION_SPEED_M_S
     {
         ("restitution_speed_m_s", "this needs `law: restitution`")
     } else if law != NormalLaw::Impact
-        && material.damping_depth_m != Material::USUAL_DAMPING_DEPTH_M
+        && material.damping_depth_m != Material::DEFAULT_DAMPING_DEPTH_M
     {
         ("damping_depth_m", "this needs `law: impact`")
     } else if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 {
@@ -159,11 +159,11 @@ pub fn check_material(material: &Material) -> Result<(), Fault> {
     } else {
         return Ok(());
     };
-    Err(Fault::new(key, cause))
+    Err(KeyError::new(key, cause))
 }
 
 /// Checks the ranges of a robot's flight parameters.
-pub fn check_flight(params: &FlightParams) -> Result<(), Fault> {
+pub fn check_flight(params: &FlightParams) -> Result<(), KeyError> {
     check_numbers(&params.gains, not_negative).at_key("gains")?;
     check_numbers(&params.planner, positive).at_key("planner")?;
     between("planner.fan_share", params.planner.fan_share, 0.01, 1.0)?;
@@ -188,19 +188,19 @@ pub fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     let default_mode = params.mode(&params.default_mode).at_key("default_mode")?;
     if default_mode.gear == 0 {
         let cause = "the default mode must run the impellers";
-        return Err(Fault::new("default_mode", cause));
+        return Err(KeyError::new("default_mode", cause));
     }
     Ok(())
 }
 
 /// Checks a robot's flight parameters, and that its fans have the gear of each flight mode.
-pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
+pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), KeyError> {
     check_flight(params)?;
     let gears = fans.gears_rad_s.len();
     for (name, mode) in &params.modes {
         if usize::from(mode.gear) > gears && !fans.modules.is_empty() {
             let cause = format!("the fans have {gears} gears, got {}", mode.gear);
-            return Err(Fault::new(&format!("modes.{name}.gear"), cause));
+            return Err(KeyError::new(&format!("modes.{name}.gear"), cause));
         }
     }
     Ok(())
@@ -209,8 +209,8 @@ pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault>
 /// Checks every real number in a flat struct.
 fn check_numbers(
     values: &impl Serialize,
-    check: fn(&str, f64) -> Result<f64, Fault>,
-) -> Result<(), Fault> {
+    check: fn(&str, f64) -> Result<f64, KeyError>,
+) -> Result<(), KeyError> {
     let values = serde_json::json!(values);
     for (key, value) in values.as_object().into_iter().flatten() {
         if value.is_f64() {

@@ -1,10 +1,10 @@
 //! The sensors that a body carries, as the world describes them. The crate `sim` samples them.
 
-use super::{Body, Frame, find_frame};
+use super::{Body, LinkFrame, find_frame};
 use crate::WorldError;
 use crate::check::{self, between};
-use lodestone_flight::Sensors;
-use lodestone_input::{Fault, Under};
+use lodestone_flight::SensorParams;
+use lodestone_input::{AtKey, KeyError};
 use lodestone_physics::contact::Mount;
 use lodestone_physics::{Pose, Vec3};
 use schemars::JsonSchema;
@@ -22,7 +22,7 @@ pub struct SensorSpecs {
 
 impl SensorSpecs {
     /// Checks the keys of each sensor, for a body that has these frames.
-    pub fn check(&self, frames: &[Frame]) -> Result<(), Fault> {
+    pub fn check(&self, frames: &[LinkFrame]) -> Result<(), KeyError> {
         if let Some(magnetometer) = &self.magnetometer {
             magnetometer.check(frames).at_key("magnetometer")?;
         }
@@ -49,11 +49,11 @@ pub struct MagnetometerSpec {
 
 impl MagnetometerSpec {
     /// Returns the pose of the sensor in its link's frame.
-    pub fn pose(&self) -> Result<Pose, Fault> {
+    pub fn pose(&self) -> Result<Pose, KeyError> {
         check::pose(self.position_m, self.orientation)
     }
 
-    fn check(&self, frames: &[Frame]) -> Result<(), Fault> {
+    fn check(&self, frames: &[LinkFrame]) -> Result<(), KeyError> {
         if let Some(link) = &self.link {
             find_frame(frames, link).at_key("link")?;
         }
@@ -71,7 +71,7 @@ pub struct MountedImu {
     /// The pose of the IMU in that link's frame.
     pub link_from_sensor: Pose,
     /// The sizes of the IMU's noise and biases, from the body's `mobility.sensors`.
-    pub errors: Sensors,
+    pub errors: SensorParams,
 }
 
 impl Body {

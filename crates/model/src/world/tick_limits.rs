@@ -2,8 +2,8 @@
 
 use super::error::TickTooLong;
 use crate::{Body, FacilityPart, MobilityCommand, World, WorldError};
-use lodestone_flight::formation::{Shape, Target};
-use lodestone_flight::{Action, Gains, GuestInput, Manipulator};
+use lodestone_flight::formation::{FormationShape, FormationTarget};
+use lodestone_flight::{GuestInput, Manipulator, MotionAction, PidGains};
 use lodestone_physics::Vec3;
 
 /// The limit on a robot's damping gain times the tick. On its filter, the loop becomes unstable at
@@ -41,9 +41,10 @@ impl World {
         command: &MobilityCommand,
     ) -> Result<(), TickTooLong> {
         let needs_controller = match command {
-            MobilityCommand::Goal(goal) => {
-                !matches!(goal.action, Action::Idle | Action::Invalid { .. })
-            }
+            MobilityCommand::Goal(goal) => !matches!(
+                goal.action,
+                MotionAction::Idle | MotionAction::Invalid { .. }
+            ),
             MobilityCommand::Guide(input) => matches!(input, GuestInput::Setpoint { .. }),
             MobilityCommand::Dock(_) | MobilityCommand::Arm(_) => true,
             MobilityCommand::Cancel { .. } | MobilityCommand::Upkeep(_) => false,
@@ -95,19 +96,22 @@ impl World {
         })
     }
 
-    pub(super) fn check_tick_for_formation(&self, target: &Target) -> Result<(), WorldError> {
+    pub(super) fn check_tick_for_formation(
+        &self,
+        target: &FormationTarget,
+    ) -> Result<(), WorldError> {
         let mut members = Vec::new();
         for name in &target.members {
             members.push(self.body(name)?);
         }
         let weakest_m_s2 = match &target.shape {
-            Shape::Range(range_m) => {
+            FormationShape::Range(range_m) => {
                 self.weakest_acceleration(&members, &[Vec3::zeros(), Vec3::x() * *range_m])
             }
-            Shape::Relative(positions) | Shape::InWorld(positions) => {
+            FormationShape::Relative(positions) | FormationShape::InWorld(positions) => {
                 self.weakest_acceleration(&members, positions)
             }
-            Shape::Dock => f64::INFINITY,
+            FormationShape::Dock => f64::INFINITY,
         };
         let spin_rad_s = target.spin_rad_s.norm();
         let mut max_tick_s = self
@@ -168,11 +172,11 @@ impl World {
     }
 }
 
-fn gains_of(body: &Body) -> Option<Gains> {
+fn gains_of(body: &Body) -> Option<PidGains> {
     Some(body.vehicle()?.params.gains)
 }
 
-fn max_tick_for_gains(gains: Gains) -> f64 {
+fn max_tick_for_gains(gains: PidGains) -> f64 {
     let for_position_s = max_tick_for_loop(gains.pos_kp, gains.vel_kd);
     // The attitude gain acts on half the angle.
     let for_attitude_s = max_tick_for_loop(0.5 * gains.att_kp, gains.omega_kd);

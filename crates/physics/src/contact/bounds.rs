@@ -1,6 +1,6 @@
 //! Axis-aligned bounding boxes, and how far one shape can travel before it meets another.
 
-use super::{Manifold, Placed};
+use super::{Manifold, PlacedShape};
 use crate::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -14,54 +14,52 @@ const SWEEP_SLACK_M: f64 = 1e-3;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The corner with the smallest coordinates.
-    // RENAME: min
-    pub least: Vec3,
+    pub min: Vec3,
     /// The corner with the largest coordinates.
-    // RENAME: max
-    pub most: Vec3,
+    pub max: Vec3,
 }
 
 impl Bounds {
     /// Returns the box that has `a` and `b` as opposite corners.
     pub fn between(a: Vec3, b: Vec3) -> Self {
         Self {
-            least: a.inf(&b),
-            most: a.sup(&b),
+            min: a.inf(&b),
+            max: a.sup(&b),
         }
     }
 
     /// Returns the smallest box that holds both boxes.
     pub fn union(self, other: Self) -> Self {
         Self {
-            least: self.least.inf(&other.least),
-            most: self.most.sup(&other.most),
+            min: self.min.inf(&other.min),
+            max: self.max.sup(&other.max),
         }
     }
 
     /// Returns the box moved by `offset`.
     pub fn shifted(self, offset: Vec3) -> Self {
         Self {
-            least: self.least + offset,
-            most: self.most + offset,
+            min: self.min + offset,
+            max: self.max + offset,
         }
     }
 
     /// Returns the box with each of its faces moved outward by `margin_m`.
     pub fn grown(self, margin_m: f64) -> Self {
         Self {
-            least: self.least.add_scalar(-margin_m),
-            most: self.most.add_scalar(margin_m),
+            min: self.min.add_scalar(-margin_m),
+            max: self.max.add_scalar(margin_m),
         }
     }
 
     /// Returns whether `other` lies wholly inside this box.
     pub fn contains(&self, other: &Self) -> bool {
-        self.least <= other.least && other.most <= self.most
+        self.min <= other.min && other.max <= self.max
     }
 
     /// Returns whether the two boxes overlap. Boxes that only touch do not.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.least < other.most && other.least < self.most
+        self.min < other.max && other.min < self.max
     }
 
     /// Returns the fractions of `travel`, from 0 to 1, at which this box enters and leaves `other`
@@ -70,8 +68,8 @@ impl Bounds {
         let mut enter = 0.0_f64;
         let mut leave = 1.0_f64;
         for axis in 0..3 {
-            let to_near_m = other.least[axis] - self.most[axis];
-            let to_far_m = other.most[axis] - self.least[axis];
+            let to_near_m = other.min[axis] - self.max[axis];
+            let to_far_m = other.max[axis] - self.min[axis];
             if travel[axis] != 0.0 {
                 let near = to_near_m / travel[axis];
                 let far = to_far_m / travel[axis];
@@ -85,13 +83,13 @@ impl Bounds {
     }
 }
 
-impl Placed<'_> {
+impl PlacedShape<'_> {
     /// Returns an axis-aligned box that holds the shape.
     pub fn bounds(&self) -> Bounds {
         let reach = |sign: f64| Vec3::from_fn(|axis, _| self.extent(Vec3::ith(axis, sign)));
         Bounds {
-            least: self.centre - reach(-1.0),
-            most: self.centre + reach(1.0),
+            min: self.centre - reach(-1.0),
+            max: self.centre + reach(1.0),
         }
     }
 
@@ -101,7 +99,7 @@ impl Placed<'_> {
         &self,
         direction: Vec3,
         reach_m: f64,
-        other: &Placed,
+        other: &PlacedShape,
         scratch: &mut Manifold,
     ) -> Option<f64> {
         let travel = direction * reach_m;

@@ -2,14 +2,14 @@
 //! clipped face or the crossing edges that lie along it.
 
 use super::faces::{FACE_CONE, add_face_contact};
-use super::{ContactPoint, Manifold, Placed};
+use super::{ContactPoint, Manifold, PlacedShape};
 use crate::Vec3;
 
 /// A box in the world.
 #[derive(Clone, Copy)]
 pub struct PlacedBox<'a> {
     /// The box's pose.
-    pub placed: &'a Placed<'a>,
+    pub placed: &'a PlacedShape<'a>,
     /// Half the length of the box along each of its axes.
     pub half_m: Vec3,
 }

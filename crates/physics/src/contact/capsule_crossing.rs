@@ -4,7 +4,7 @@
 //! closed forms. That is ten times quicker than sweeping a sphere along the tube.
 
 use super::tube::Tube;
-use super::{ContactPoint, Curve, Placed, Shape};
+use super::{ContactPoint, Curve, PlacedShape, Shape};
 use crate::Vec3;
 use std::f64::consts::TAU;
 
@@ -18,7 +18,7 @@ const MIN_ARC_SINE: f64 = 0.9;
 /// Returns `None`, and adds nothing, if the tube comes near the capsule's ends, runs along it, or
 /// grips it all round.
 pub fn collide(
-    capsule: &Placed,
+    capsule: &PlacedShape,
     tube: Tube,
     band_m: f64,
     points: &mut Vec<ContactPoint>,
@@ -33,7 +33,7 @@ pub fn collide(
 
 /// Adds a point at each local minimum of the tube's distance from the capsule's axis.
 fn add_points(
-    capsule: &Placed,
+    capsule: &PlacedShape,
     tube: Tube,
     band_m: f64,
     points: &mut Vec<ContactPoint>,
@@ -68,7 +68,7 @@ fn add_points(
     let mut last_end = Vec3::zeros();
     for curve in tube.curves {
         let point_and_tangent = |fraction: f64| {
-            let (point, tangent) = curve.at(fraction);
+            let (point, tangent) = curve.point_and_tangent(fraction);
             (offset + rotation * point, rotation * tangent)
         };
         let (start, start_tangent) = point_and_tangent(0.0);

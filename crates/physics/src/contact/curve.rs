@@ -78,8 +78,7 @@ impl Curve {
 
     /// Returns the point a `fraction` of the way along the curve, and its derivative with respect
     /// to that fraction.
-    // RENAME: point_and_tangent
-    pub fn at(&self, fraction: f64) -> (Vec3, Vec3) {
+    pub fn point_and_tangent(&self, fraction: f64) -> (Vec3, Vec3) {
         match *self {
             Self::Segment { from, to } => (from + (to - from) * fraction, to - from),
             Self::Arc {
@@ -104,8 +103,7 @@ impl Curve {
     }
 
     /// Returns the number of spans into which the curve is cut, to be sampled or drawn.
-    // RENAME: span_count
-    pub fn spans(&self) -> usize {
+    pub fn span_count(&self) -> usize {
         match self {
             Self::Segment { .. } => 1,
             Self::Arc { angle_rad, .. } => (angle_rad / TAU * CIRCLE_SAMPLES as f64 - 1e-9)
@@ -130,7 +128,7 @@ impl Curve {
                 ((from_middle_rad + 0.5 * TAU).rem_euclid(TAU) - 0.5 * TAU) / angle_rad + 0.5
             }
         };
-        let (nearest, _) = self.at(fraction.clamp(0.0, 1.0));
+        let (nearest, _) = self.point_and_tangent(fraction.clamp(0.0, 1.0));
         nearest
     }
 }
@@ -146,7 +144,7 @@ impl Wire {
         let reach = |curve: &Curve| {
             let mut furthest_m = 0.0_f64;
             for sample in 0..=CIRCLE_SAMPLES {
-                let (point, _) = curve.at(sample as f64 / CIRCLE_SAMPLES as f64);
+                let (point, _) = curve.point_and_tangent(sample as f64 / CIRCLE_SAMPLES as f64);
                 furthest_m = furthest_m.max(point.norm());
             }
             furthest_m + 0.5 * curve.length_m() / CIRCLE_SAMPLES as f64

@@ -42,7 +42,7 @@ pub fn convex_pieces(corners: &[Vec3]) -> Result<Vec<Collider>, MeshError> {
     let triangle_count = corners.len() / 3;
     let points = corners.iter().map(|&point| Bounds::between(point, point));
     let bounds = points.reduce(Bounds::union).ok_or(MeshError::Flat)?;
-    let diagonal = bounds.most - bounds.least;
+    let diagonal = bounds.max - bounds.min;
     let margin_m = FLATNESS * diagonal.norm();
     if triangle_count > MAX_TRIANGLES {
         return Err(MeshError::TooFine(triangle_count));
@@ -140,8 +140,8 @@ impl CuttingPlane {
 }
 
 fn box_cell(bounds: Bounds) -> ConvexCell {
-    let centre = (bounds.least + bounds.most) / 2.0;
-    let half_m = (bounds.most - bounds.least) / 2.0;
+    let centre = (bounds.min + bounds.max) / 2.0;
+    let half_m = (bounds.max - bounds.min) / 2.0;
     let mut faces = Vec::new();
     for axis in 0..3 {
         for sign in [1.0, -1.0] {

@@ -1,22 +1,20 @@
 //! The hardware that a body carries for docking: latches, the ports that they capture, and load
 //! sensors.
 
-use crate::frame::Frame;
+use crate::frame::MovingFrame;
 use crate::{BodyId, LinkId, MassProperties, Pose, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// The ports, latches and load sensors of one body.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: DockingHardware
-pub struct Fittings {
+pub struct DockingHardware {
     /// The ports, which other bodies' latches may capture.
-    pub ports: Vec<Port>,
+    pub ports: Vec<DockingPort>,
     /// The latches, which may capture other bodies' ports.
     pub latches: Vec<Latch>,
     /// The load sensors.
-    // RENAME: load_sensors
-    pub gauges: Vec<Gauge>,
+    pub load_sensors: Vec<LoadSensor>,
 }
 
 /// A frame that is fixed on a link.
@@ -32,8 +30,7 @@ pub struct Mount {
 
 /// The passive half of a docking interface, which a latch captures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: DockingPort
-pub struct Port {
+pub struct DockingPort {
     /// The name of the port on its body.
     pub name: String,
     /// The frame of the port.
@@ -63,7 +60,7 @@ pub struct Latch {
     /// Whether the latch closes only while the two bodies touch.
     pub needs_touch: bool,
     /// The magnet that draws a port in, if the latch has one.
-    pub magnet: Option<Magnet>,
+    pub magnet: Option<LatchMagnet>,
     /// The stiffness of the spring with which the closed latch holds the port.
     pub stiffness_n_m: f64,
     /// The stiffness of that spring against rotation.
@@ -93,8 +90,7 @@ pub struct LatchId {
 
 /// The magnet of a latch, which draws a port toward the mated pose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: LatchMagnet
-pub struct Magnet {
+pub struct LatchMagnet {
     /// The total pull of all the poles on a port that is mated.
     pub pull_n: f64,
     /// The gap beyond which there is no pull.
@@ -106,20 +102,18 @@ pub struct Magnet {
 
 /// A six-axis sensor of force and torque.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: LoadSensor
-pub struct Gauge {
+pub struct LoadSensor {
     /// The name of the sensor on its body.
     pub name: String,
     /// The sensor's frame. It reads about this frame's origin, in its axes.
     pub mount: Mount,
     /// Which load the sensor reads.
-    pub kind: GaugeKind,
+    pub kind: LoadSensorKind,
 }
 
 /// Which load a load sensor reads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: LoadSensorKind
-pub enum GaugeKind {
+pub enum LoadSensorKind {
     /// The load that contacts and latches put on some parts of the body.
     Touch {
         /// The parts that are sensed, numbered as in [`Mount::part`].
@@ -138,7 +132,7 @@ pub enum GaugeKind {
     Latch(usize),
 }
 
-impl Fittings {
+impl DockingHardware {
     /// Returns whether the body can be latched to another.
     pub(crate) fn can_mate(&self) -> bool {
         !self.ports.is_empty() || !self.latches.is_empty()
@@ -153,8 +147,8 @@ impl Fittings {
 
 impl Mount {
     /// Returns the mount's frame in the world, given the frames of its body's links.
-    pub fn frame(&self, links: &[Frame]) -> Frame {
-        links[self.link.0].carried(&self.link_from_frame)
+    pub fn frame(&self, links: &[MovingFrame]) -> MovingFrame {
+        links[self.link.0].attached_frame(&self.link_from_frame)
     }
 }
 
@@ -169,7 +163,7 @@ impl Latch {
     }
 
     /// Returns the angle between the frames of the latch and a port.
-    pub(crate) fn angle_rad(&self, [latch, port]: &[Frame; 2]) -> f64 {
+    pub(crate) fn angle_rad(&self, [latch, port]: &[MovingFrame; 2]) -> f64 {
         let cosine = if self.any_roll {
             latch.axis(0).dot(&port.axis(0))
         } else {
@@ -179,13 +173,13 @@ impl Latch {
     }
 }
 
-impl Magnet {
+impl LatchMagnet {
     /// Returns the magnet's wrench on a port, about the port's origin.
     ///
     /// Each pole is a smooth potential well of radius R. Its force at a distance d goes as d·(1 −
     /// d²/R²)², which peaks at R/√5. The well is set back that far behind the seat, so that it
     /// pulls hardest on a mated port.
-    pub(crate) fn pull(&self, [latch, port]: &[Frame; 2]) -> Wrench {
+    pub(crate) fn pull(&self, [latch, port]: &[MovingFrame; 2]) -> Wrench {
         let well_radius_m = self.range_m / (1.0 - 0.2_f64.sqrt());
         let setback_m = well_radius_m - self.range_m;
         let stiffness = self.pull_n / (0.64 * setback_m * self.poles_m.len() as f64);
@@ -193,7 +187,7 @@ impl Magnet {
         for &pole in &self.poles_m {
             let toward = latch.point(pole - Vec3::x() * setback_m) - port.point(pole);
             let fade = (1.0 - toward.norm_squared() / (well_radius_m * well_radius_m)).max(0.0);
-            wrench += Wrench::of_force(toward * (stiffness * fade * fade), port.axes * pole);
+            wrench += Wrench::from_force(toward * (stiffness * fade * fade), port.axes * pole);
         }
         wrench
     }

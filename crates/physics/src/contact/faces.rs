@@ -2,7 +2,7 @@
 
 use super::curve::CIRCLE_SAMPLES;
 use super::distance::SignedDistance;
-use super::{ContactPoint, Manifold, Placed, Shape};
+use super::{ContactPoint, Manifold, PlacedShape, Shape};
 use crate::{Vec3, smooth_step};
 use std::f64::consts::TAU;
 
@@ -114,7 +114,7 @@ pub fn box_face_corners(half_m: Vec3, axis: usize, sign: f64) -> [Vec3; 4] {
     [u + v, v - u, -u - v, u - v]
 }
 
-impl Placed<'_> {
+impl PlacedShape<'_> {
     /// Returns the face whose normal is nearest to `direction`, and the cosine between the two.
     pub(super) fn face_toward(&self, direction: Vec3) -> Option<(Face, f64)> {
         let local = self.axes.tr_mul(&direction);
@@ -129,8 +129,8 @@ impl Placed<'_> {
 /// `incident` to it. Adds the corners as points that push `incident` along `normal`, and returns
 /// their greatest depth.
 pub fn add_face_contact(
-    reference: &Placed,
-    incident: &Placed,
+    reference: &PlacedShape,
+    incident: &PlacedShape,
     normal: Vec3,
     band_m: f64,
     manifold: &mut Manifold,

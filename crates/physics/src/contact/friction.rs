@@ -6,13 +6,11 @@ use crate::{Vec3, smooth_step};
 
 /// A contact point with the forces that act there on the second shape, in world axes.
 #[derive(Clone, Copy)]
-// RENAME: LoadedPoint
-pub struct Pressed {
+pub struct LoadedPoint {
     /// The position, normal and depth of the point.
     pub point: ContactPoint,
     /// The size of the force along the normal.
-    // RENAME: normal_force_n
-    pub push_n: f64,
+    pub normal_force_n: f64,
     /// The velocity of the second shape along the surface of the first.
     pub slip: Vec3,
     /// The friction force.
@@ -25,8 +23,7 @@ pub struct Pressed {
 /// Points come and go, so the stretch belongs to the whole patch: a shift at the centre of its
 /// load, and a twist about that centre.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: FrictionAnchor
-pub struct Anchor {
+pub struct FrictionAnchor {
     /// The tangential stretch at the centre of the load.
     pub shift_m: Vec3,
     /// The rotation vector of the twist, times the size of the shapes.
@@ -61,7 +58,7 @@ impl Material {
     }
 }
 
-impl Anchor {
+impl FrictionAnchor {
     /// The number of entries that an anchor takes in an integrator's state.
     pub const SIZE: usize = 6;
 
@@ -85,18 +82,17 @@ impl Anchor {
     /// A critically damped spring holds each point up to its Coulomb limit. The spring's stretch
     /// follows the slip while it holds, and settles at the limit while it slides, so there is no
     /// switch for the integrator to find.
-    // RENAME: apply_friction
-    pub fn hold(
+    pub fn apply_friction(
         &self,
         material: &Material,
         mass_kg: f64,
         size_m: f64,
         omega: Vec3,
-        points: &mut [Pressed],
+        points: &mut [LoadedPoint],
     ) -> Self {
         let stiffness = material.stick_stiffness_n_m;
         let damping = 2.0 * (stiffness * mass_kg).sqrt();
-        let load_n: f64 = points.iter().map(|contact| contact.push_n).sum();
+        let load_n: f64 = points.iter().map(|contact| contact.normal_force_n).sum();
         if load_n <= 0.0 {
             let decay_per_s = -stiffness / damping;
             return Self {
@@ -105,7 +101,7 @@ impl Anchor {
             };
         }
         let load_weighted_mean = |vector: fn(&ContactPoint) -> Vec3| {
-            let weighted = |contact: &Pressed| vector(&contact.point) * contact.push_n;
+            let weighted = |contact: &LoadedPoint| vector(&contact.point) * contact.normal_force_n;
             points.iter().map(weighted).sum::<Vec3>() / load_n
         };
         let centre = load_weighted_mean(|point| point.position);
@@ -116,7 +112,7 @@ impl Anchor {
         for contact in points {
             let normal = contact.point.normal;
             let arm = contact.point.position - centre;
-            let weight = contact.push_n / load_n;
+            let weight = contact.normal_force_n / load_n;
             let stretch = self.shift_m + self.twist_m.cross(&arm) / size_m;
             let spring = (stretch - normal * stretch.dot(&normal)) * stiffness;
             let limit_n = material.friction_coefficient(contact.slip.norm()) * load_n;

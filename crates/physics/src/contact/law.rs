@@ -54,8 +54,7 @@ impl ContactLaw {
 
     /// Returns the material parameters, in SI units, for contact between a surface of each of two
     /// solid bodies.
-    // RENAME: material_between
-    pub fn between(&self, bodies: [BodyId; 2], surfaces: [usize; 2]) -> Material {
+    pub fn material_between(&self, bodies: [BodyId; 2], surfaces: [usize; 2]) -> Material {
         let [a, b] =
             [0, 1].map(|side| self.surfaces[self.bodies[bodies[side]].start + surfaces[side]]);
         for (pair, material) in &self.pairs {
@@ -63,6 +62,6 @@ impl ContactLaw {
                 return material.in_si();
             }
         }
-        self.materials[a].against(&self.materials[b])
+        self.materials[a].combined_with(&self.materials[b])
     }
 }

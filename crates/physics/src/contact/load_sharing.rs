@@ -106,13 +106,14 @@ impl LoadSharing {
             return None;
         }
         let along_normal = |point: &ContactPoint, force_n: f64| {
-            Wrench::of_force(point.normal * force_n, point.position - pivot)
+            Wrench::from_force(point.normal * force_n, point.position - pivot)
         };
         let mut load = Wrench::default();
         let mut total_n = 0.0;
         for touching in weighted.iter().filter(|point| point.total_weight > 0.0) {
             let total_weight = touching.total_weight;
-            let per_weight_j = material.stored_j(touching.point.depth_m) / total_weight.max(1.0);
+            let per_weight_j =
+                material.stored_energy_j(touching.point.depth_m) / total_weight.max(1.0);
             let dilution = if total_weight > 1.0 {
                 touching.point.share / total_weight
             } else {

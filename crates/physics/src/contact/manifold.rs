@@ -3,7 +3,7 @@
 use super::clipping::ClipPolygon;
 use super::curve::CIRCLE_SAMPLES;
 use super::load_sharing::LoadSharing;
-use super::point::{ContactPoint, LEVEL_SHARE};
+use super::point::{ContactPoint, SHARING_BAND_FRACTION};
 
 /// The points at which two shapes touch, with the scratch for finding them. Reuse one from pair to
 /// pair, so that finding contacts does not allocate.
@@ -29,9 +29,8 @@ impl Default for Manifold {
 impl Manifold {
     /// Keeps the points that touch, and gives each its share of the material's force. `size_m` is
     /// the bounding radius of the smaller shape.
-    // RENAME: share_load
-    pub(crate) fn share_out(&mut self, size_m: f64) {
-        let band_m = LEVEL_SHARE * size_m;
+    pub(crate) fn share_load(&mut self, size_m: f64) {
+        let band_m = SHARING_BAND_FRACTION * size_m;
         self.sharing.assign_shares(&mut self.points, band_m);
     }
 }

@@ -114,7 +114,7 @@ fn hertz_exponent() -> f64 {
 }
 
 fn default_damping_depth_m() -> f64 {
-    Material::USUAL_DAMPING_DEPTH_M
+    Material::DEFAULT_DAMPING_DEPTH_M
 }
 
 fn default_restitution() -> f64 {
@@ -122,11 +122,11 @@ fn default_restitution() -> f64 {
 }
 
 fn default_transition_speed_m_s() -> f64 {
-    Material::USUAL_TURNING_SPEED_M_S
+    Material::DEFAULT_TRANSITION_SPEED_M_S
 }
 
 fn default_dynamic_speed_m_s() -> f64 {
-    Material::USUAL_DYNAMIC_SPEED_M_S
+    Material::DEFAULT_DYNAMIC_SPEED_M_S
 }
 
 fn default_stick_stiffness_n_m() -> f64 {
@@ -135,14 +135,11 @@ fn default_stick_stiffness_n_m() -> f64 {
 
 impl Material {
     /// The default of `damping_depth_m`.
-    // RENAME: DEFAULT_DAMPING_DEPTH_M
-    pub const USUAL_DAMPING_DEPTH_M: f64 = 1e-4;
+    pub const DEFAULT_DAMPING_DEPTH_M: f64 = 1e-4;
     /// The default of `restitution_speed_m_s` and of `slip_speed_m_s`.
-    // RENAME: DEFAULT_TRANSITION_SPEED_M_S
-    pub const USUAL_TURNING_SPEED_M_S: f64 = 1e-4;
+    pub const DEFAULT_TRANSITION_SPEED_M_S: f64 = 1e-4;
     /// The default of `dynamic_speed_m_s`.
-    // RENAME: DEFAULT_DYNAMIC_SPEED_M_S
-    pub const USUAL_DYNAMIC_SPEED_M_S: f64 = 0.01;
+    pub const DEFAULT_DYNAMIC_SPEED_M_S: f64 = 0.01;
 
     /// Returns a material with no damping and no friction. `stiffness` is in SI units.
     pub fn elastic(stiffness: f64, exponent: f64) -> Self {
@@ -188,8 +185,7 @@ impl Material {
     /// They are those of the material that is softer at a depth of 1 mm, with the lesser friction,
     /// which is anchored if either is. Exponents may differ, so springs in series would have no
     /// such form.
-    // RENAME: combined_with
-    pub(crate) fn against(&self, other: &Self) -> Self {
+    pub(crate) fn combined_with(&self, other: &Self) -> Self {
         let a = self.in_si();
         let b = other.in_si();
         if a == b {
@@ -252,8 +248,7 @@ impl Material {
     }
 
     /// Returns the energy that the spring holds at a depth, in joules.
-    // RENAME: stored_energy_j
-    pub fn stored_j(&self, depth_m: f64) -> f64 {
+    pub fn stored_energy_j(&self, depth_m: f64) -> f64 {
         self.normal_force(depth_m, 0.0) * depth_m / (self.exponent + 1.0)
     }
 }

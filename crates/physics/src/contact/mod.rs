@@ -31,14 +31,16 @@ mod uniform_density;
 pub use bounds::Bounds;
 pub use curve::{Curve, Wire};
 pub use decompose::{MeshError, convex_pieces};
-pub use docking::{Fittings, Gauge, GaugeKind, Latch, LatchId, Magnet, Mount, Port};
-pub(crate) use friction::{Anchor, Pressed};
+pub use docking::{
+    DockingHardware, DockingPort, Latch, LatchId, LatchMagnet, LoadSensor, LoadSensorKind, Mount,
+};
+pub(crate) use friction::{FrictionAnchor, LoadedPoint};
 pub use funnel::Funnel;
 pub use law::{ContactLaw, StepTolerance};
 pub use manifold::Manifold;
 pub use material::{FrictionLaw, Material, NormalLaw, StiffnessUnit};
 pub use point::ContactPoint;
-pub(crate) use point::LEVEL_SHARE;
+pub(crate) use point::SHARING_BAND_FRACTION;
 pub use polytope::{Facet, Polytope};
-pub use shape::{Collider, Placed, Shape};
-pub use uniform_density::filled;
+pub use shape::{Collider, PlacedShape, Shape};
+pub use uniform_density::uniform_mass_properties;

@@ -1,18 +1,18 @@
 //! The narrow phase of collision detection: chooses the algorithm for two shapes by their kinds.
 
 use super::boxes::{self, PlacedBox};
-use super::point::{LEVEL_SHARE, add_sphere_contact, flip_normals};
+use super::point::{SHARING_BAND_FRACTION, add_sphere_contact, flip_normals};
 use super::solids::{self, PERPENDICULAR_SINE};
-use super::{ContactPoint, Manifold, Placed, Shape, capsule_crossing, swept_sphere};
+use super::{ContactPoint, Manifold, PlacedShape, Shape, capsule_crossing, swept_sphere};
 
 impl Manifold {
     /// Finds the points at which two shapes touch, and returns the deepest penetration. A negative
     /// result is a gap: the shapes are at least that far apart.
-    pub fn find(&mut self, a: &Placed, b: &Placed) -> f64 {
+    pub fn find(&mut self, a: &PlacedShape, b: &PlacedShape) -> f64 {
         let size_m = a.shape.bounding_radius().min(b.shape.bounding_radius());
         self.points.clear();
-        let depth_m = self.add(a, b, size_m, false);
-        self.share_out(size_m);
+        let depth_m = self.add_pair(a, b, size_m, false);
+        self.share_load(size_m);
         depth_m
     }
 
@@ -20,10 +20,15 @@ impl Manifold {
     ///
     /// The convex pieces of a mesh touch as one, so add them all before the load is shared.
     /// `size_m` is the bounding radius of the smaller of the two whole shapes.
-    // RENAME: add_pair
-    pub(crate) fn add(&mut self, a: &Placed, b: &Placed, size_m: f64, is_piece: bool) -> f64 {
+    pub(crate) fn add_pair(
+        &mut self,
+        a: &PlacedShape,
+        b: &PlacedShape,
+        size_m: f64,
+        is_piece: bool,
+    ) -> f64 {
         let first = self.points.len();
-        let band_m = LEVEL_SHARE * size_m;
+        let band_m = SHARING_BAND_FRACTION * size_m;
         let bounding_depth_m = bounding_depth_m(a, b);
         if bounding_depth_m < -band_m {
             return bounding_depth_m;
@@ -49,7 +54,7 @@ impl Manifold {
     }
 
     /// Adds the points at which `a` pushes `b`, whose rank must be no lower than that of `a`.
-    fn collide(&mut self, a: &Placed, b: &Placed, band_m: f64, margin_m: f64) -> f64 {
+    fn collide(&mut self, a: &PlacedShape, b: &PlacedShape, band_m: f64, margin_m: f64) -> f64 {
         let points = &mut self.points;
         if let Some(depth_m) = collide_across_capsule(a, b, band_m, points) {
             return depth_m;
@@ -82,7 +87,7 @@ impl Manifold {
 
 /// Returns how far the bounding spheres of two shapes overlap. A plane counts as itself.
 #[inline]
-fn bounding_depth_m(a: &Placed, b: &Placed) -> f64 {
+fn bounding_depth_m(a: &PlacedShape, b: &PlacedShape) -> f64 {
     match (a.shape, b.shape) {
         (Shape::Plane, Shape::Plane) => f64::MIN,
         (Shape::Plane, other) => other.bounding_radius() - a.local(b.centre).z,
@@ -107,8 +112,8 @@ fn rank(shape: &Shape) -> u8 {
 /// Tries the fast path for a capsule `a` against a capsule or a wire `b`. Returns `None` if it
 /// does not apply.
 fn collide_across_capsule(
-    a: &Placed,
-    b: &Placed,
+    a: &PlacedShape,
+    b: &PlacedShape,
     band_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> Option<f64> {
@@ -126,7 +131,12 @@ fn collide_across_capsule(
 }
 
 /// Adds the points at which `a` pushes the tubes or edges of `b`, and returns the greatest depth.
-fn collide_tubes(a: &Placed, b: &Placed, band_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+fn collide_tubes(
+    a: &PlacedShape,
+    b: &PlacedShape,
+    band_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> f64 {
     let mut deepest_m = f64::MIN;
     b.visit_tubes(|tube| deepest_m = deepest_m.max(swept_sphere::collide(a, tube, band_m, points)));
     deepest_m

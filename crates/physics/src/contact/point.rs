@@ -1,15 +1,14 @@
 //! One point of contact, and the points that a sphere makes with any shape.
 
 use super::distance::SignedDistance;
-use super::{Placed, Shape};
+use super::{PlacedShape, Shape};
 use crate::Vec3;
 
 /// The depth of the sharing band, as a fraction of the smaller shape's bounding radius.
 ///
 /// Points whose depths lie within the band (`band_m`) share the material's stiffness. The band is
 /// far deeper than any penetration, so shares change little during an impact.
-// RENAME: SHARING_BAND_FRACTION
-pub const LEVEL_SHARE: f64 = 0.05;
+pub const SHARING_BAND_FRACTION: f64 = 0.05;
 
 /// A point at which two shapes touch, in world axes.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +57,7 @@ pub(super) fn flip_normals(points: &mut [ContactPoint]) {
 ///
 /// A sphere that is seated in a funnel touches all round. Three points, 120° apart, stand for that.
 pub(super) fn add_sphere_contact(
-    shape: &Placed,
+    shape: &PlacedShape,
     centre: Vec3,
     radius_m: f64,
     points: &mut Vec<ContactPoint>,

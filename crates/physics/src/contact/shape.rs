@@ -2,7 +2,7 @@
 
 use super::distance::SignedDistance;
 use super::{Funnel, Polytope, Wire};
-use crate::frame::Frame;
+use crate::frame::MovingFrame;
 use crate::{Mat3, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -77,8 +77,7 @@ pub struct Collider {
 
 /// A shape at a pose in the world.
 #[derive(Clone, Copy, Debug)]
-// RENAME: PlacedShape
-pub struct Placed<'a> {
+pub struct PlacedShape<'a> {
     /// The geometry, in its own frame.
     pub shape: &'a Shape,
     /// The position of the shape's origin in the world.
@@ -217,14 +216,12 @@ impl Collider {
     }
 
     /// Returns whether the `pair` labels of two colliders let them touch.
-    // RENAME: may_touch
-    pub(crate) fn meets(&self, other: &Self) -> bool {
+    pub(crate) fn may_touch(&self, other: &Self) -> bool {
         self.pair.is_none() || other.pair.is_none() || self.pair == other.pair
     }
 
     /// Returns the collider as it is seen from a frame in which its link is at `pose`.
-    // RENAME: transformed
-    pub fn moved(&self, pose: &Pose) -> Self {
+    pub fn transformed(&self, pose: &Pose) -> Self {
         Self {
             link_from_shape: pose * self.link_from_shape,
             ..self.clone()
@@ -233,13 +230,13 @@ impl Collider {
 
     /// Returns the collider's shape in the world, when its link is at `link`.
     #[inline]
-    pub fn placed(&self, link: &Frame) -> Placed<'_> {
+    pub fn placed(&self, link: &MovingFrame) -> PlacedShape<'_> {
         let pose = &self.link_from_shape;
         let mut axes = link.axes;
         if pose.rotation.imag() != Vec3::zeros() {
             axes = link.axes * pose.rotation.to_rotation_matrix().into_inner();
         }
-        Placed {
+        PlacedShape {
             shape: &self.shape,
             centre: link.point(pose.translation.vector),
             axes,
@@ -257,7 +254,7 @@ impl Collider {
     }
 }
 
-impl Placed<'_> {
+impl PlacedShape<'_> {
     /// Returns the signed distance from the surface to `point`, in world axes.
     pub(super) fn distance(&self, point: Vec3) -> SignedDistance {
         let local = self.shape.distance(self.local(point));

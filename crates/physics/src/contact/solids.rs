@@ -7,7 +7,7 @@
 use super::faces::{FACE_CONE, Face, add_face_contact};
 use super::point::flip_normals;
 use super::tube::Tube;
-use super::{ContactPoint, Curve, Manifold, Placed, Shape, swept_sphere};
+use super::{ContactPoint, Curve, Manifold, PlacedShape, Shape, swept_sphere};
 use crate::{Vec3, smooth_step};
 
 /// The sine of 3°. A normal this near to perpendicular to a cylinder's axis is on its curved side.
@@ -39,7 +39,13 @@ impl Overlap {
 
 /// Adds the points at which `a` pushes `b`, and returns the depth. Solids that are less than
 /// `margin_m` apart get points too.
-pub fn collide(a: &Placed, b: &Placed, band_m: f64, margin_m: f64, manifold: &mut Manifold) -> f64 {
+pub fn collide(
+    a: &PlacedShape,
+    b: &PlacedShape,
+    band_m: f64,
+    margin_m: f64,
+    manifold: &mut Manifold,
+) -> f64 {
     let mut overlap = least_face_overlap(a, b);
     if overlap.depth_m > 0.0 {
         try_edge_directions(a, b, &mut overlap);
@@ -101,7 +107,7 @@ pub fn collide(a: &Placed, b: &Placed, band_m: f64, margin_m: f64, manifold: &mu
 }
 
 /// Returns how far `normal` leans from the face or the curved side that it is nearly normal to.
-fn lean_rad(solids: [&Placed; 2], normal: Vec3, face_cosine: f64) -> f64 {
+fn lean_rad(solids: [&PlacedShape; 2], normal: Vec3, face_cosine: f64) -> f64 {
     let mut lean_rad: f64 = if face_cosine < FACE_CONE {
         0.0
     } else {
@@ -133,7 +139,7 @@ fn correct_points(points: &mut Vec<ContactPoint>, first: usize, exact: ContactPo
 }
 
 /// Returns where an edge of either solid lies deepest in the other, if any does.
-fn deepest_edge_point(a: &Placed, b: &Placed) -> Option<Vec3> {
+fn deepest_edge_point(a: &PlacedShape, b: &PlacedShape) -> Option<Vec3> {
     let mut deepest = None::<ContactPoint>;
     for (solid, other) in [(a, b), (b, a)] {
         solid.visit_tubes(|edge| {
@@ -147,12 +153,12 @@ fn deepest_edge_point(a: &Placed, b: &Placed) -> Option<Vec3> {
     deepest.map(|point| point.position)
 }
 
-fn is_cylinder(solid: &Placed) -> bool {
+fn is_cylinder(solid: &PlacedShape) -> bool {
     matches!(solid.shape, Shape::Cylinder { .. })
 }
 
 /// Returns whether a point lies on the polygon that stands for a cylinder's end, but off its disc.
-fn is_beside_disc(solid: &Placed, point: &ContactPoint) -> bool {
+fn is_beside_disc(solid: &PlacedShape, point: &ContactPoint) -> bool {
     let &Shape::Cylinder { radius_m, .. } = solid.shape else {
         return false;
     };
@@ -161,12 +167,12 @@ fn is_beside_disc(solid: &Placed, point: &ContactPoint) -> bool {
 }
 
 /// Returns whether `solid` is a cylinder, and `normal` is nearly a normal of its curved side.
-fn is_on_side(solid: &Placed, normal: Vec3) -> bool {
+fn is_on_side(solid: &PlacedShape, normal: Vec3) -> bool {
     is_cylinder(solid) && solid.axis(2).dot(&normal).abs() < SIDE_CONE
 }
 
 /// Returns the least overlap along the normals of the two solids' faces.
-fn least_face_overlap(a: &Placed, b: &Placed) -> Overlap {
+fn least_face_overlap(a: &PlacedShape, b: &PlacedShape) -> Overlap {
     let mut best = Overlap::new(f64::INFINITY, Vec3::x(), None);
     for (solid, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
         let other_centre = solid.local(other.centre);
@@ -195,7 +201,7 @@ fn least_face_overlap(a: &Placed, b: &Placed) -> Overlap {
 }
 
 /// Improves `best` with the directions at which an edge of one solid lies in the other.
-fn try_edge_directions(a: &Placed, b: &Placed, best: &mut Overlap) {
+fn try_edge_directions(a: &PlacedShape, b: &PlacedShape, best: &mut Overlap) {
     let face_normal = best.normal;
     // Where edges cross, those of either solid find the place. Straight ones are the cheaper.
     let needs_b = is_cylinder(a) || !is_cylinder(b);
@@ -242,8 +248,8 @@ fn try_edge_directions(a: &Placed, b: &Placed, best: &mut Overlap) {
 /// Adds the points of a cylinder whose curved side lies on `other`: at its two ends, and where the
 /// other's edges cross it. Returns their greatest depth, or zero.
 fn add_line_contact(
-    other: &Placed,
-    cylinder: &Placed,
+    other: &PlacedShape,
+    cylinder: &PlacedShape,
     normal: Vec3,
     band_m: f64,
     points: &mut Vec<ContactPoint>,
@@ -263,7 +269,7 @@ fn add_line_contact(
         radius_m,
         half_length_m,
     };
-    let capsule = Placed { shape, ..*cylinder };
+    let capsule = PlacedShape { shape, ..*cylinder };
     other.visit_tubes(|edge| {
         let [Curve::Segment { from, to }] = *edge.curves else {
             swept_sphere::collide(&capsule, edge, band_m, points);
@@ -304,8 +310,8 @@ fn add_line_contact(
 /// `max_lean` is the sine by which a normal may lean along the axis. The result holds for a leaning
 /// normal only against a flat face; against anything else, pass [`PERPENDICULAR_SINE`].
 pub fn collide_side(
-    other: &Placed,
-    cylinder: &Placed,
+    other: &PlacedShape,
+    cylinder: &PlacedShape,
     max_lean: f64,
     band_m: f64,
     points: &mut Vec<ContactPoint>,

@@ -6,7 +6,7 @@
 
 use super::point::add_sphere_contact;
 use super::tube::Tube;
-use super::{ContactPoint, Curve, Placed, Shape};
+use super::{ContactPoint, Curve, PlacedShape, Shape};
 use crate::{Vec3, smooth_step};
 use std::f64::consts::TAU;
 
@@ -38,7 +38,7 @@ impl DepthProbe {
 /// A search along one tube for where it lies deepest in another shape.
 struct SphereSweep<'a> {
     tube: Tube<'a>,
-    other: &'a Placed<'a>,
+    other: &'a PlacedShape<'a>,
     /// Whether the tube is one whole circle.
     is_closed: bool,
     /// A stretch of the tube that is shorter than this has at most one peak.
@@ -47,7 +47,12 @@ struct SphereSweep<'a> {
 
 /// Adds the points at which `other` pushes `tube`. Returns the greatest depth, or a bound on it if
 /// the two are far apart.
-pub fn collide(other: &Placed, tube: Tube, band_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+pub fn collide(
+    other: &PlacedShape,
+    tube: Tube,
+    band_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> f64 {
     let sweep = SphereSweep::new(other, tube);
     let first = points.len();
     let mut deepest_peak_m = f64::MIN;
@@ -69,7 +74,7 @@ pub fn collide(other: &Placed, tube: Tube, band_m: f64, points: &mut Vec<Contact
             add_sphere_contact(other, end, tube.radius_m, points);
         }
     });
-    let sample_count = tube.curves.iter().map(Curve::spans).sum::<usize>() as f64;
+    let sample_count = tube.curves.iter().map(Curve::span_count).sum::<usize>() as f64;
     let is_peak_deepest = deepest_peak_m >= deepest_m - 1e-12;
     let flatness = if is_peak_deepest {
         1.0 - deepest_sharpness
@@ -85,7 +90,7 @@ pub fn collide(other: &Placed, tube: Tube, band_m: f64, points: &mut Vec<Contact
 }
 
 /// Returns the point at which `tube` lies deepest in `other`, or `None` if it is clear.
-pub fn deepest(other: &Placed, tube: Tube) -> Option<ContactPoint> {
+pub fn deepest(other: &PlacedShape, tube: Tube) -> Option<ContactPoint> {
     let mut deepest = None::<ContactPoint>;
     SphereSweep::new(other, tube).walk(0.0, |probe, _, _| {
         if probe.depth_m() > deepest.map_or(0.0, |point| point.depth_m) {
@@ -96,7 +101,7 @@ pub fn deepest(other: &Placed, tube: Tube) -> Option<ContactPoint> {
 }
 
 impl<'a> SphereSweep<'a> {
-    fn new(other: &'a Placed<'a>, tube: Tube<'a>) -> Self {
+    fn new(other: &'a PlacedShape<'a>, tube: Tube<'a>) -> Self {
         let shape = other.shape;
         let is_hollow = matches!(
             shape,
@@ -123,7 +128,7 @@ impl<'a> SphereSweep<'a> {
             parameter = parameter.clamp(0.0, curves.len() as f64);
         }
         let index = (parameter as usize).min(curves.len() - 1);
-        let (point, tangent) = curves[index].at(parameter - index as f64);
+        let (point, tangent) = curves[index].point_and_tangent(parameter - index as f64);
         (frame.point(point), frame.axes * tangent)
     }
 
@@ -160,7 +165,7 @@ impl<'a> SphereSweep<'a> {
                     continue;
                 }
             }
-            let span_count = curve.spans();
+            let span_count = curve.span_count();
             let span = 1.0 / span_count as f64;
             let span_m = curve.length_m() / span_count as f64;
             let mut before = self.probe(start);

@@ -1,7 +1,7 @@
 //! The curves of a shape as tubes: the centre lines of wires, rings and capsules, and the edges of
 //! solids, which are tubes of no radius.
 
-use super::{Curve, Placed, Shape};
+use super::{Curve, PlacedShape, Shape};
 use crate::Vec3;
 use std::f64::consts::TAU;
 
@@ -12,10 +12,10 @@ pub(super) struct Tube<'a> {
     pub curves: &'a [Curve],
     pub radius_m: f64,
     /// The shape that the tube belongs to.
-    pub frame: &'a Placed<'a>,
+    pub frame: &'a PlacedShape<'a>,
 }
 
-impl Placed<'_> {
+impl PlacedShape<'_> {
     /// Returns the tube round `curves`, which are given in this shape's frame.
     pub(super) fn tube<'a>(&'a self, curves: &'a [Curve], radius_m: f64) -> Tube<'a> {
         Tube {

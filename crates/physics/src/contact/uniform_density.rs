@@ -9,8 +9,7 @@ const SLICES: u32 = 200;
 
 /// Returns the mass properties of `mass_kg` shared among the shapes by their volumes, in the frame
 /// of their link.
-// RENAME: uniform_mass_properties
-pub fn filled(colliders: &[Collider], mass_kg: f64) -> MassProperties {
+pub fn uniform_mass_properties(colliders: &[Collider], mass_kg: f64) -> MassProperties {
     let volume_m3 = |collider: &Collider| collider.shape.solid().volume_m3;
     let total_m3: f64 = colliders.iter().map(volume_m3).sum();
     let parts = colliders.iter().map(|collider| {
@@ -127,7 +126,8 @@ fn wire_mass(wire: &Wire) -> MassProperties {
     let mut total = MassProperties::default();
     for curve in &wire.curves {
         for slice in 0..SLICES {
-            let (centre, tangent) = curve.at((f64::from(slice) + 0.5) / f64::from(SLICES));
+            let (centre, tangent) =
+                curve.point_and_tangent((f64::from(slice) + 0.5) / f64::from(SLICES));
             let mass_kg = PI * radius_m2 * tangent.norm() / f64::from(SLICES);
             let axis = tangent.normalize();
             let inertia =

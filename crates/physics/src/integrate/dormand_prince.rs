@@ -1,6 +1,6 @@
 //! One step of the explicit Dormand-Prince 5(4) Runge-Kutta pair.
 
-use super::{Equations, Step};
+use super::{OdeStep, OdeSystem};
 use crate::checkpoint::checkpoint_at;
 
 /// The times of the second to the seventh stage, as fractions of the step.
@@ -66,7 +66,7 @@ impl DormandPrince {
 
     /// Computes the state at the end of `step`, and returns its error as a multiple of the
     /// tolerance.
-    pub fn attempt(&mut self, system: &mut impl Equations, step: &mut Step) -> f64 {
+    pub fn attempt(&mut self, system: &mut impl OdeSystem, step: &mut OdeStep) -> f64 {
         // A tick that takes only one step needs no checkpoint.
         if step.time_s > 0.0 {
             checkpoint_at(step.time_s);
@@ -95,7 +95,7 @@ impl DormandPrince {
 
     /// Returns whether stability, and not accuracy, set the length of the step last attempted. The
     /// last two stages give an estimate of the fastest decay rate.
-    pub fn was_stiff(&self, system: &impl Equations, step: &mut Step) -> bool {
+    pub fn was_stiff(&self, system: &impl OdeSystem, step: &mut OdeStep) -> bool {
         let mut distance = |a: &[f64], b: &[f64]| {
             for (difference, (a, b)) in step.scratch.iter_mut().zip(a.iter().zip(b)) {
                 *difference = a - b;
@@ -109,7 +109,7 @@ impl DormandPrince {
 
     /// Writes into `step.scratch` the state a fraction `u` of the way through the step, by cubic
     /// Hermite interpolation between its ends.
-    pub fn interpolate(u: f64, step: &mut Step) {
+    pub fn interpolate(u: f64, step: &mut OdeStep) {
         let blend = crate::smooth_step(u);
         let bulge_s = u * (1.0 - u) * step.length_s;
         for (index, value) in step.scratch.iter_mut().enumerate() {

@@ -1,8 +1,7 @@
 //! What an integration method is given: the differential equations, and the step under way.
 
 /// A system of ordinary differential equations y′ = f(t, y), with a norm for its errors.
-// RENAME: OdeSystem
-pub trait Equations {
+pub trait OdeSystem {
     /// Writes the derivatives f(`time_s`, `state`) into `rates`.
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]);
     /// Returns the size of a change to `state`, as a multiple of the error that one step may have.
@@ -11,8 +10,7 @@ pub trait Equations {
 
 /// The integration step under way: its interval, and the states and derivatives at its two ends.
 #[derive(Clone, Default)]
-// RENAME: OdeStep
-pub struct Step {
+pub struct OdeStep {
     /// The time at which the step starts.
     pub time_s: f64,
     /// The length of the step that was last attempted.
@@ -23,8 +21,7 @@ pub struct Step {
     pub trial: Vec<f64>,
     /// The finite-difference step for each of the first entries of the state. No derivative
     /// depends on the entries that follow those.
-    // RENAME: finite_difference_steps
-    pub nudges: Vec<f64>,
+    pub finite_difference_steps: Vec<f64>,
     /// The derivatives at `state`.
     pub(super) rate: Vec<f64>,
     /// The derivatives at `trial`.

@@ -3,8 +3,8 @@
 //!
 //! The choice goes by counts of steps and never by the clock, so runs repeat.
 
-use super::merson::{Flight, Merson};
-use super::{Equations, Integrator, Pace};
+use super::merson::{FlightDynamics, Merson};
+use super::{Integrator, OdeSystem, StepControl};
 use crate::checkpoint::checkpoint_at;
 
 /// Explicit steps shorter than this are slow enough to make the implicit method worth a trial.
@@ -27,8 +27,7 @@ pub fn step_budget(tick_s: f64) -> u32 {
 
 /// What the implicit method, and coordinates that drift off their constraints, need to know beyond
 /// [`FlightDynamics`].
-// RENAME: StiffFlightDynamics
-pub trait StiffFlight: Flight {
+pub trait StiffFlightDynamics: FlightDynamics {
     /// Returns the finite-difference step for entry `index` of the state.
     fn finite_difference_step(&self, index: usize) -> f64;
     /// Returns the bound on the length of an implicit step. It leaves out those bounds of
@@ -42,8 +41,7 @@ pub trait StiffFlight: Flight {
 /// The integrator of one jointed body in free flight. It holds scratch, and what has been learned
 /// about the body's step lengths, which carries over from tick to tick.
 #[derive(Clone)]
-// RENAME: FreeFlightIntegrator
-pub struct FreeFlight {
+pub struct FreeFlightIntegrator {
     explicit: Merson<Vec<f64>>,
     next_explicit_s: f64,
     implicit: Integrator,
@@ -64,7 +62,7 @@ struct ImplicitStepEquations<'a, F> {
     time_s: f64,
 }
 
-impl<F: Flight> Equations for ImplicitStepEquations<'_, F> {
+impl<F: FlightDynamics> OdeSystem for ImplicitStepEquations<'_, F> {
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
         self.flight.rates(time_s, state, rates);
     }
@@ -78,7 +76,7 @@ impl<F: Flight> Equations for ImplicitStepEquations<'_, F> {
     }
 }
 
-impl FreeFlight {
+impl FreeFlightIntegrator {
     /// Creates an integrator for states of up to `size` entries.
     pub fn new(size: usize) -> Self {
         let mut implicit = Integrator::default();
@@ -98,7 +96,7 @@ impl FreeFlight {
     /// followed.
     pub fn advance(
         &mut self,
-        flight: &mut impl StiffFlight,
+        flight: &mut impl StiffFlightDynamics,
         state: &mut [f64],
         tick_s: f64,
     ) -> Option<()> {
@@ -122,7 +120,7 @@ impl FreeFlight {
     /// Takes one step of Merson's method, and returns the time that it reached.
     fn take_explicit_step(
         &mut self,
-        flight: &mut impl StiffFlight,
+        flight: &mut impl StiffFlightDynamics,
         state: &mut [f64],
         time_s: f64,
         tick_s: f64,
@@ -137,7 +135,7 @@ impl FreeFlight {
         if self.streak >= self.steps_before_trial {
             self.is_stiff = true;
             self.streak = 0;
-            self.implicit.pace = Pace::from_step(self.next_explicit_s);
+            self.implicit.control = StepControl::from_step(self.next_explicit_s);
             self.implicit.step.state.clear();
         }
         Some(end_s)
@@ -147,7 +145,7 @@ impl FreeFlight {
     /// time that it reached.
     fn advance_while_stiff(
         &mut self,
-        flight: &mut impl StiffFlight,
+        flight: &mut impl StiffFlightDynamics,
         state: &mut [f64],
         mut time_s: f64,
         tick_s: f64,
@@ -184,14 +182,20 @@ impl FreeFlight {
         Some(time_s)
     }
 
-    fn begin_implicit(&mut self, flight: &mut impl StiffFlight, state: &[f64], time_s: f64) {
+    fn begin_implicit(
+        &mut self,
+        flight: &mut impl StiffFlightDynamics,
+        state: &[f64],
+        time_s: f64,
+    ) {
         let step = &mut self.implicit.step;
         let continues_last_step = step.state.len() == state.len();
         step.state.clear();
         step.state.extend_from_slice(state);
-        step.nudges.clear();
+        step.finite_difference_steps.clear();
         for index in 0..state.len() {
-            step.nudges.push(flight.finite_difference_step(index));
+            step.finite_difference_steps
+                .push(flight.finite_difference_step(index));
         }
         let mut equations = ImplicitStepEquations {
             flight,
@@ -205,12 +209,12 @@ impl FreeFlight {
     /// Goes back to Merson's method once [`Integrator`] keeps choosing its own explicit steps as
     /// less work, because Merson's steps damp less.
     fn review_implicit_trial(&mut self) {
-        self.streak = if self.implicit.pace.is_implicit {
+        self.streak = if self.implicit.control.is_implicit {
             0
         } else {
             self.streak + 1
         };
-        if self.implicit.pace.implicit_pays() {
+        if self.implicit.control.implicit_pays() {
             self.steps_before_trial = MIN_STEPS_BEFORE_TRIAL;
         }
         if self.streak >= TRIAL_ATTEMPTS {

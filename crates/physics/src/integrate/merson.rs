@@ -13,8 +13,7 @@ const SAFETY_FACTOR: f64 = 0.85;
 
 /// The equations of motion y′ = f(t, y) of a body in free flight, with the limits on a step of
 /// them.
-// RENAME: FlightDynamics
-pub trait Flight {
+pub trait FlightDynamics {
     /// Writes the derivatives f(`time_s`, `state`) into `rates`.
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]);
 
@@ -55,7 +54,7 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
     #[inline(always)]
     pub fn step(
         &mut self,
-        flight: &mut impl Flight,
+        flight: &mut impl FlightDynamics,
         state: &mut [f64],
         time_s: f64,
         end_s: f64,
@@ -93,7 +92,7 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
     #[inline(always)]
     fn attempt(
         &mut self,
-        flight: &mut impl Flight,
+        flight: &mut impl FlightDynamics,
         state: &[f64],
         time_s: f64,
         step_s: f64,

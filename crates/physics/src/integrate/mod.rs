@@ -11,9 +11,9 @@ mod lu;
 mod merson;
 mod radau;
 
-pub use equations::{Equations, Step};
-pub use free_flight::{FreeFlight, SHORT_STEP_S, StiffFlight, step_budget};
-pub use merson::{Flight, Merson};
+pub use equations::{OdeStep, OdeSystem};
+pub use free_flight::{FreeFlightIntegrator, SHORT_STEP_S, StiffFlightDynamics, step_budget};
+pub use merson::{FlightDynamics, Merson};
 
 use dormand_prince::DormandPrince;
 use radau::Radau;
@@ -33,8 +33,7 @@ const NEWTON_FAILURE_ERROR: f64 = 50.0;
 
 /// The step length and the method that suit a problem. They carry over from tick to tick.
 #[derive(Clone, Copy, Debug)]
-// RENAME: StepControl
-pub struct Pace {
+pub struct StepControl {
     /// The length of the next step to try.
     next_s: f64,
     is_implicit: bool,
@@ -48,13 +47,13 @@ pub struct Pace {
     explicit_work_per_s: f64,
 }
 
-impl Default for Pace {
+impl Default for StepControl {
     fn default() -> Self {
         Self::from_step(f64::INFINITY)
     }
 }
 
-impl Pace {
+impl StepControl {
     /// Starts on a problem of which only a suitable step length is known.
     fn from_step(next_s: f64) -> Self {
         Self {
@@ -91,10 +90,9 @@ impl Pace {
 #[derive(Clone, Default)]
 pub struct Integrator {
     /// The step under way, which holds the state.
-    pub step: Step,
+    pub step: OdeStep,
     /// The present step length and method.
-    // RENAME: control
-    pub pace: Pace,
+    pub control: StepControl,
     explicit: DormandPrince,
     implicit: Radau,
     /// The ratio of the next step's length to that of the step last attempted.
@@ -105,7 +103,7 @@ impl Integrator {
     /// Allocates for states of up to `size` entries.
     pub fn reserve(&mut self, size: usize) {
         self.step.state.reserve(size);
-        self.step.nudges.reserve(size);
+        self.step.finite_difference_steps.reserve(size);
         for buffer in self.buffers() {
             buffer.reserve(size);
         }
@@ -117,12 +115,12 @@ impl Integrator {
     ///
     /// If the state `continues` from the last step, in the same layout, that step's Jacobian is
     /// tried first.
-    pub fn begin(&mut self, system: &mut impl Equations, time_s: f64, continues: bool) {
+    pub fn begin(&mut self, system: &mut impl OdeSystem, time_s: f64, continues: bool) {
         let size = self.step.state.len();
         for buffer in self.buffers() {
             buffer.resize(size, 0.0);
         }
-        self.pace.is_implicit &= self.step.nudges.len() <= MAX_IMPLICIT_SIZE;
+        self.control.is_implicit &= self.step.finite_difference_steps.len() <= MAX_IMPLICIT_SIZE;
         self.step.time_s = time_s;
         if continues {
             self.implicit.inherit_jacobian();
@@ -135,11 +133,11 @@ impl Integrator {
     /// Tries a step of at most `longest_s`, with `left_s` to go, and returns whether its error is
     /// small enough. If so, the equations were last evaluated at its end. If not, the next try is
     /// shorter.
-    pub fn attempt(&mut self, system: &mut impl Equations, longest_s: f64, left_s: f64) -> bool {
-        if self.pace.is_choice_due() {
+    pub fn attempt(&mut self, system: &mut impl OdeSystem, longest_s: f64, left_s: f64) -> bool {
+        if self.control.is_choice_due() {
             self.choose_method();
         }
-        let control = &mut self.pace;
+        let control = &mut self.control;
         let step = &mut self.step;
         step.length_s = control.next_s.min(longest_s).min(left_s);
         let error = if control.is_implicit {
@@ -160,7 +158,8 @@ impl Integrator {
             (0.85 * error.powf(-1.0 / order)).clamp(0.1, 4.0)
         };
         if error <= 1.0 {
-            let may_switch = !control.is_implicit && step.nudges.len() <= MAX_IMPLICIT_SIZE;
+            let may_switch =
+                !control.is_implicit && step.finite_difference_steps.len() <= MAX_IMPLICIT_SIZE;
             if may_switch && self.explicit.was_stiff(system, step) {
                 control.count += 1;
             }
@@ -172,12 +171,12 @@ impl Integrator {
 
     /// Rejects the step last attempted, and makes the next try this `fraction` of its length.
     pub fn shorten(&mut self, fraction: f64) {
-        self.pace.next_s = fraction * self.step.length_s;
+        self.control.next_s = fraction * self.step.length_s;
     }
 
     /// Moves the state to the end of the step last attempted, and sets the next step's length.
     pub fn accept(&mut self) {
-        let control = &mut self.pace;
+        let control = &mut self.control;
         let step = &mut self.step;
         std::mem::swap(&mut step.state, &mut step.trial);
         std::mem::swap(&mut step.rate, &mut step.trial_rate);
@@ -198,9 +197,8 @@ impl Integrator {
     }
 
     /// Returns the state a `fraction` of the way through the step last attempted (dense output).
-    // RENAME: interpolate
-    pub fn within(&mut self, fraction: f64) -> &[f64] {
-        if self.pace.is_implicit {
+    pub fn interpolate(&mut self, fraction: f64) -> &[f64] {
+        if self.control.is_implicit {
             self.implicit.interpolate(fraction, &mut self.step);
         } else {
             DormandPrince::interpolate(fraction, &mut self.step);
@@ -210,7 +208,7 @@ impl Integrator {
 
     /// Starts a trial of the implicit method, or ends one if it took more work than the explicit.
     fn choose_method(&mut self) {
-        let control = &mut self.pace;
+        let control = &mut self.control;
         let work_per_s = control.work / control.covered_s;
         if !control.is_implicit {
             control.is_implicit = true;

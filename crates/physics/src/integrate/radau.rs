@@ -4,7 +4,7 @@
 //! the method's matrix, each iteration takes one real and one complex linear system.
 
 use super::lu::ShiftedLu;
-use super::{Equations, Step};
+use super::{OdeStep, OdeSystem};
 use crate::checkpoint::checkpoint_at;
 use nalgebra::Complex;
 
@@ -171,7 +171,7 @@ impl Radau {
 
     /// Computes the state at the end of `step`. Returns its error as a multiple of the tolerance,
     /// or `None` if Newton's method fails.
-    pub fn attempt(&mut self, system: &mut impl Equations, step: &mut Step) -> Option<f64> {
+    pub fn attempt(&mut self, system: &mut impl OdeSystem, step: &mut OdeStep) -> Option<f64> {
         checkpoint_at(step.time_s);
         let error = self.solve(system, step);
         if self.age == JacobianAge::Inherited && !self.has_small_residual(system, step) {
@@ -183,7 +183,7 @@ impl Radau {
 
     /// Checks a step without using the Jacobian. One that is stiff where the equations no longer
     /// are makes Newton's corrections, and the error, look small.
-    fn has_small_residual(&self, system: &impl Equations, step: &mut Step) -> bool {
+    fn has_small_residual(&self, system: &impl OdeSystem, step: &mut OdeStep) -> bool {
         for (index, residual) in step.scratch.iter_mut().enumerate() {
             *residual =
                 step.length_s * step.trial_rate[index] - weighted(&self.stages, END_WEIGHTS, index);
@@ -191,7 +191,7 @@ impl Radau {
         system.error(&step.trial, &step.scratch) <= ERROR_OVERESTIMATE
     }
 
-    fn solve(&mut self, system: &mut impl Equations, step: &mut Step) -> Option<f64> {
+    fn solve(&mut self, system: &mut impl OdeSystem, step: &mut OdeStep) -> Option<f64> {
         let is_stale = self.converged_slowly && self.age != JacobianAge::Current;
         if self.age == JacobianAge::Missing || is_stale {
             self.update_jacobian(system, step);
@@ -229,7 +229,7 @@ impl Radau {
     }
 
     /// Writes into `step.scratch` the state a fraction `u` of the way through the step.
-    pub fn interpolate(&self, u: f64, step: &mut Step) {
+    pub fn interpolate(&self, u: f64, step: &mut OdeStep) {
         let weights = lagrange_weights(u);
         for (index, value) in step.scratch.iter_mut().enumerate() {
             *value = step.state[index] + weighted(&self.stages, weights, index);
@@ -237,7 +237,7 @@ impl Radau {
     }
 
     /// Turns the derivatives in `real_rhs` into the step's error vector, and returns its size.
-    fn estimate_error(&mut self, system: &impl Equations, step: &Step) -> f64 {
+    fn estimate_error(&mut self, system: &impl OdeSystem, step: &OdeStep) -> f64 {
         for (index, value) in self.real_rhs.iter_mut().enumerate() {
             *value += weighted(&self.stages, ERROR_WEIGHTS, index) / step.length_s;
         }
@@ -246,11 +246,11 @@ impl Radau {
     }
 
     /// Evaluates the Jacobian at the start of the step, by forward differences.
-    fn update_jacobian(&mut self, system: &mut impl Equations, step: &mut Step) {
-        let columns = step.nudges.len();
+    fn update_jacobian(&mut self, system: &mut impl OdeSystem, step: &mut OdeStep) {
+        let columns = step.finite_difference_steps.len();
         self.jacobian.resize(step.state.len() * columns, 0.0);
         step.scratch.copy_from_slice(&step.state);
-        for (column, difference_step) in step.nudges.iter().enumerate() {
+        for (column, difference_step) in step.finite_difference_steps.iter().enumerate() {
             if column % 16 == 15 {
                 checkpoint_at(step.time_s);
             }
@@ -271,8 +271,8 @@ impl Radau {
     }
 
     /// Solves for the stages by Newton's method, and returns whether it converged.
-    fn solve_stages(&mut self, system: &mut impl Equations, step: &mut Step) -> bool {
-        let size = step.nudges.len();
+    fn solve_stages(&mut self, system: &mut impl OdeSystem, step: &mut OdeStep) -> bool {
+        let size = step.finite_difference_steps.len();
         let real_shift = REAL_EIGENVALUE / step.length_s;
         let complex_shift = COMPLEX_EIGENVALUE / step.length_s;
         if (self.factored_s / step.length_s - 1.0).abs() > 1e-6 {
@@ -326,8 +326,8 @@ impl Radau {
     /// Corrects the stages once. Returns the size of the correction, in tolerances.
     fn newton_iteration(
         &mut self,
-        system: &mut impl Equations,
-        step: &mut Step,
+        system: &mut impl OdeSystem,
+        step: &mut OdeStep,
         real_shift: f64,
         complex_shift: Complex<f64>,
     ) -> f64 {
@@ -353,7 +353,7 @@ impl Radau {
                 self.rates[stage][index] = change;
             }
         }
-        self.work += 3.0 + 5.0 * step.nudges.len() as f64 / PRODUCTS_PER_ENTRY;
+        self.work += 3.0 + 5.0 * step.finite_difference_steps.len() as f64 / PRODUCTS_PER_ENTRY;
         let change_size = |change: &Vec<f64>| system.error(&step.scratch, change);
         self.rates.iter().map(change_size).sum::<f64>() / 3.0
     }

@@ -66,8 +66,7 @@ impl Lanes {
 
     /// Returns these values, but zero in the lanes where `mask` is zero, even in place of a NaN.
     #[inline(always)]
-    // RENAME: masked_by
-    pub fn unless_zero(self, mask: Self) -> Self {
+    pub fn masked_by(self, mask: Self) -> Self {
         Self::from_fn(
             #[inline(always)]
             |lane| {
@@ -168,8 +167,7 @@ impl Lanes3 {
     /// Returns a right-handed orthonormal basis that has this unit vector as z. It does not branch
     /// on the vector's direction.
     #[inline(always)]
-    // RENAME: orthonormal_basis
-    pub fn axes_round(self) -> [Self; 3] {
+    pub fn orthonormal_basis(self) -> [Self; 3] {
         let Self([x, y, z]) = self;
         let sign = Lanes::from_fn(
             #[inline(always)]

@@ -115,8 +115,8 @@ impl AcMode {
     /// Returns the filter that this mode applies between bodies that move slowly.
     pub fn averaging(self) -> Averaging {
         match self {
-            Self::Averaged => Averaging::USUAL,
-            Self::Resolved => Averaging::USUAL.with_min_cutoff(f64::INFINITY),
+            Self::Averaged => Averaging::DEFAULT,
+            Self::Resolved => Averaging::DEFAULT.with_min_cutoff(f64::INFINITY),
         }
     }
 }
@@ -124,8 +124,7 @@ impl AcMode {
 impl Averaging {
     /// The filter for bodies that move slowly. With it, mains frequency is the lowest that averages
     /// to nothing against a steady field.
-    // RENAME: DEFAULT
-    pub const USUAL: Self = Self {
+    pub const DEFAULT: Self = Self {
         min_cutoff_hz: 25.0,
     };
 

@@ -31,8 +31,7 @@ pub struct Coil {
 
 /// The load and the mutual inductance between coils `a` and `b`, with one ampere in each.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: CoilCoupling
-pub struct Coupling {
+pub struct CoilCoupling {
     /// The force on coil `b`, and the torque about its centre.
     pub on_b: Wrench,
     /// The mutual inductance, or `None` if the coil model has no formula for it.
@@ -41,8 +40,7 @@ pub struct Coupling {
 
 impl Coil {
     /// Returns a tiny loop that stands for a permanent magnet: at one ampere it has that moment.
-    // RENAME: from_magnet
-    pub fn of_magnet(centre_m: Vec3, moment_a_m2: Vec3) -> Self {
+    pub fn from_magnet(centre_m: Vec3, moment_a_m2: Vec3) -> Self {
         Self {
             centre_m,
             axis: moment_a_m2.normalize(),

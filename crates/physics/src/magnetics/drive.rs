@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The command to one coil: a direct current I, an alternating current √2·I·cos(2πft + φ) on the
 /// simulation's clock, or a load to feed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: CoilDrive
-pub struct Drive {
+pub struct CoilDrive {
     /// The current I, which is the RMS value if it alternates. It may be negative.
     pub current_a: f64,
     /// The frequency f of the current. Zero is DC.
@@ -19,7 +18,7 @@ pub struct Drive {
     pub load_ohm: f64,
 }
 
-impl Drive {
+impl CoilDrive {
     /// The load that stands for a short circuit. In messages and bags, a load of zero marks a
     /// driven coil.
     pub const SHORT_CIRCUIT_OHM: f64 = 1e-30;
@@ -43,8 +42,7 @@ impl Drive {
 
     /// Returns the command for an RMS phasor. The current takes whichever sign keeps the phase
     /// within a quarter turn of zero.
-    // RENAME: from_phasor
-    pub fn of_phasor(phasor: Phasor, frequency_hz: f64) -> Self {
+    pub fn from_phasor(phasor: Phasor, frequency_hz: f64) -> Self {
         let sign = 1_f64.copysign(phasor.re);
         Self {
             // Adding zero turns −0 into 0.

@@ -15,8 +15,7 @@ use std::ops::Range;
 const MAX_COILS_PER_CLUSTER: usize = 3;
 
 /// A coil and its current, as the multipole summation is given them.
-// RENAME: MultipoleSource
-pub struct Energised<'a> {
+pub struct MultipoleSource<'a> {
     /// The coil, in world axes.
     pub coil: &'a Coil,
     /// The coil's mean current.
@@ -24,8 +23,7 @@ pub struct Energised<'a> {
     /// Whether the current is DC. An AC coil is a cluster by itself, with the loads of one ampere.
     pub is_steady: bool,
     /// Whether the coil is on the same link as the one before it, and so may join its cluster.
-    // RENAME: is_on_previous_link
-    pub may_join: bool,
+    pub is_on_previous_link: bool,
 }
 
 /// One cluster in each lane.
@@ -50,8 +48,7 @@ struct WrenchLanes {
 
 /// Many coils, arranged in clusters for summing their far-field loads and fields.
 #[derive(Clone, Debug, Default)]
-// RENAME: MultipoleSummation
-pub struct Crowd {
+pub struct MultipoleSummation {
     /// The indices of each cluster's coils.
     clusters: Vec<Range<usize>>,
     blocks: Vec<ClusterBlock>,
@@ -62,13 +59,11 @@ pub struct Crowd {
 /// The loads from some of the pairs of a multipole summation, and the scratch for finding them.
 /// Threads can share a summation if each has one of these.
 #[derive(Clone, Debug, Default)]
-// RENAME: FarFieldLoads
-pub struct FarShare {
+pub struct FarFieldLoads {
     /// The load on each coil, about its centre. The whole load of a cluster is on its first coil.
     pub loads: Vec<Wrench>,
     /// The pairs of clusters that were too near or too thick, each as the indices of its coils.
-    // RENAME: near_pairs
-    pub near: Vec<[Range<usize>; 2]>,
+    pub near_pairs: Vec<[Range<usize>; 2]>,
     /// For each block, the weights of its clusters' pairs with the present target.
     weights: Vec<Lanes>,
     /// For each block, the loads on its clusters from all the targets so far.
@@ -78,9 +73,13 @@ pub struct FarShare {
     scratch: MultipoleScratch,
 }
 
-impl Crowd {
+impl MultipoleSummation {
     /// Replaces the coils of the summation. `tolerance` is the relative error allowed in a load.
-    pub fn arrange<'a>(&mut self, sources: impl Iterator<Item = Energised<'a>>, tolerance: f64) {
+    pub fn arrange<'a>(
+        &mut self,
+        sources: impl Iterator<Item = MultipoleSource<'a>>,
+        tolerance: f64,
+    ) {
         self.clusters.clear();
         self.blocks.clear();
         let mut min_radius_m = f64::MAX;
@@ -92,7 +91,8 @@ impl Crowd {
             min_radius_m = coil.radius_m.min(min_radius_m);
             max_radius_m = coil.radius_m.max(max_radius_m);
             let may_cluster = source.is_steady && coil.winding_radius_m == 0.0;
-            let joins = may_cluster && source.may_join && open_centre == Some(coil.centre_m);
+            let joins =
+                may_cluster && source.is_on_previous_link && open_centre == Some(coil.centre_m);
             open_centre = may_cluster.then_some(coil.centre_m);
             match self.clusters.last_mut() {
                 Some(last) if joins && last.len() < MAX_COILS_PER_CLUSTER => last.end += 1,
@@ -121,11 +121,11 @@ impl Crowd {
         &self,
         targets: impl Iterator<Item = usize>,
         weight: impl Fn(usize, usize) -> f64,
-        result: &mut FarShare,
+        result: &mut FarFieldLoads,
     ) {
         let coil_count = self.clusters.last().map_or(0, |last| last.end);
         let block_count = self.blocks.len();
-        result.near.clear();
+        result.near_pairs.clear();
         result.loads.clear();
         result.loads.resize(coil_count, Wrench::default());
         result.reactions.clear();
@@ -189,7 +189,7 @@ impl Crowd {
         &self,
         target: usize,
         weight: &impl Fn(usize, usize) -> f64,
-        result: &mut FarShare,
+        result: &mut FarFieldLoads,
     ) {
         let target_block = &self.blocks[target / WIDTH];
         let target_coils = &self.clusters[target];
@@ -206,7 +206,9 @@ impl Crowd {
                 if margin > 0.0 {
                     *slot = weight(coils.start, target_coils.start);
                 } else {
-                    result.near.push([coils.clone(), target_coils.clone()]);
+                    result
+                        .near_pairs
+                        .push([coils.clone(), target_coils.clone()]);
                 }
             }
             result.weights.push(weights);
@@ -214,7 +216,7 @@ impl Crowd {
     }
 
     /// Sums the loads between the target and each block that has been given weights.
-    fn sum_pairs(&self, target: usize, result: &mut FarShare) {
+    fn sum_pairs(&self, target: usize, result: &mut FarFieldLoads) {
         let target_block = &self.blocks[target / WIDTH];
         let lane = target % WIDTH;
         let centre_m = Lanes3::splat(target_block.centre_m.lane(lane));
@@ -225,7 +227,7 @@ impl Crowd {
             ampere_turns: Lanes::splat(coil.ampere_turns.0[lane]),
         });
         let target_coils = &target_coils[..self.clusters[target].len()];
-        let FarShare {
+        let FarFieldLoads {
             weights,
             reactions,
             on_target,
@@ -240,8 +242,8 @@ impl Crowd {
                 for ((block, &weight), reaction) in weighted_blocks.zip(reactions) {
                     let offset = centre_m - block.centre_m;
                     let range_m = offset.dot(offset).sqrt();
-                    let inverse_range = (Lanes::splat(1.0) / range_m).unless_zero(weight);
-                    let ratio = ((block.radius_m + radius_m) * inverse_range).unless_zero(weight);
+                    let inverse_range = (Lanes::splat(1.0) / range_m).masked_by(weight);
+                    let ratio = ((block.radius_m + radius_m) * inverse_range).masked_by(weight);
                     let pairs = ClusterPairs {
                         direction: offset * inverse_range,
                         range_m,
@@ -263,7 +265,7 @@ impl Crowd {
 impl ClusterBlock {
     /// Stores a source as coil number `slot` of the cluster in that lane.
     #[inline]
-    fn set_coil(&mut self, lane: usize, slot: usize, source: &Energised) {
+    fn set_coil(&mut self, lane: usize, slot: usize, source: &MultipoleSource) {
         let coil = source.coil;
         let is_thin = coil.winding_radius_m == 0.0;
         let radius_m = if is_thin {

@@ -5,10 +5,10 @@
 
 use super::averaging::{Averaging, Tone};
 use super::circuit::{Induction, Network, NetworkEquations};
-use super::coil::{Coil, Coupling, TOUCH_FRACTION};
-use super::law::{Current, Interaction, MagneticLaw, MagneticLink, reserved_pairs};
+use super::coil::{Coil, CoilCoupling, TOUCH_FRACTION};
+use super::law::{Interaction, MagneticLaw, MagneticLink, SourceCurrent, reserved_pairs};
 use super::moving::MovingCoil;
-use crate::frame::Frame;
+use crate::frame::MovingFrame;
 use crate::{BodyId, Vec3, Wrench};
 use std::f64::consts::TAU;
 
@@ -54,19 +54,18 @@ pub struct MagneticForces {
 #[derive(Clone)]
 pub struct LoadedLink {
     /// The link's index in [`MagneticLaw::links`].
-    // RENAME: law_index
-    pub place: usize,
+    pub law_index: usize,
     /// The load in the state last evaluated, in world axes and about the link's centre of mass.
     pub load: Wrench,
     com_m: Vec3,
-    frame: Option<Frame>,
+    frame: Option<MovingFrame>,
     has_moved: bool,
 }
 
 /// What depends only on the poses of two sources.
 #[derive(Clone, Copy, Default)]
 struct PairGeometry {
-    coupling: Coupling,
+    coupling: CoilCoupling,
     clearance_m: f64,
 }
 
@@ -109,9 +108,9 @@ impl MagneticForces {
                 fastest_beat_hz = fastest_beat_hz.max(beat_hz);
             }
         }
-        self.links.sort_unstable_by_key(|link| link.place);
-        self.links.dedup_by_key(|link| link.place);
-        let placeholder = law.sources[0].placed(&Frame::default());
+        self.links.sort_unstable_by_key(|link| link.law_index);
+        self.links.dedup_by_key(|link| link.law_index);
+        let placeholder = law.sources[0].placed(&MovingFrame::default());
         self.placed.resize(law.sources.len(), placeholder);
         self.geometries.resize(pair_count, PairGeometry::default());
         self.circuits = law.network.as_deref().map(NetworkEquations::new);
@@ -122,13 +121,12 @@ impl MagneticForces {
     /// centre of mass.
     ///
     /// Where wires touch, the loads are NaN, so that the sub-step is tried again shorter.
-    // RENAME: evaluate
-    pub fn sense(
+    pub fn evaluate(
         &mut self,
         law: &MagneticLaw,
         after_s: f64,
         circuit_state: &[f64],
-        locate: impl Fn(&MagneticLink) -> (Frame, Vec3),
+        locate: impl Fn(&MagneticLink) -> (MovingFrame, Vec3),
     ) {
         self.safe_step_s = self.beat_step_s;
         self.touching = None;
@@ -160,16 +158,17 @@ impl MagneticForces {
     fn place_sources(
         &mut self,
         law: &MagneticLaw,
-        locate: impl Fn(&MagneticLink) -> (Frame, Vec3),
+        locate: impl Fn(&MagneticLink) -> (MovingFrame, Vec3),
     ) {
         for link in &mut self.links {
-            let (frame, com_m) = locate(&law.links[link.place]);
-            let differs = |last: Frame| last.origin != frame.origin || last.axes != frame.axes;
+            let (frame, com_m) = locate(&law.links[link.law_index]);
+            let differs =
+                |last: MovingFrame| last.origin != frame.origin || last.axes != frame.axes;
             link.has_moved = link.frame.is_none_or(differs);
             link.frame = Some(frame);
             link.com_m = com_m;
             link.load = Wrench::default();
-            for source in law.links[link.place].sources.clone() {
+            for source in law.links[link.law_index].sources.clone() {
                 self.placed[source] = law.sources[source].placed(&frame);
                 let tilt_step_s = MAX_PHASE_RAD / self.placed[source].tilt_rate();
                 self.safe_step_s = self.safe_step_s.min(tilt_step_s);
@@ -179,8 +178,7 @@ impl MagneticForces {
 
     /// Writes the time derivatives of the network's state and energy flows, for the state last
     /// evaluated. If the network has no solution, those of the state are NaN.
-    // RENAME: circuit_derivatives
-    pub fn circuit_rates(
+    pub fn circuit_derivatives(
         &mut self,
         law: &MagneticLaw,
         after_s: f64,
@@ -215,17 +213,24 @@ impl MagneticForces {
 
     /// Returns the index in `self.links` of one of the law's links.
     fn link_index(&self, law_index: usize) -> usize {
-        self.links.partition_point(|link| link.place < law_index)
+        self.links
+            .partition_point(|link| link.law_index < law_index)
     }
 
     /// Returns the tones of a source's current, `after_s` into the tick.
     fn currents<'a>(&'a self, law: &'a MagneticLaw, source: usize, after_s: f64) -> &'a [Tone] {
         match (&law.sources[source].current, &self.circuits) {
-            (Current::Given { tone, for_s }, _) if after_s <= *for_s => std::slice::from_ref(tone),
-            (Current::OfBranch(branch), Some(circuits)) => {
+            (
+                SourceCurrent::Prescribed {
+                    tone,
+                    duration_s: for_s,
+                },
+                _,
+            ) if after_s <= *for_s => std::slice::from_ref(tone),
+            (SourceCurrent::Branch(branch), Some(circuits)) => {
                 circuits.network.branches[*branch].state.currents()
             }
-            (Current::Given { .. } | Current::OfBranch(_), _) => &[],
+            (SourceCurrent::Prescribed { .. } | SourceCurrent::Branch(_), _) => &[],
         }
     }
 
@@ -293,7 +298,7 @@ impl MagneticForces {
 impl LoadedLink {
     fn new(law_index: usize) -> Self {
         Self {
-            place: law_index,
+            law_index: law_index,
             load: Wrench::default(),
             com_m: Vec3::zeros(),
             frame: None,
@@ -308,7 +313,7 @@ impl PairGeometry {
         let model = law.model;
         let clearance_m = model.rough_clearance(a, b);
         let coupling = model.couple_with_clearance(a, b, clearance_m, law.tolerance);
-        let undefined = Coupling {
+        let undefined = CoilCoupling {
             on_b: Wrench::default() * f64::NAN,
             mutual_h: None,
         };

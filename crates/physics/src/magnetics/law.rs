@@ -10,7 +10,7 @@ use super::circuit::Network;
 use super::coil::Coil;
 use super::model::CoilModel;
 use super::moving::MovingCoil;
-use crate::frame::Frame;
+use crate::frame::MovingFrame;
 use crate::{BodyId, LinkId, Vec3};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -76,25 +76,21 @@ pub struct LinkSource {
     /// The source's geometry, in its link's frame.
     pub coil: Coil,
     /// The current that the source carries.
-    pub current: Current,
+    pub current: SourceCurrent,
 }
 
 /// Where the current of a source comes from.
 #[derive(Clone, Copy, Debug)]
-// RENAME: SourceCurrent
-pub enum Current {
+pub enum SourceCurrent {
     /// The current is known beforehand. A magnet has one ampere for ever.
-    // RENAME: Prescribed
-    Given {
+    Prescribed {
         /// The current's frequency, amplitude and phase.
         tone: Tone,
         /// How long the current flows from the start of the tick, before it stops.
-        // RENAME: duration_s
-        for_s: f64,
+        duration_s: f64,
     },
     /// The current is whatever flows in the branch of the network that has this index.
-    // RENAME: Branch
-    OfBranch(usize),
+    Branch(usize),
 }
 
 /// All the loads between two links, or between one link and the world's field.
@@ -187,9 +183,9 @@ impl MagneticLaw {
     /// Returns all the frequencies that a source's current may contain.
     pub(super) fn frequencies_hz(&self, source: usize) -> &[f64] {
         match (&self.sources[source].current, &self.network) {
-            (Current::Given { tone, .. }, _) => std::slice::from_ref(&tone.frequency_hz),
-            (Current::OfBranch(_), Some(network)) => network.frequencies_hz(),
-            (Current::OfBranch(_), None) => &[],
+            (SourceCurrent::Prescribed { tone, .. }, _) => std::slice::from_ref(&tone.frequency_hz),
+            (SourceCurrent::Branch(_), Some(network)) => network.frequencies_hz(),
+            (SourceCurrent::Branch(_), None) => &[],
         }
     }
 
@@ -235,7 +231,7 @@ impl MagneticLaw {
 impl LinkSource {
     /// Returns the source in world axes, when its link is at `frame`.
     #[inline]
-    pub(super) fn placed(&self, frame: &Frame) -> MovingCoil {
+    pub(super) fn placed(&self, frame: &MovingFrame) -> MovingCoil {
         let centre_m = frame.point(self.coil.centre_m);
         let coil = Coil {
             centre_m,
@@ -252,8 +248,8 @@ impl LinkSource {
     /// Returns the source's branch of the network, or `None` if its current is prescribed.
     pub(super) fn branch(&self) -> Option<usize> {
         match self.current {
-            Current::Given { .. } => None,
-            Current::OfBranch(branch) => Some(branch),
+            SourceCurrent::Prescribed { .. } => None,
+            SourceCurrent::Branch(branch) => Some(branch),
         }
     }
 }

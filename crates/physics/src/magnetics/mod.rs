@@ -28,12 +28,12 @@ mod model;
 mod moving;
 
 pub use averaging::{AcMode, Averaging, Phasor, Tone};
-pub use coil::{Coil, Coupling, MU_0};
-pub use drive::Drive;
-pub use far_field::{Crowd, Energised, FarShare};
+pub use coil::{Coil, CoilCoupling, MU_0};
+pub use drive::CoilDrive;
+pub use far_field::{FarFieldLoads, MultipoleSource, MultipoleSummation};
 pub(crate) use forces::MagneticForces;
 pub use hold::{CurrentChange, HoldCheck};
 pub use kernels::gap::wire_gap;
-pub use law::{Current, Interaction, LinkSource, MagneticLaw, MagneticLink, UniformField};
-pub use model::{CoilModel, Singular, SingularPair, check_wires_clear, mutual_on_link};
+pub use law::{Interaction, LinkSource, MagneticLaw, MagneticLink, SourceCurrent, UniformField};
+pub use model::{CoilModel, SingularPair, SingularPose, check_wires_clear, mutual_on_link};
 pub use moving::MovingCoil;

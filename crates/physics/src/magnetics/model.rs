@@ -1,7 +1,7 @@
 //! The choice of formula for the field of a coil and the load between two, and the poses at which
 //! each formula has no value.
 
-use super::coil::{Coil, Coupling, TOUCH_FRACTION};
+use super::coil::{Coil, CoilCoupling, TOUCH_FRACTION};
 use super::kernels::{batch, dipole, exact, gap};
 use crate::Vec3;
 use schemars::JsonSchema;
@@ -22,8 +22,7 @@ pub enum CoilModel {
 
 /// A pose of two coils, or of a coil and a point, at which a coil model has no value.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-// RENAME: SingularPose
-pub enum Singular {
+pub enum SingularPose {
     /// A wire meets the other wire, or the point.
     #[error("their wires cross or touch, where the force has no value")]
     WiresTouch,
@@ -39,7 +38,7 @@ pub struct SingularPair {
     /// The index of the pair in the batch.
     pub index: usize,
     /// What is wrong with the pair's pose.
-    pub cause: Singular,
+    pub cause: SingularPose,
 }
 
 impl CoilModel {
@@ -50,7 +49,7 @@ impl CoilModel {
 
     /// Returns the load on `b` from `a`, and their mutual inductance, with one ampere in each.
     /// `tolerance` is the relative error allowed in the exact model.
-    pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
+    pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<CoilCoupling, SingularPose> {
         let clearance_m = match self {
             Self::Exact => gap::quadrature_gap(a, b),
             Self::Dipole | Self::ThesisPrinted => self.clearance(a, b),
@@ -67,7 +66,7 @@ impl CoilModel {
         b: &Coil,
         clearance_m: f64,
         tolerance: f64,
-    ) -> Result<Coupling, Singular> {
+    ) -> Result<CoilCoupling, SingularPose> {
         if clearance_m <= TOUCH_FRACTION * a.radius_m.min(b.radius_m) {
             return Err(self.singularity());
         }
@@ -80,12 +79,11 @@ impl CoilModel {
 
     /// Returns the coupling of each pair of coils. The results agree with [`Self::couple`] to
     /// within the tolerance, and for the exact model they come faster.
-    // RENAME: couple_batch
-    pub fn couple_each(
+    pub fn couple_batch(
         self,
         pairs: &[[Coil; 2]],
         tolerance: f64,
-    ) -> Result<Vec<Coupling>, SingularPair> {
+    ) -> Result<Vec<CoilCoupling>, SingularPair> {
         let node_counts = match self {
             Self::Exact => batch::node_counts(pairs, tolerance),
             Self::Dipole | Self::ThesisPrinted => vec![batch::UNBATCHED; pairs.len()],
@@ -95,7 +93,7 @@ impl CoilModel {
         order.sort_by_key(|&index| node_counts[index]);
         let unbatched = order.partition_point(|&index| node_counts[index] == batch::UNBATCHED);
 
-        let mut couplings = vec![Coupling::default(); pairs.len()];
+        let mut couplings = vec![CoilCoupling::default(); pairs.len()];
         for &index in &order[..unbatched] {
             let [a, b] = &pairs[index];
             let coupling = self.couple(a, b, tolerance);
@@ -107,7 +105,7 @@ impl CoilModel {
     }
 
     /// Returns the field of a coil at a point, in tesla at one ampere.
-    pub fn field(self, coil: &Coil, point: Vec3) -> Result<Vec3, Singular> {
+    pub fn field(self, coil: &Coil, point: Vec3) -> Result<Vec3, SingularPose> {
         let clearance_m = match self {
             Self::Exact => gap::point_gap(coil, point),
             Self::Dipole | Self::ThesisPrinted => (point - coil.centre_m).norm(),
@@ -122,10 +120,10 @@ impl CoilModel {
     }
 
     /// Returns the kind of pose at which this model has no value.
-    pub fn singularity(self) -> Singular {
+    pub fn singularity(self) -> SingularPose {
         match self {
-            Self::Exact => Singular::WiresTouch,
-            Self::Dipole | Self::ThesisPrinted => Singular::CentresCoincide,
+            Self::Exact => SingularPose::WiresTouch,
+            Self::Dipole | Self::ThesisPrinted => SingularPose::CentresCoincide,
         }
     }
 
@@ -157,10 +155,10 @@ pub fn mutual_on_link(a: &Coil, b: &Coil) -> f64 {
 }
 
 /// Refuses two coils whose wires cross or touch. They could not be built, whichever model is used.
-pub fn check_wires_clear(a: &Coil, b: &Coil) -> Result<(), Singular> {
+pub fn check_wires_clear(a: &Coil, b: &Coil) -> Result<(), SingularPose> {
     if gap::wire_gap(a, b) > TOUCH_FRACTION * a.radius_m.min(b.radius_m) {
         Ok(())
     } else {
-        Err(Singular::WiresTouch)
+        Err(SingularPose::WiresTouch)
     }
 }

@@ -1,6 +1,6 @@
 //! A coil on a moving link, and the voltages that its motion induces.
 
-use super::coil::{Coil, Coupling};
+use super::coil::{Coil, CoilCoupling};
 use super::model::CoilModel;
 use crate::{Vec3, Wrench};
 
@@ -25,7 +25,7 @@ impl MovingCoil {
 
     /// Returns the rate of change of two coils' mutual inductance, in H/s. It equals the power of
     /// their loads at one ampere in each. `coupling` must have `other` as its coil b.
-    pub fn mutual_rate(&self, other: &Self, coupling: &Coupling) -> f64 {
+    pub fn mutual_rate(&self, other: &Self, coupling: &CoilCoupling) -> f64 {
         let on_self = self.reaction(other, coupling.on_b);
         coupling.on_b.force.dot(&(other.velocity - self.velocity))
             + coupling.on_b.torque.dot(&other.omega)

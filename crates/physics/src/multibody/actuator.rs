@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The properties of one coordinate of a joint. Units are radians and N·m, or metres and N.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: JointAxis
-pub struct Axis {
+pub struct JointAxis {
     /// The axis's name. It is empty for a modal coordinate, which is neither shown nor driven.
     pub name: String,
     /// The lower and the upper limit of the axis's position, if it has them.
@@ -21,7 +20,7 @@ pub struct Axis {
     pub motor: Option<Motor>,
 }
 
-impl Axis {
+impl JointAxis {
     /// Returns whether the axis is a coordinate of a flexible link's mode.
     pub fn is_modal(&self) -> bool {
         self.name.is_empty()
@@ -72,8 +71,7 @@ pub enum DriveMode {
 
 /// The command of one axis, and the state of its servo.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: JointDrive
-pub struct Drive {
+pub struct JointDrive {
     /// The quantity that is commanded.
     pub mode: DriveMode,
     /// The commanded value, in the unit that the mode implies.
@@ -98,7 +96,7 @@ impl Motor {
     }
 }
 
-impl Drive {
+impl JointDrive {
     /// Gives the axis a new command.
     pub fn set(&mut self, mode: DriveMode, target: f64) {
         self.mode = mode;
@@ -112,7 +110,7 @@ impl Drive {
 
     /// Returns the effort that the drive applies, within the limits of its motor and its servo.
     #[inline]
-    pub fn effort(&self, axis: &Axis, state: &JointState) -> f64 {
+    pub fn effort(&self, axis: &JointAxis, state: &JointState) -> f64 {
         let wanted = match (self.mode, &axis.motor) {
             (DriveMode::Free, _) | (DriveMode::Voltage, None) => return 0.0,
             (DriveMode::Voltage, Some(motor)) => motor.effort(self.target, state.velocity),

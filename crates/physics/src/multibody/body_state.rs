@@ -39,7 +39,7 @@ impl BodyState {
         let LinkageState {
             joints,
             drives,
-            loose,
+            free_links: loose,
             inputs,
             strains,
         } = linkage;
@@ -53,7 +53,7 @@ impl BodyState {
         self.accel_world = *accel_world;
         self.linkage.joints.clone_from(joints);
         self.linkage.drives.clone_from(drives);
-        self.linkage.loose.clone_from(loose);
+        self.linkage.free_links.clone_from(loose);
         self.linkage.inputs.clone_from(inputs);
         self.linkage.strains.clone_from(strains);
         self.fans.speeds_rad_s.clone_from(speeds_rad_s);
@@ -85,10 +85,10 @@ impl BodyState {
     pub fn place(&mut self, root: LinkState) {
         let old_root = self.root();
         let rotation = root.pose.rotation * self.pose.rotation.inverse();
-        for link in &mut self.linkage.loose {
+        for link in &mut self.linkage.free_links {
             let root_from_link = old_root.pose.inverse() * link.pose;
-            let before = old_root.carried(&root_from_link);
-            let after = root.carried(&root_from_link);
+            let before = old_root.attached_frame(&root_from_link);
+            let after = root.attached_frame(&root_from_link);
             *link = LinkState {
                 pose: after.pose,
                 velocity: after.velocity + rotation * (link.velocity - before.velocity),

@@ -9,7 +9,7 @@ use super::elements::{pure_force, pure_torque, weighted_sum};
 use super::kinematics::Kinematics;
 use super::layout::TreeLayout;
 use super::spatial_algebra::spatial;
-use super::{Frame, Linkage, LoopKind};
+use super::{Linkage, LoopKind, MovingFrame};
 use crate::{Vec3, Wrench};
 
 /// A pivot below this share of the largest belongs to a constraint that the others imply.
@@ -46,7 +46,7 @@ struct LoopConstraint {
 impl LoopConstraint {
     /// Returns the constraint that two frames' origins coincide along one world axis.
     #[inline]
-    fn coincident(a: &Frame, b: &Frame, axis: usize) -> Self {
+    fn coincident(a: &MovingFrame, b: &MovingFrame, axis: usize) -> Self {
         Self {
             unit_load: pure_force(Vec3::ith(axis, 1.0)),
             error: (b.origin - a.origin)[axis],
@@ -56,7 +56,7 @@ impl LoopConstraint {
 
     /// Returns the constraint u·v = 0 between an axis u of one frame and an axis v of the other.
     #[inline]
-    fn perpendicular(a: &Frame, b: &Frame, [a_axis, b_axis]: [usize; 2]) -> Self {
+    fn perpendicular(a: &MovingFrame, b: &MovingFrame, [a_axis, b_axis]: [usize; 2]) -> Self {
         let u = a.axis(a_axis);
         let v = b.axis(b_axis);
         let normal = v.cross(&u);

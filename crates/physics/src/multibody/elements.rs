@@ -1,6 +1,6 @@
 //! The passive elements between a body's links: springs, bushings, gears and loop closures.
 
-use super::{Frame, JointState};
+use super::{JointState, MovingFrame};
 use crate::{LinkId, Pose, Vec3, Wrench};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,8 +17,7 @@ pub struct SpringDamper {
 
 /// The springs that stand in for an ideal joint, in the directions that the joint blocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: JointCoupling
-pub struct Coupling {
+pub struct JointCoupling {
     /// The spring against translation.
     pub linear: SpringDamper,
     /// The spring against rotation.
@@ -42,8 +41,7 @@ pub struct JointSpring {
     /// The value of the sum at which the spring is relaxed.
     pub rest: f64,
     /// The spring's stiffness and damping.
-    // RENAME: spring
-    pub rates: SpringDamper,
+    pub spring: SpringDamper,
 }
 
 /// A spring that acts along the line between two points.
@@ -54,8 +52,7 @@ pub struct LineSpring {
     /// The length at which the spring is relaxed.
     pub rest_length_m: f64,
     /// The spring's stiffness and damping.
-    // RENAME: spring
-    pub rates: SpringDamper,
+    pub spring: SpringDamper,
 }
 
 /// A compliant joint that holds one frame to another in up to six directions.
@@ -85,8 +82,7 @@ pub enum LoopKind {
 
 /// The joint of a kinematic loop that was cut to leave a tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: LoopClosure
-pub struct Loop {
+pub struct LoopClosure {
     /// The loop's name, for messages.
     pub name: String,
     /// The frames on the two sides of the cut.
@@ -94,7 +90,7 @@ pub struct Loop {
     /// The motion that the cut joint allows.
     pub kind: LoopKind,
     /// The springs that close the loop. With `None`, constraints close it.
-    pub coupling: Option<Coupling>,
+    pub coupling: Option<JointCoupling>,
 }
 
 /// An element that holds Σ ratio·position at an offset: a mimic joint, a gear pair or a
@@ -109,8 +105,7 @@ pub struct Gear {
     /// The value at which the sum is held. With `None`, it is whatever the joints start at.
     pub offset: Option<f64>,
     /// The compliance of the gear. With `None`, the gear is a rigid constraint.
-    // RENAME: spring
-    pub rates: Option<SpringDamper>,
+    pub spring: Option<SpringDamper>,
     /// The load beyond which the gear slips, if it can.
     pub capacity: Option<f64>,
     /// The index of the input that scales the capacity, from 0 to 1.
@@ -131,8 +126,8 @@ impl SpringDamper {
 impl Attachment {
     /// Returns the attachment's frame in the world, given the frames of all links.
     #[inline(always)]
-    pub(super) fn frame(&self, links: &[Frame]) -> Frame {
-        links[self.link.0].carried(&self.link_from_frame)
+    pub(super) fn frame(&self, links: &[MovingFrame]) -> MovingFrame {
+        links[self.link.0].attached_frame(&self.link_from_frame)
     }
 }
 
@@ -166,12 +161,12 @@ pub(super) fn pure_torque(torque: Vec3) -> Wrench {
 
 impl LineSpring {
     /// Returns the spring's load on its second end, about that end's origin.
-    pub(super) fn load(&self, [a, b]: &[Frame; 2]) -> Wrench {
+    pub(super) fn load(&self, [a, b]: &[MovingFrame; 2]) -> Wrench {
         let offset = b.origin - a.origin;
         let line = offset.try_normalize(0.0).unwrap_or_default();
         let stretch = offset.dot(&line) - self.rest_length_m;
         let rate = (b.velocity - a.velocity).dot(&line);
-        pure_force(line * self.rates.force(stretch, rate))
+        pure_force(line * self.spring.force(stretch, rate))
     }
 }
 
@@ -179,14 +174,14 @@ impl Bushing {
     /// Returns the angle by which the second frame is twisted about x from the first, after any
     /// swing.
     #[inline]
-    pub(super) fn twist_rad([a, b]: &[Frame; 2]) -> f64 {
+    pub(super) fn twist_rad([a, b]: &[MovingFrame; 2]) -> f64 {
         let sine = a.axis(2).dot(&b.axis(1)) - a.axis(1).dot(&b.axis(2));
         let cosine = a.axis(1).dot(&b.axis(1)) + a.axis(2).dot(&b.axis(2));
         sine.atan2(cosine)
     }
 
     /// Returns the bushing's load on its second end, about that end's origin.
-    pub(crate) fn load(&self, ends @ [a, b]: &[Frame; 2]) -> Wrench {
+    pub(crate) fn load(&self, ends @ [a, b]: &[MovingFrame; 2]) -> Wrench {
         let offset = a.axes.tr_mul(&(b.origin - a.origin));
         let rate = a.axes.tr_mul(&(b.velocity - a.velocity_at(b.origin)));
         let force =
@@ -208,10 +203,10 @@ impl Bushing {
     }
 }
 
-impl Loop {
+impl LoopClosure {
     /// Returns the bushing that closes the loop, or `None` if constraints close it.
     pub(super) fn bushing(&self) -> Option<Bushing> {
-        let Coupling { linear, angular } = self.coupling?;
+        let JointCoupling { linear, angular } = self.coupling?;
         let free = SpringDamper::default();
         let (twist, swing) = match self.kind {
             LoopKind::Ball => (free, free),

@@ -1,7 +1,7 @@
 //! The potential energy that a mechanism's springs store.
 
 use super::elements::weighted_sum;
-use super::{Attachment, Bushing, Frame, JointState, Linkage, SpringDamper};
+use super::{Attachment, Bushing, JointState, Linkage, MovingFrame, SpringDamper};
 use crate::LinkState;
 
 fn elastic_energy(spring: SpringDamper, stretch: f64) -> f64 {
@@ -13,7 +13,9 @@ impl Linkage {
     /// the joints that are couplings are left out.
     pub(crate) fn spring_energy_j(&self, joints: &[JointState], links: &[LinkState]) -> f64 {
         let frames = |ends: &[Attachment; 2]| {
-            ends.map(|end| Frame::from(&links[end.link.0].carried(&end.link_from_frame)))
+            ends.map(|end| {
+                MovingFrame::from(&links[end.link.0].attached_frame(&end.link_from_frame))
+            })
         };
         let stops = self.axes.iter().zip(joints).filter_map(|(axis, joint)| {
             let [lower, upper] = axis.limits?;
@@ -22,12 +24,12 @@ impl Linkage {
         });
         let joint_springs = self.joint_springs.iter().map(|spring| {
             let sum = weighted_sum(spring.terms.iter().copied(), joints);
-            elastic_energy(spring.rates, sum.position - spring.rest)
+            elastic_energy(spring.spring, sum.position - spring.rest)
         });
         let line_springs = self.line_springs.iter().map(|spring| {
             let [a, b] = frames(&spring.ends);
             let length_m = (b.origin - a.origin).norm();
-            elastic_energy(spring.rates, length_m - spring.rest_length_m)
+            elastic_energy(spring.spring, length_m - spring.rest_length_m)
         });
         let bushings = self
             .all_bushings()
@@ -37,7 +39,7 @@ impl Linkage {
     }
 }
 
-fn bushing_energy_j(bushing: &Bushing, ends @ [a, b]: &[Frame; 2]) -> f64 {
+fn bushing_energy_j(bushing: &Bushing, ends @ [a, b]: &[MovingFrame; 2]) -> f64 {
     let offset = a.axes.tr_mul(&(b.origin - a.origin));
     let linear: f64 = (0..3)
         .map(|axis| elastic_energy(bushing.linear[axis], offset[axis]))

@@ -11,8 +11,8 @@ use super::forces::MechanismLoads;
 use super::kinematics::Kinematics;
 use super::layout::TreeLayout;
 use super::spatial_algebra::{SpatialInertia, SpatialVector, spatial};
-use super::{Formalism, Frame, Freedom, JointState, LinkageState, Road};
-use crate::spatial::{rotation_vector_rate, shorten};
+use super::{AxisMotion, Formalism, JointState, LinkageState, MovingFrame, Road};
+use crate::spatial::{rotation_vector_rate, wrap_rotation_vector};
 use crate::{
     BodyState, LinkState, MassProperties, Mechanism, Pose, Quat, Vec3, Wrench, rotation_vector,
 };
@@ -67,8 +67,7 @@ impl MassSolver {
 ///
 /// Its methods take the mechanism that it was made from.
 #[derive(Clone)]
-// RENAME: MultibodyDynamics
-pub struct Engine {
+pub struct MultibodyDynamics {
     /// The trees, and the numbering of the coordinates.
     pub(super) layout: TreeLayout,
     /// The results of the last forward kinematics.
@@ -98,7 +97,7 @@ fn set_vec3(values: &mut [f64], first: usize, vector: Vec3) {
     values[first..first + 3].copy_from_slice(vector.as_slice());
 }
 
-impl Engine {
+impl MultibodyDynamics {
     /// Allocates the equations of motion of a mechanism.
     pub fn new(mechanism: &Mechanism) -> Self {
         let linkage = &mechanism.linkage;
@@ -120,11 +119,11 @@ impl Engine {
         }
         Self {
             kinematics: Kinematics {
-                links: vec![Frame::default(); links],
+                links: vec![MovingFrame::default(); links],
                 joints: vec![JointState::default(); axes],
                 subspaces,
-                ideal: vec![Frame::default(); links],
-                coupled_axes: vec![Freedom::default(); axes],
+                ideal: vec![MovingFrame::default(); links],
+                coupled_axes: vec![AxisMotion::default(); axes],
             },
             forces: MechanismLoads {
                 on_links: vec![Wrench::default(); links],
@@ -169,7 +168,7 @@ impl Engine {
     }
 
     /// Returns each link's frame, from the last forward kinematics.
-    pub fn links(&self) -> &[Frame] {
+    pub fn links(&self) -> &[MovingFrame] {
         &self.kinematics.links
     }
 
@@ -191,14 +190,14 @@ impl Engine {
     pub fn pack(&mut self, mechanism: &Mechanism, state: &BodyState, y: &mut [f64]) {
         let root = state.root();
         let first_velocity = self.layout.position_count;
-        self.kinematics.links[0] = Frame::from(&root);
+        self.kinematics.links[0] = MovingFrame::from(&root);
         for (axis, joint) in state.linkage.joints.iter().enumerate() {
             y[axis] = joint.position;
             if let Some(index) = self.axis_velocity(axis) {
                 y[index] = joint.velocity;
             }
         }
-        let tree_roots = std::iter::once(&root).chain(&state.linkage.loose);
+        let tree_roots = std::iter::once(&root).chain(&state.linkage.free_links);
         for (tree, link) in self.layout.trees.iter().zip(tree_roots) {
             let Some(first) = self.layout.links[tree.root.0].free_pose else {
                 continue;
@@ -209,7 +208,7 @@ impl Engine {
             set_vec3(y, first_velocity + tree.dofs.start + 3, link.omega);
         }
         y[self.velocities().end..self.state_size()].copy_from_slice(&state.linkage.strains);
-        self.locate(mechanism, y);
+        self.forward_kinematics(mechanism, y);
     }
 
     /// Writes `y` into `state`. Forward kinematics must last have been run on this `y`.
@@ -236,7 +235,7 @@ impl Engine {
                 omega: frame.omega,
             };
             match index.checked_sub(1) {
-                Some(loose) => state.linkage.loose[loose] = link,
+                Some(loose) => state.linkage.free_links[loose] = link,
                 None => state.set_root(link),
             }
         }
@@ -244,8 +243,7 @@ impl Engine {
 
     /// Computes every link's pose, velocity and bias acceleration, and every DOF's motion subspace,
     /// in one pass outward from the roots.
-    // RENAME: forward_kinematics
-    pub fn locate(&mut self, mechanism: &Mechanism, y: &[f64]) {
+    pub fn forward_kinematics(&mut self, mechanism: &Mechanism, y: &[f64]) {
         let layout = &self.layout;
         let kinematics = &mut self.kinematics;
         let velocities = &y[layout.position_count..];
@@ -258,12 +256,12 @@ impl Engine {
         }
         for (link, indices) in layout.links.iter().enumerate() {
             if let Some(first) = indices.free_pose {
-                kinematics.links[link] = Frame {
+                kinematics.links[link] = MovingFrame {
                     axes: Rotation3::new(vec3_at(y, first + 3)).into_inner(),
                     origin: vec3_at(y, first),
                     velocity: vec3_at(velocities, indices.dofs.start),
                     omega: vec3_at(velocities, indices.dofs.start + 3),
-                    ..Frame::default()
+                    ..MovingFrame::default()
                 };
             }
             let Some(joint) = mechanism.linkage.parent_joint(link) else {
@@ -289,7 +287,7 @@ impl Engine {
                 let velocity = child.velocity - ideal.velocity_at(child.origin);
                 let omega = child.omega - ideal.omega;
                 for axis in axes {
-                    let Freedom { slide, turn } = &kinematics.coupled_axes[axis];
+                    let AxisMotion { slide, turn } = &kinematics.coupled_axes[axis];
                     kinematics.joints[axis].velocity = slide.dot(&velocity) + turn.dot(&omega);
                 }
                 kinematics.ideal[link] = ideal;
@@ -300,8 +298,7 @@ impl Engine {
     /// Computes y′ = f(y) into `rates`: the forward dynamics. Forward kinematics must last have
     /// been run on this `y`. `external_loads` has a load for each link, in world axes about its
     /// centre of mass.
-    // RENAME: derivatives
-    pub fn rates(
+    pub fn derivatives(
         &mut self,
         mechanism: &Mechanism,
         state: &LinkageState,
@@ -363,12 +360,11 @@ impl Engine {
     /// Corrects `y` after a step: closes the loops again, by the change of least kinetic energy,
     /// and keeps rotation vectors short. Returns whether `y` may have changed, in which case
     /// forward kinematics must be run again.
-    // RENAME: project_state
-    pub(crate) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
+    pub(crate) fn project_state(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
         // A Runge–Kutta step keeps a gear's constraint by itself, since that is linear.
         let mut has_changed = mechanism.linkage.rigid_loops().next().is_some();
         if has_changed {
-            self.locate(mechanism, y);
+            self.forward_kinematics(mechanism, y);
             self.factor_mass_matrix(mechanism);
             self.factor_constraints(mechanism);
             self.close_loops(mechanism, y);
@@ -379,7 +375,7 @@ impl Engine {
         let free_rotations = links.filter_map(|indices| Some(indices.free_pose? + 3));
         for first in mechanism.linkage.ball_axes().chain(free_rotations) {
             let before = vec3_at(y, first);
-            shorten(&mut y[first..first + 3]);
+            wrap_rotation_vector(&mut y[first..first + 3]);
             has_changed |= vec3_at(y, first) != before;
         }
         has_changed
@@ -391,7 +387,7 @@ impl Engine {
         let mut momentum = Wrench::default();
         let mut locked = MassProperties::default();
         for (link, frame) in mechanism.links.iter().zip(&self.kinematics.links) {
-            let mut mass = link.mass.turned(&frame.axes);
+            let mut mass = link.mass.rotated(&frame.axes);
             let linear = frame.velocity_at(frame.origin + mass.com_m) * mass.mass_kg;
             mass.com_m += frame.origin - point;
             momentum += Wrench {
@@ -485,7 +481,7 @@ impl Engine {
             .zip(&self.kinematics.links)
             .enumerate()
         {
-            let mass = link.mass.turned(&frame.axes);
+            let mass = link.mass.rotated(&frame.axes);
             self.masses[index] = mass;
             let dofs = self.layout.links[index].dofs.clone();
             if let Some((last, others)) = self.solver.inertias[dofs].split_last_mut() {

@@ -4,15 +4,14 @@
 //! gears hold the points' coordinates equal. So the dynamics need nothing new, and the coupling
 //! with rigid motion conserves momentum and energy.
 
-use super::{Freedom, Gear, JointKind, JointSpring, Linkage, SpringDamper};
+use super::{AxisMotion, Gear, JointKind, JointSpring, Linkage, SpringDamper};
 use crate::{Link, LinkId, MassProperties, Mechanism, Pose, Vec3};
 use nalgebra::DMatrix;
 
 /// One mode of vibration of a flexible link, normalised to unit modal mass. Its vectors are in that
 /// link's frame.
 #[derive(Clone, Debug)]
-// RENAME: FlexibleMode
-pub struct Mode {
+pub struct FlexibleMode {
     /// The mode's natural frequency.
     pub frequency_rad_s: f64,
     /// The mode's damping, as a fraction of critical damping.
@@ -23,7 +22,7 @@ pub struct Mode {
     /// the modes of a free body.
     pub angular_momentum: Vec3,
     /// The mode's shape at each attachment point.
-    pub shapes: Vec<Freedom>,
+    pub shapes: Vec<AxisMotion>,
 }
 
 /// Why a set of modes cannot be those of a link.
@@ -42,7 +41,7 @@ pub enum ModeError {
 /// A link that moves with the modes, and the shape of each mode there.
 struct ModalPoint {
     link: LinkId,
-    shapes: Vec<Freedom>,
+    shapes: Vec<AxisMotion>,
 }
 
 /// Makes the link `flexible` deform by `modes`. `points` are its attachment points: links whose
@@ -51,7 +50,7 @@ pub fn add_modes(
     mechanism: &mut Mechanism,
     flexible: LinkId,
     points: &[LinkId],
-    modes: &[Mode],
+    modes: &[FlexibleMode],
 ) -> Result<(), ModeError> {
     let mut modal_points = Vec::new();
     for (index, &link) in points.iter().enumerate() {
@@ -59,8 +58,9 @@ pub fn add_modes(
         modal_points.push(ModalPoint { link, shapes });
     }
     let mut modal_mass = DMatrix::identity(modes.len(), modes.len());
-    let has_momentum =
-        |mode: &Mode| mode.momentum != Vec3::zeros() || mode.angular_momentum != Vec3::zeros();
+    let has_momentum = |mode: &FlexibleMode| {
+        mode.momentum != Vec3::zeros() || mode.angular_momentum != Vec3::zeros()
+    };
     if modes.iter().any(has_momentum) {
         let point = add_mass_point(mechanism, flexible, modes)?;
         modal_mass -= DMatrix::from_fn(modes.len(), modes.len(), |row, column| {
@@ -84,18 +84,18 @@ pub fn add_modes(
 fn add_mass_point(
     mechanism: &mut Mechanism,
     flexible: LinkId,
-    modes: &[Mode],
+    modes: &[FlexibleMode],
 ) -> Result<ModalPoint, ModeError> {
     let mass = std::mem::take(&mut mechanism.links[flexible.0].mass);
     let inverse_inertia = mass
         .inertia_kg_m2
         .try_inverse()
         .ok_or(ModeError::NoInertia)?;
-    let rigid_motion = |mode: &Mode| Freedom {
+    let rigid_motion = |mode: &FlexibleMode| AxisMotion {
         slide: mode.momentum / mass.mass_kg,
         turn: inverse_inertia * mode.angular_momentum,
     };
-    let shapes: Vec<Freedom> = modes.iter().map(rigid_motion).collect();
+    let shapes: Vec<AxisMotion> = modes.iter().map(rigid_motion).collect();
     let link = LinkId(mechanism.links.len());
     let com_m = Vec3::zeros();
     mechanism.links.push(Link {
@@ -112,12 +112,12 @@ fn add_mass_point(
 fn set_modal_axes(linkage: &mut Linkage, points: &[ModalPoint], to_modal: &DMatrix<f64>) {
     for point in points {
         let joint = &mut linkage.joints[point.link.0 - 1];
-        let mix = |column: usize, part: fn(&Freedom) -> Vec3| {
+        let mix = |column: usize, part: fn(&AxisMotion) -> Vec3| {
             let shapes = point.shapes.iter().enumerate();
             let terms = shapes.map(|(row, shape)| part(shape) * to_modal[(row, column)]);
             joint.origin.rotation.inverse_transform_vector(&terms.sum())
         };
-        let motions = (0..to_modal.ncols()).map(|column| Freedom {
+        let motions = (0..to_modal.ncols()).map(|column| AxisMotion {
             slide: mix(column, |shape| shape.slide),
             turn: mix(column, |shape| shape.turn),
         });
@@ -133,7 +133,7 @@ fn set_modal_axes(linkage: &mut Linkage, points: &[ModalPoint], to_modal: &DMatr
 fn add_modal_elements(
     linkage: &mut Linkage,
     points: &[ModalPoint],
-    modes: &[Mode],
+    modes: &[FlexibleMode],
     to_modal: &DMatrix<f64>,
 ) {
     let first_axis = |point: &ModalPoint| linkage.joints[point.link.0 - 1].first_axis;
@@ -150,7 +150,7 @@ fn add_modal_elements(
         linkage.joint_springs.push(JointSpring {
             terms,
             rest: 0.0,
-            rates: SpringDamper {
+            spring: SpringDamper {
                 stiffness: mode.frequency_rad_s.powi(2),
                 damping: 2.0 * mode.damping_ratio * mode.frequency_rad_s,
             },

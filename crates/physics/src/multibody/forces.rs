@@ -3,7 +3,7 @@
 
 use super::elements::weighted_sum;
 use super::kinematics::Kinematics;
-use super::{Attachment, Coupling, Frame, Gear, Linkage, LinkageState, Road};
+use super::{Attachment, Gear, JointCoupling, Linkage, LinkageState, MovingFrame, Road};
 use crate::{Vec3, Wrench};
 
 /// The sums of the loads on a mechanism's links and axes.
@@ -37,7 +37,9 @@ impl MechanismLoads {
         for spring in &linkage.joint_springs {
             let terms = spring.terms.iter().copied();
             let sum = weighted_sum(terms.clone(), &kinematics.joints);
-            let effort = spring.rates.force(sum.position - spring.rest, sum.velocity);
+            let effort = spring
+                .spring
+                .force(sum.position - spring.rest, sum.velocity);
             self.add_along(terms, effort);
         }
         for (index, gear) in linkage.gears.iter().enumerate() {
@@ -97,7 +99,7 @@ impl MechanismLoads {
         inputs: &[f64],
         kinematics: &Kinematics,
     ) -> f64 {
-        let Some(spring) = gear.rates else {
+        let Some(spring) = gear.spring else {
             return 0.0;
         };
         let (factor, capacity) = gear.setting(inputs);
@@ -119,7 +121,7 @@ impl MechanismLoads {
         for (joint, link) in linkage.joints.iter().zip(1..) {
             let coupling = match joint.coupling {
                 Some(coupling) if with_springs => coupling,
-                Some(_) => Coupling::default(),
+                Some(_) => JointCoupling::default(),
                 None => continue,
             };
             let ideal = &kinematics.ideal[link];
@@ -157,7 +159,7 @@ impl MechanismLoads {
 
     /// Adds a load that acts on `link` at `point`, in the world.
     #[inline]
-    pub fn add_at(&mut self, link: usize, load: Wrench, point: Vec3, links: &[Frame]) {
+    pub fn add_at(&mut self, link: usize, load: Wrench, point: Vec3, links: &[MovingFrame]) {
         self.on_links[link] += load.shifted(links[link].origin - point);
     }
 
@@ -167,8 +169,8 @@ impl MechanismLoads {
     pub fn add_between(
         &mut self,
         ends: &[Attachment; 2],
-        links: &[Frame],
-        load: impl FnOnce(&[Frame; 2]) -> Wrench,
+        links: &[MovingFrame],
+        load: impl FnOnce(&[MovingFrame; 2]) -> Wrench,
     ) {
         let frames = [ends[0].frame(links), ends[1].frame(links)];
         let load = load(&frames);

@@ -1,7 +1,7 @@
 //! A joint, and the forward kinematics that carry a frame across it from parent to child.
 
-use super::Coupling;
-use crate::frame::Frame;
+use super::JointCoupling;
+use crate::frame::MovingFrame;
 use crate::link::JointState;
 use crate::{LinkId, Pose, Vec3};
 use nalgebra::Rotation3;
@@ -23,7 +23,7 @@ pub struct Joint {
     pub first_axis: usize,
     /// If this is set, the child is a free link, held by springs in the directions that the joint
     /// blocks.
-    pub coupling: Option<Coupling>,
+    pub coupling: Option<JointCoupling>,
 }
 
 /// The motion that a joint allows.
@@ -31,7 +31,7 @@ pub struct Joint {
 pub enum JointKind {
     /// A chain of single axes, each in the frame that the one before it leaves. A revolute or a
     /// prismatic joint has one.
-    Series(Vec<Freedom>),
+    Series(Vec<AxisMotion>),
     /// A spherical joint. Its positions are a rotation vector, and its velocities are in the
     /// child's axes.
     Ball,
@@ -42,8 +42,7 @@ pub enum JointKind {
 /// The motion that one unit of a joint coordinate causes: a translation, then a rotation. Only a
 /// flexible mode has both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: AxisMotion
-pub struct Freedom {
+pub struct AxisMotion {
     /// The translation per unit of the coordinate. It is zero for a revolute axis.
     pub slide: Vec3,
     /// The rotation vector per unit of the coordinate. It is zero for a prismatic axis.
@@ -62,13 +61,12 @@ impl Joint {
     }
 
     /// Returns whether the joint's child is a free link, and so the root of a separate tree.
-    // RENAME: has_free_child
-    pub fn is_loose(&self) -> bool {
+    pub fn has_free_child(&self) -> bool {
         self.coupling.is_some() || self.kind == JointKind::Floating
     }
 }
 
-impl Frame {
+impl MovingFrame {
     /// Returns the frame of the joint's child, given its parent's. `visit_axis` is called with each
     /// axis's index in the joint, its motion in world axes, and the point that it turns about.
     #[inline(always)]
@@ -76,9 +74,9 @@ impl Frame {
         self,
         joint: &Joint,
         states: &[JointState],
-        mut visit_axis: impl FnMut(usize, Freedom, Vec3),
+        mut visit_axis: impl FnMut(usize, AxisMotion, Vec3),
     ) -> Self {
-        let mut frame = self.carried(&joint.origin);
+        let mut frame = self.attached_frame(&joint.origin);
         match &joint.kind {
             JointKind::Series(freedoms) => {
                 for (index, (freedom, state)) in freedoms.iter().zip(states).enumerate() {
@@ -90,7 +88,7 @@ impl Frame {
                 frame.axes *= Rotation3::new(rotation_vector).into_inner();
                 frame.spin(frame.axes * Vec3::from_fn(|index, _| states[index].velocity));
                 for index in 0..3 {
-                    let freedom = Freedom {
+                    let freedom = AxisMotion {
                         slide: Vec3::zeros(),
                         turn: frame.axis(index),
                     };
@@ -104,8 +102,8 @@ impl Frame {
 
     /// Moves the frame along one axis, and returns that axis's motion in world axes.
     #[inline(always)]
-    fn advance(&mut self, freedom: &Freedom, state: &JointState) -> Freedom {
-        let mut in_world = Freedom::default();
+    fn advance(&mut self, freedom: &AxisMotion, state: &JointState) -> AxisMotion {
+        let mut in_world = AxisMotion::default();
         if freedom.slide != Vec3::zeros() {
             in_world.slide = self.axes * freedom.slide;
             self.shift(in_world.slide * state.position);

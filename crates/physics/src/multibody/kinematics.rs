@@ -2,14 +2,14 @@
 
 use super::layout::TreeLayout;
 use super::spatial_algebra::SpatialVector;
-use super::{Frame, Freedom, JointState};
+use super::{AxisMotion, JointState, MovingFrame};
 use crate::Vec3;
 
 /// The poses and velocities of a mechanism's parts, for one state vector.
 #[derive(Clone)]
 pub(super) struct Kinematics {
     /// The frame of each link.
-    pub links: Vec<Frame>,
+    pub links: Vec<MovingFrame>,
     /// The position and the velocity of each axis.
     pub joints: Vec<JointState>,
     /// The motion subspace S of each DOF: the spatial velocity that a unit rate of it causes, about
@@ -17,9 +17,9 @@ pub(super) struct Kinematics {
     pub subspaces: Vec<SpatialVector>,
     /// For each link on a coupling, the frame in which an ideal joint would hold it, moving as one
     /// with the parent.
-    pub ideal: Vec<Frame>,
+    pub ideal: Vec<MovingFrame>,
     /// For each axis of a coupling, its motion in world axes.
-    pub coupled_axes: Vec<Freedom>,
+    pub coupled_axes: Vec<AxisMotion>,
 }
 
 impl Kinematics {

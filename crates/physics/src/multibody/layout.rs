@@ -23,8 +23,7 @@ pub(super) struct Dof {
 
 /// A kinematic tree: links that ideal joints hold together.
 #[derive(Clone, Debug)]
-// RENAME: KinematicTree
-pub struct Subsystem {
+pub struct KinematicTree {
     /// The tree's first link, which is free or fixed to the world.
     pub root: LinkId,
     /// All links of the tree, each after its parent.
@@ -51,7 +50,7 @@ pub(super) struct LinkIndices {
 #[derive(Clone)]
 pub(super) struct TreeLayout {
     /// The trees: that of the root link, then one for each other free link.
-    pub trees: Vec<Subsystem>,
+    pub trees: Vec<KinematicTree>,
     /// The coordinates of each link.
     pub links: Vec<LinkIndices>,
     /// All degrees of freedom, tree by tree.
@@ -63,8 +62,7 @@ pub(super) struct TreeLayout {
 }
 
 /// Returns the kinematic trees that a mechanism is cut into.
-// RENAME: kinematic_trees
-pub fn subsystems(mechanism: &Mechanism) -> Vec<Subsystem> {
+pub fn kinematic_trees(mechanism: &Mechanism) -> Vec<KinematicTree> {
     TreeLayout::new(mechanism).trees
 }
 
@@ -76,7 +74,7 @@ impl TreeLayout {
         let mut members = vec![vec![0]];
         for (joint, link) in linkage.joints.iter().zip(1..) {
             let mut tree = links[joint.parent.0].tree;
-            if joint.is_loose() {
+            if joint.has_free_child() {
                 tree = members.len();
                 members.push(Vec::new());
             }
@@ -104,7 +102,7 @@ impl TreeLayout {
                 Formalism::Auto => Formalism::Recursive,
                 chosen => chosen,
             };
-            layout.trees.push(Subsystem {
+            layout.trees.push(KinematicTree {
                 root: LinkId(tree[0]),
                 links: tree.into_iter().map(LinkId).collect(),
                 dofs,
@@ -118,7 +116,7 @@ impl TreeLayout {
         let first = self.dofs.len();
         match mechanism.linkage.parent_joint(link) {
             None if mechanism.fixed => {}
-            Some(joint) if !joint.is_loose() => {
+            Some(joint) if !joint.has_free_child() => {
                 let mut parent = self.last_dof(joint.parent.0);
                 for axis in joint.axes() {
                     let armature = mechanism.linkage.axes[axis].armature;
@@ -152,7 +150,7 @@ impl TreeLayout {
 
     /// Returns the tree that a link belongs to.
     #[inline]
-    pub fn tree_of(&self, link: usize) -> &Subsystem {
+    pub fn tree_of(&self, link: usize) -> &KinematicTree {
         &self.trees[self.links[link].tree]
     }
 

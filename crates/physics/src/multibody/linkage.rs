@@ -1,7 +1,8 @@
 //! The joints of one body and all that acts between its links, with their state.
 
 use super::{
-    Axis, Bushing, Drive, Gear, Joint, JointKind, JointSpring, JointState, LineSpring, Loop, Tyre,
+    Bushing, Gear, Joint, JointAxis, JointDrive, JointKind, JointSpring, JointState, LineSpring,
+    LoopClosure, Tyre,
 };
 use crate::{LinkId, LinkState, Pose};
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ pub struct Linkage {
     /// The joints, of which joint i carries link i + 1.
     pub joints: Vec<Joint>,
     /// The axes of all joints, in the order of the joints.
-    pub axes: Vec<Axis>,
+    pub axes: Vec<JointAxis>,
     /// The formalism that was asked for each link. A tree takes that of its root.
     pub formalisms: Vec<Formalism>,
     /// The springs that act on joint coordinates.
@@ -22,7 +23,7 @@ pub struct Linkage {
     /// The springs that act between two frames in all six directions.
     pub bushings: Vec<Bushing>,
     /// The joints that close kinematic loops.
-    pub loops: Vec<Loop>,
+    pub loops: Vec<LoopClosure>,
     /// The gears, clutches and brakes, and the dry friction of joints.
     pub gears: Vec<Gear>,
     /// The tyres that roll on the road.
@@ -30,7 +31,7 @@ pub struct Linkage {
     /// The names of the numbers that work clutches, brakes and gearboxes.
     pub inputs: Vec<String>,
     /// The limits on the integrator's steps while the body touches nothing.
-    pub stepping: Stepping,
+    pub stepping: StepLimits,
 }
 
 /// The algorithm that solves a kinematic tree's forward dynamics.
@@ -61,8 +62,7 @@ impl Formalism {
 
 /// The limits on a sub-step of a body that touches nothing. Error control shortens it further.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: StepLimits
-pub struct Stepping {
+pub struct StepLimits {
     /// The longest step of any method.
     pub max_step_s: f64,
     /// The longest explicit step, which must also be stable with the planned servos (see
@@ -80,11 +80,10 @@ pub struct Stepping {
 
 const DEFAULT_STEP_S: f64 = 0.004;
 
-impl Stepping {
+impl StepLimits {
     /// Returns the longest explicit step. `is_driven` says whether a servo that was not planned is
     /// on.
-    // RENAME: max_explicit_step_s
-    pub(crate) fn longest_step_s(&self, is_driven: bool) -> f64 {
+    pub(crate) fn max_explicit_step_s(&self, is_driven: bool) -> f64 {
         if is_driven {
             self.driven_step_s
         } else {
@@ -96,13 +95,13 @@ impl Stepping {
     /// `spin_rad_s`.
     pub fn substeps(&self, tick_s: f64, is_driven: bool, spin_rad_s: f64) -> f64 {
         let steps_per_s =
-            (1.0 / self.longest_step_s(is_driven)).max(spin_rad_s / self.max_turn_rad);
+            (1.0 / self.max_explicit_step_s(is_driven)).max(spin_rad_s / self.max_turn_rad);
         // The allowance keeps rounding from adding a step.
         (tick_s * steps_per_s - 1e-9).ceil().max(1.0)
     }
 }
 
-impl Default for Stepping {
+impl Default for StepLimits {
     fn default() -> Self {
         Self {
             max_step_s: DEFAULT_STEP_S,
@@ -121,10 +120,9 @@ pub struct LinkageState {
     /// The position and the velocity of each axis.
     pub joints: Vec<JointState>,
     /// The command and the servo state of each axis.
-    pub drives: Vec<Drive>,
+    pub drives: Vec<JointDrive>,
     /// The state of each free link, which is one whose joint is floating or a coupling.
-    // RENAME: free_links
-    pub loose: Vec<LinkState>,
+    pub free_links: Vec<LinkState>,
     /// The value of each of [`Linkage::inputs`].
     pub inputs: Vec<f64>,
     /// The twist of each gear, then the two deflections of each tyre's tread.
@@ -145,7 +143,7 @@ impl Linkage {
         };
         let count = joint.axes().len();
         for number in 1..=count {
-            let mut axis = Axis::default();
+            let mut axis = JointAxis::default();
             axis.name += name;
             if count > 1 {
                 axis.name += &format!("/{number}");
@@ -156,7 +154,7 @@ impl Linkage {
     }
 
     /// Returns the axes that are shown and can be driven, each with its index.
-    pub fn named_axes(&self) -> impl Iterator<Item = (usize, &Axis)> + Clone {
+    pub fn named_axes(&self) -> impl Iterator<Item = (usize, &JointAxis)> + Clone {
         let axes = self.axes.iter().enumerate();
         axes.filter(|(_, axis)| !axis.is_modal())
     }
@@ -177,20 +175,20 @@ impl Linkage {
 
     /// Returns the loops that are closed by constraints.
     #[inline]
-    pub(super) fn rigid_loops(&self) -> impl Iterator<Item = &Loop> {
+    pub(super) fn rigid_loops(&self) -> impl Iterator<Item = &LoopClosure> {
         self.loops.iter().filter(|cut| cut.coupling.is_none())
     }
 
     /// Returns the gears that are constraints.
     #[inline]
     pub(super) fn rigid_gears(&self) -> impl Iterator<Item = &Gear> {
-        self.gears.iter().filter(|gear| gear.rates.is_none())
+        self.gears.iter().filter(|gear| gear.spring.is_none())
     }
 
     /// Returns the bushings, then those that stand in for the loops which are closed by couplings.
     #[inline]
     pub(super) fn all_bushings(&self) -> impl Iterator<Item = Bushing> {
-        let closures = self.loops.iter().filter_map(Loop::bushing);
+        let closures = self.loops.iter().filter_map(LoopClosure::bushing);
         self.bushings.iter().copied().chain(closures)
     }
 

@@ -43,8 +43,7 @@ pub(super) fn prismatic_axes(mechanism: &Mechanism) -> Vec<bool> {
 }
 
 /// Returns whether a prismatic axis can go further than [`max_inertias`] allows for.
-// RENAME: has_unbounded_travel
-pub(crate) fn can_outgrow_its_gains(mechanism: &Mechanism) -> bool {
+pub(crate) fn has_unbounded_travel(mechanism: &Mechanism) -> bool {
     let is_prismatic = prismatic_axes(mechanism);
     let is_short = |[lower, upper]: [f64; 2]| lower.abs().max(upper.abs()) <= MAX_TRAVEL_M;
     let mut axes = mechanism.linkage.named_axes();

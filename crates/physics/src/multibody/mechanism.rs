@@ -1,7 +1,7 @@
 //! The constant description of a body: its links, and what joins them.
 
-use super::{Frame, Linkage};
-use crate::contact::{Collider, Fittings, Manifold, Placed, Shape};
+use super::{Linkage, MovingFrame};
+use crate::contact::{Collider, DockingHardware, Manifold, PlacedShape, Shape};
 use crate::{BodyState, LinkId, LinkState, MassProperties};
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +17,7 @@ pub struct Mechanism {
     /// The joints and the elements that act between links. It is empty for a single rigid body.
     pub linkage: Linkage,
     /// The docking ports, latches and load sensors that are mounted on the links.
-    // RENAME: docking
-    pub fittings: Fittings,
+    pub docking: DockingHardware,
 }
 
 /// One rigid part of a body.
@@ -53,7 +52,7 @@ impl Mechanism {
             fixed,
             links: vec![Link { mass, colliders }],
             linkage: Linkage::default(),
-            fittings: Fittings::default(),
+            docking: DockingHardware::default(),
         }
     }
 
@@ -85,13 +84,17 @@ impl Mechanism {
     /// where `state` says. Any that it lacks are where their joints would put them.
     pub fn link_states(&self, state: &BodyState) -> Vec<LinkState> {
         let mut links = vec![state.root()];
-        let mut loose = state.linkage.loose.iter();
+        let mut loose = state.linkage.free_links.iter();
         for joint in &self.linkage.joints {
-            let stored = if joint.is_loose() { loose.next() } else { None };
+            let stored = if joint.has_free_child() {
+                loose.next()
+            } else {
+                None
+            };
             if let Some(link) = stored {
                 links.push(*link);
             } else {
-                let parent = Frame::from(&links[joint.parent.0]);
+                let parent = MovingFrame::from(&links[joint.parent.0]);
                 let axes = &state.linkage.joints[joint.axes()];
                 links.push(parent.across_joint(joint, axes, |_, _, _| {}).state());
             }
@@ -113,24 +116,24 @@ impl Mechanism {
     fn child_state(&self, state: &BodyState, joint_index: usize) -> LinkState {
         let joints = &self.linkage.joints;
         let joint = &joints[joint_index];
-        if joint.is_loose() {
+        if joint.has_free_child() {
             let earlier = joints[..joint_index]
                 .iter()
-                .filter(|joint| joint.is_loose());
-            if let Some(link) = state.linkage.loose.get(earlier.count()) {
+                .filter(|joint| joint.has_free_child());
+            if let Some(link) = state.linkage.free_links.get(earlier.count()) {
                 return *link;
             }
         }
-        let parent = Frame::from(&self.link_state(state, joint.parent));
+        let parent = MovingFrame::from(&self.link_state(state, joint.parent));
         let axes = &state.linkage.joints[joint.axes()];
         parent.across_joint(joint, axes, |_, _, _| {}).state()
     }
 
     /// Returns the body's collision shapes, placed in the world.
-    pub fn shapes(&self, state: &BodyState) -> Vec<Placed<'_>> {
+    pub fn shapes(&self, state: &BodyState) -> Vec<PlacedShape<'_>> {
         let mut shapes = Vec::new();
         for (link, link_state) in self.links.iter().zip(self.link_states(state)) {
-            let frame = Frame::from(&link_state);
+            let frame = MovingFrame::from(&link_state);
             shapes.extend(link.colliders.iter().map(|shape| shape.placed(&frame)));
         }
         shapes
@@ -155,7 +158,7 @@ impl Mechanism {
         let mut overlaps = Vec::new();
         for ((link_a, a), shape_a) in self.colliders().zip(self.shapes(state)) {
             for ((link_b, b), shape_b) in other.colliders().zip(&other_shapes) {
-                if (self.is_still(link_a) && other.is_still(link_b)) || !a.meets(b) {
+                if (self.is_still(link_a) && other.is_still(link_b)) || !a.may_touch(b) {
                     continue;
                 }
                 let depth_m = manifold.find(&shape_a, shape_b);
@@ -168,13 +171,12 @@ impl Mechanism {
     }
 
     /// Puts each free link where its joint's values say, moving with its parent.
-    // RENAME: place_free_links
-    pub fn place_loose_links(&self, state: &mut BodyState) {
-        state.linkage.loose.clear();
+    pub fn place_free_links(&self, state: &mut BodyState) {
+        state.linkage.free_links.clear();
         let links = self.link_states(state);
         for (joint, link) in self.linkage.joints.iter().zip(&links[1..]) {
-            if joint.is_loose() {
-                state.linkage.loose.push(*link);
+            if joint.has_free_child() {
+                state.linkage.free_links.push(*link);
             }
         }
     }

@@ -36,21 +36,24 @@ mod spatial_algebra;
 mod tuning;
 mod tyre;
 
-pub use crate::frame::Frame;
+pub use crate::frame::MovingFrame;
 pub use crate::link::JointState;
-pub use actuator::{Axis, Drive, DriveMode, Motor};
+pub use actuator::{DriveMode, JointAxis, JointDrive, Motor};
 pub use elements::{
-    Attachment, Bushing, Coupling, Gear, JointSpring, LineSpring, Loop, LoopKind, SpringDamper,
+    Attachment, Bushing, Gear, JointCoupling, JointSpring, LineSpring, LoopClosure, LoopKind,
+    SpringDamper,
 };
-pub use engine::Engine;
-pub use flexible::{Mode, ModeError, add_modes};
-pub use joint::{Freedom, Joint, JointKind};
-pub use layout::{Subsystem, subsystems};
-pub use linkage::{Formalism, Linkage, LinkageState, Stepping};
-pub(crate) use max_inertia::can_outgrow_its_gains;
-pub(crate) use payload::{AxisLoads, Grip, Payload};
-pub use prepare::{ConstraintCount, Given, Unfit, independent_constraints, prepare};
+pub use engine::MultibodyDynamics;
+pub use flexible::{FlexibleMode, ModeError, add_modes};
+pub use joint::{AxisMotion, Joint, JointKind};
+pub use layout::{KinematicTree, kinematic_trees};
+pub use linkage::{Formalism, Linkage, LinkageState, StepLimits};
+pub(crate) use max_inertia::has_unbounded_travel;
+pub(crate) use payload::{AxisInertias, Grip, Payload};
+pub use prepare::{
+    ConstraintCount, MechanismError, SpecifiedValues, independent_constraints, prepare,
+};
 pub use servo::Servo;
-pub use signal::{Control, Signal, Sine};
+pub use signal::{SetpointProfile, SetpointTarget, Sine};
 
 pub use tyre::{Road, RoadProfile, Tyre};

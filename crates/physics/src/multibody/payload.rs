@@ -1,7 +1,7 @@
 //! The inertia that each axis has to move while its body holds or touches others.
 
 use super::max_inertia::reflect_through_gears;
-use super::{Engine, Linkage};
+use super::{Linkage, MultibodyDynamics};
 use crate::{LinkId, MassProperties, Mechanism, Vec3};
 
 /// A group of other bodies that hold or touch each other, taken as one rigid body.
@@ -30,8 +30,7 @@ struct AxisSide {
 
 /// The inertia that each axis has to move, with the scratch for measuring it.
 #[derive(Clone)]
-// RENAME: AxisInertias
-pub(crate) struct AxisLoads {
+pub(crate) struct AxisInertias {
     /// The inertia of each axis, from the last call of [`Self::measure`].
     pub inertias: Vec<f64>,
     scratch: Vec<f64>,
@@ -39,7 +38,7 @@ pub(crate) struct AxisLoads {
     branches: Vec<MassProperties>,
 }
 
-impl AxisLoads {
+impl AxisInertias {
     /// Allocates the inertias of a mechanism's axes.
     pub fn new(mechanism: &Mechanism) -> Self {
         let axes = mechanism.linkage.axes.len();
@@ -55,7 +54,7 @@ impl AxisLoads {
     pub fn measure(
         &mut self,
         mechanism: &Mechanism,
-        engine: &Engine,
+        engine: &MultibodyDynamics,
         payloads: &[Payload],
         grips: &[Grip],
     ) {

@@ -4,7 +4,7 @@
 use super::constraints::constraint_names;
 use super::elements::weighted_sum;
 use super::tuning::tune;
-use super::{DriveMode, Engine, Linkage, SpringDamper};
+use super::{DriveMode, Linkage, MultibodyDynamics, SpringDamper};
 use crate::{BodyState, LinkId, Mechanism};
 
 /// The scale of the constraint error that assembly accepts, in metres or radians.
@@ -13,21 +13,18 @@ const MAX_NEWTON_ITERATIONS: usize = 100;
 
 /// Why a mechanism cannot be simulated.
 #[derive(Debug, PartialEq, thiserror::Error)]
-// RENAME: MechanismError
-pub enum Unfit {
+pub enum MechanismError {
     /// This link can move in some way that accelerates no mass.
     #[error("link {} can move, but has no mass or inertia to move", .0.0)]
     NoInertia(LinkId),
     /// The loop or gear of this name cannot be closed, and keeps this error.
     #[error("'{0}' cannot be closed: it stays {1:.2e} off")]
-    // RENAME: CannotClose
-    Open(String, f64),
+    CannotClose(String, f64),
 }
 
 /// Which of an axis's starting values the user specified. Assembly moves the others first.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: SpecifiedValues
-pub struct Given {
+pub struct SpecifiedValues {
     /// Whether the user specified the axis's position.
     pub position: bool,
     /// Whether the user specified the axis's velocity.
@@ -40,19 +37,23 @@ pub struct Given {
 pub fn prepare(
     mechanism: &mut Mechanism,
     state: &mut BodyState,
-    specified: &[Given],
-) -> Result<f64, Unfit> {
+    specified: &[SpecifiedValues],
+) -> Result<f64, MechanismError> {
     state.linkage.strains = vec![0.0; mechanism.linkage.strain_count()];
     let ideal = with_ideal_joints(mechanism);
-    ideal.place_loose_links(state);
+    ideal.place_free_links(state);
     let moved = assemble(&ideal, state, specified)?;
-    mechanism.place_loose_links(state);
+    mechanism.place_free_links(state);
 
     let linkage = &mut mechanism.linkage;
     for (axis, drive) in linkage.axes.iter_mut().zip(&state.linkage.drives) {
         axis.servo.is_planned = drive.mode != DriveMode::Free;
     }
-    for gear in linkage.gears.iter_mut().filter(|gear| gear.rates.is_none()) {
+    for gear in linkage
+        .gears
+        .iter_mut()
+        .filter(|gear| gear.spring.is_none())
+    {
         let start = weighted_sum(gear.terms.iter().copied(), &state.linkage.joints);
         gear.offset.get_or_insert(start.position);
         // A coupling's axis is not a DOF that could be constrained, so the gear becomes a spring.
@@ -62,7 +63,7 @@ pub fn prepare(
             .filter(|joint| joint.coupling.is_some());
         let mut coupled_axes = couplings.flat_map(|joint| joint.axes());
         if coupled_axes.any(|coupled| gear.terms.iter().any(|&(axis, _)| axis == coupled)) {
-            gear.rates = Some(SpringDamper::default());
+            gear.spring = Some(SpringDamper::default());
         }
     }
     tune(mechanism, state)?;
@@ -80,7 +81,7 @@ pub struct ConstraintCount {
 
 /// Returns how many constraints a mechanism has, and how many of them are independent in this pose.
 pub fn independent_constraints(mechanism: &Mechanism, state: &BodyState) -> ConstraintCount {
-    let (mut engine, _) = Engine::at_state(mechanism, state);
+    let (mut engine, _) = MultibodyDynamics::at_state(mechanism, state);
     if !engine.constraints.is_empty() {
         engine.factor_mass_matrix(mechanism);
         engine.factor_constraints(mechanism);
@@ -102,7 +103,7 @@ fn with_ideal_joints(mechanism: &Mechanism) -> Mechanism {
     }
     for gear in &mut ideal.linkage.gears {
         if gear.capacity.is_none() && gear.shifted_by.is_none() {
-            gear.rates = None;
+            gear.spring = None;
         }
     }
     ideal
@@ -114,10 +115,10 @@ fn with_ideal_joints(mechanism: &Mechanism) -> Mechanism {
 fn assemble(
     mechanism: &Mechanism,
     state: &mut BodyState,
-    specified: &[Given],
-) -> Result<f64, Unfit> {
+    specified: &[SpecifiedValues],
+) -> Result<f64, MechanismError> {
     let linkage = &mechanism.linkage;
-    let (mut engine, mut y) = Engine::at_state(mechanism, state);
+    let (mut engine, mut y) = MultibodyDynamics::at_state(mechanism, state);
     if engine.constraints.is_empty() {
         return Ok(0.0);
     }
@@ -151,11 +152,11 @@ fn assemble(
         worst(linkage, engine.constraints.error_rates(&y[velocities])),
     ] {
         if error > ASSEMBLY_TOLERANCE * (1.0 + state.position().norm()) * 100.0 || error.is_nan() {
-            return Err(Unfit::Open(name.into(), error));
+            return Err(MechanismError::CannotClose(name.into(), error));
         }
     }
 
-    engine.locate(mechanism, &y);
+    engine.forward_kinematics(mechanism, &y);
     let mut moved = 0.0_f64;
     for ((before, after), values) in state
         .linkage
@@ -178,12 +179,12 @@ fn assemble(
 /// Factors the constraints at `y` as if each axis that `may_move` had unit inertia, and every other
 /// DOF were locked.
 fn factor_for_assembly(
-    engine: &mut Engine,
+    engine: &mut MultibodyDynamics,
     mechanism: &Mechanism,
     y: &[f64],
     may_move: impl Fn(usize) -> bool,
 ) {
-    engine.locate(mechanism, y);
+    engine.forward_kinematics(mechanism, y);
     let mut weights = vec![0.0; engine.layout.dofs.len()];
     for (axis, dof) in engine.layout.axis_dofs.iter().enumerate() {
         if let Some(dof) = *dof {

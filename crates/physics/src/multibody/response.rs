@@ -2,7 +2,7 @@
 //! element feels, and the fastest motion that a set of springs can cause.
 
 use super::aba::AbaSolver;
-use super::{Attachment, Engine, Frame, Linkage, Unfit};
+use super::{Attachment, Linkage, MechanismError, MovingFrame, MultibodyDynamics};
 use crate::{BodyState, LinkId, Mechanism, Wrench};
 
 const POWER_ITERATIONS: usize = 60;
@@ -24,16 +24,16 @@ impl JacobianRow {
 /// A mechanism held in one pose, with its mass matrix and its constraints factored.
 pub(super) struct PoseResponse {
     /// The equations of motion in that pose.
-    pub engine: Engine,
+    pub engine: MultibodyDynamics,
     linkage: Linkage,
 }
 
 impl PoseResponse {
     /// Factors a mechanism in the pose of `state`. It fails if the mass matrix is singular.
-    pub fn new(mechanism: &Mechanism, state: &BodyState) -> Result<Self, Unfit> {
-        let (mut engine, _) = Engine::at_state(mechanism, state);
+    pub fn new(mechanism: &Mechanism, state: &BodyState) -> Result<Self, MechanismError> {
+        let (mut engine, _) = MultibodyDynamics::at_state(mechanism, state);
         if let Some(link) = link_without_inertia(&mut engine, mechanism) {
-            return Err(Unfit::NoInertia(link));
+            return Err(MechanismError::NoInertia(link));
         }
         engine.factor_mass_matrix(mechanism);
         if !engine.constraints.is_empty() {
@@ -44,7 +44,7 @@ impl PoseResponse {
     }
 
     /// Returns the Jacobian row of the unit load that `add_load` applies.
-    pub fn row(&mut self, add_load: impl FnOnce(&mut Engine)) -> JacobianRow {
+    pub fn row(&mut self, add_load: impl FnOnce(&mut MultibodyDynamics)) -> JacobianRow {
         let engine = &mut self.engine;
         engine.forces.clear();
         add_load(engine);
@@ -67,7 +67,7 @@ impl PoseResponse {
     pub fn row_between(
         &mut self,
         ends: &[Attachment; 2],
-        load: impl FnOnce(&[Frame; 2]) -> Wrench,
+        load: impl FnOnce(&[MovingFrame; 2]) -> Wrench,
     ) -> JacobianRow {
         self.row(|engine| {
             engine
@@ -131,7 +131,7 @@ impl PoseResponse {
 
 /// Returns the outermost link with a DOF that has nothing to move once the joints beyond it give
 /// way. Such a DOF's articulated-body pivot is negligible beside its entry of the mass matrix.
-fn link_without_inertia(engine: &mut Engine, mechanism: &Mechanism) -> Option<LinkId> {
+fn link_without_inertia(engine: &mut MultibodyDynamics, mechanism: &Mechanism) -> Option<LinkId> {
     engine.update_inertias(mechanism);
     let dofs = &engine.layout.dofs;
     let subspaces = &engine.kinematics.subspaces;

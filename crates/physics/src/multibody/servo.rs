@@ -5,7 +5,7 @@
 //! accelerates the load, so it does not wind up at a limit or during a move. The loop is stable
 //! with up to ten times the inertia that it allows for.
 
-use super::{Axis, Drive, DriveMode, JointState};
+use super::{DriveMode, JointAxis, JointDrive, JointState};
 use serde::{Deserialize, Serialize};
 
 /// How fast the integral term takes over a steady load, per second.
@@ -35,8 +35,7 @@ pub struct Servo {
     pub max_velocity: Option<f64>,
     /// The most inertia that the axis may have to move with no payload. It is filled in with the
     /// gains.
-    // RENAME: max_inertia
-    pub heaviest: f64,
+    pub max_inertia: f64,
     /// Whether the servo starts on or was given gains, so that every explicit step allows for it.
     /// Other servos shorten the step only while they are on.
     pub is_planned: bool,
@@ -68,13 +67,13 @@ pub(crate) struct DisturbanceObserver {
 }
 
 impl Servo {
-    /// Returns the servo's gains under a payload. `overload` is [`Drive::overload`].
+    /// Returns the servo's gains under a payload. `overload` is [`JointDrive::overload`].
     #[inline]
     pub(crate) fn gains(&self, overload: f64) -> ServoGains {
         let mut gains = ServoGains {
             stiffness: self.stiffness,
             damping: self.damping,
-            inertia: self.heaviest,
+            inertia: self.max_inertia,
         };
         if overload == 0.0 {
             return gains;
@@ -84,7 +83,7 @@ impl Servo {
             if self.has_default_stiffness {
                 gains.stiffness = self.stiffness.max(gains.inertia * LOADED_RAD_S.powi(2));
             }
-            let unloaded_ratio = self.damping / (2.0 * (self.stiffness * self.heaviest).sqrt());
+            let unloaded_ratio = self.damping / (2.0 * (self.stiffness * self.max_inertia).sqrt());
             let critical = 2.0 * (gains.stiffness * gains.inertia).sqrt();
             gains.damping = self.damping.max(critical * unloaded_ratio.min(1.0));
         }
@@ -92,14 +91,14 @@ impl Servo {
     }
 }
 
-impl Drive {
+impl JointDrive {
     /// Returns whether the axis's servo is on, holding a position or a velocity.
     pub fn is_servo(&self) -> bool {
         matches!(self.mode, DriveMode::Position | DriveMode::Velocity)
     }
 
     /// Returns the gains of the servo's integral term under its present load.
-    pub(crate) fn observer(&self, axis: &Axis) -> DisturbanceObserver {
+    pub(crate) fn observer(&self, axis: &JointAxis) -> DisturbanceObserver {
         let gains = axis.servo.gains(self.overload);
         let max_damping = gains.damping / 4.0;
         // A velocity loop is stable at any rate. Near a position limit it becomes a position loop.
@@ -115,7 +114,7 @@ impl Drive {
     }
 
     /// Returns the effort that the servo asks for, before the limits of its effort and its motor.
-    pub(super) fn servo_effort(&self, axis: &Axis, joint: &JointState) -> f64 {
+    pub(super) fn servo_effort(&self, axis: &JointAxis, joint: &JointState) -> f64 {
         let gains = axis.servo.gains(self.overload);
         let toward = |position: f64| approach_velocity(axis, &gains, position - joint.position);
         let mut velocity = if self.mode == DriveMode::Position {
@@ -146,7 +145,7 @@ impl Drive {
 
 /// Returns the velocity that the position loop commands toward a position `distance` ahead. A
 /// default servo goes no faster than its effort can stop it from.
-fn approach_velocity(axis: &Axis, gains: &ServoGains, distance: f64) -> f64 {
+fn approach_velocity(axis: &JointAxis, gains: &ServoGains, distance: f64) -> f64 {
     let rate = gains.stiffness / gains.damping;
     let plans_braking = axis.servo.has_default_damping && !axis.servo.is_compliant;
     if let Some(max_effort) = axis.max_effort_at_rest().filter(|_| plans_braking) {

@@ -19,8 +19,7 @@ pub struct Sine {
 
 /// The value of a linkage that a setpoint drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: SetpointTarget
-pub enum Control {
+pub enum SetpointTarget {
     /// The target of the drive of the axis with this index.
     Drive(usize),
     /// The input with this index, which works a clutch, a brake or a gearbox.
@@ -30,18 +29,15 @@ pub enum Control {
 /// A setpoint as a function of time. It is part of the equations of motion, so it changes within a
 /// tick.
 #[derive(Clone, Copy, Debug)]
-// RENAME: SetpointProfile
-pub struct Signal {
+pub struct SetpointProfile {
     /// The value that the setpoint drives.
-    // RENAME: target
-    pub control: Control,
+    pub target: SetpointTarget,
     /// The value at which the ramp starts.
     pub from: f64,
     /// The value at which the ramp ends.
     pub to: f64,
     /// The duration of the ramp.
-    // RENAME: ramp_s
-    pub over_s: f64,
+    pub ramp_s: f64,
     /// Whether the ramp is a cubic step, which starts and ends at rest, rather than a straight
     /// line.
     pub is_smooth: bool,
@@ -52,35 +48,34 @@ pub struct Signal {
     pub elapsed_s: f64,
 }
 
-impl Signal {
+impl SetpointProfile {
     /// Sets the target to the value that it has `time_s` into the tick, if the profile has started.
     pub fn apply(&self, time_s: f64, state: &mut LinkageState) {
         if self.elapsed_s + time_s < 0.0 {
             return;
         }
         let value = self.value(self.elapsed_s + time_s);
-        match self.control {
-            Control::Drive(axis) => state.drives[axis].target = value,
-            Control::Input(input) => state.inputs[input] = value,
+        match self.target {
+            SetpointTarget::Drive(axis) => state.drives[axis].target = value,
+            SetpointTarget::Input(input) => state.inputs[input] = value,
         }
     }
 
     /// Returns whether the profile has come to its last value by the start of the tick.
     pub fn is_over(&self) -> bool {
-        self.elapsed_s >= self.over_s && self.sine_at(self.elapsed_s).is_none()
+        self.elapsed_s >= self.ramp_s && self.sine_at(self.elapsed_s).is_none()
     }
 
     /// Returns the longest step from `time_s` into the tick that cannot pass over whole waves
     /// unseen.
-    // RENAME: max_step_s
-    pub(crate) fn longest_step_s(&self, time_s: f64) -> f64 {
+    pub(crate) fn max_step_s(&self, time_s: f64) -> f64 {
         self.sine_at(self.elapsed_s + time_s)
             .map_or(f64::INFINITY, |sine| sine.period_s / 8.0)
     }
 
     fn value(&self, elapsed_s: f64) -> f64 {
-        let ramp = if elapsed_s < self.over_s {
-            let mut progress = elapsed_s / self.over_s;
+        let ramp = if elapsed_s < self.ramp_s {
+            let mut progress = elapsed_s / self.ramp_s;
             if self.is_smooth {
                 progress = crate::smooth_step(progress);
             }

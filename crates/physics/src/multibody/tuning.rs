@@ -5,7 +5,7 @@ use super::elements::{pure_force, pure_torque};
 use super::max_inertia::{ASSUMED_TRAVEL_M, max_inertias, prismatic_axes};
 use super::response::{JacobianRow, PoseResponse};
 use super::tyre::TREAD_LAG_S;
-use super::{Attachment, Coupling, Frame, Linkage, Servo, SpringDamper, Unfit};
+use super::{Attachment, JointCoupling, Linkage, MechanismError, MovingFrame, Servo, SpringDamper};
 use crate::integrate::SHORT_STEP_S;
 use crate::{BodyState, LinkId, Mechanism, Pose, Vec3, Wrench};
 
@@ -53,7 +53,7 @@ struct SpringList {
 }
 
 /// Fills in a mechanism's missing stiffnesses, dampings and gains, and sets its step limits.
-pub(super) fn tune(mechanism: &mut Mechanism, state: &BodyState) -> Result<(), Unfit> {
+pub(super) fn tune(mechanism: &mut Mechanism, state: &BodyState) -> Result<(), MechanismError> {
     let mut list = SpringList {
         response: PoseResponse::new(mechanism, state)?,
         springs: Vec::new(),
@@ -66,7 +66,7 @@ pub(super) fn tune(mechanism: &mut Mechanism, state: &BodyState) -> Result<(), U
     list.add_coupling_levers(linkage);
     for spring in &linkage.joint_springs {
         let row = list.response.row_along(spring.terms.iter().copied());
-        list.add(SpringRole::Oscillating, row, spring.rates);
+        list.add(SpringRole::Oscillating, row, spring.spring);
     }
     list.add_gears(linkage, &is_prismatic);
     list.add_line_springs_and_bushings(linkage);
@@ -112,7 +112,7 @@ impl SpringList {
         let mut passive_dampings = vec![0.0; linkage.axes.len()];
         for spring in &linkage.joint_springs {
             for &(axis, ratio) in &spring.terms {
-                passive_dampings[axis] += ratio * ratio * spring.rates.damping;
+                passive_dampings[axis] += ratio * ratio * spring.spring.damping;
             }
         }
         for (index, axis) in linkage.axes.iter_mut().enumerate() {
@@ -122,7 +122,7 @@ impl SpringList {
             let row = self.response.row_along([(index, 1.0)].into_iter());
             let min_inertia = self.response.inertia(&row);
             let servo = &mut axis.servo;
-            servo.heaviest = max_inertias[index].max(min_inertia);
+            servo.max_inertia = max_inertias[index].max(min_inertia);
             let rated_stiffness =
                 servo.max_effort.unwrap_or(0.0) / allowed_deflection(is_prismatic[index]);
             fill_in_gains(servo, min_inertia, rated_stiffness, passive_dampings[index]);
@@ -165,7 +165,7 @@ impl SpringList {
     fn add_coupling(
         &mut self,
         ends: &[Attachment; 2],
-        Coupling { linear, angular }: &mut Coupling,
+        JointCoupling { linear, angular }: &mut JointCoupling,
     ) {
         let response = &mut self.response;
         let mut row = |index| response.row_between(ends, |[a, _]| unit_load(a, index));
@@ -222,7 +222,7 @@ impl SpringList {
                 }
                 _ => 0.0,
             };
-            if let Some(rates) = &mut gear.rates {
+            if let Some(rates) = &mut gear.spring {
                 self.add_with_defaults(vec![row], rates, 0.5, needed);
             }
         }
@@ -233,12 +233,12 @@ impl SpringList {
             let row = self.response.row_between(&spring.ends, |[a, b]| {
                 pure_force((b.origin - a.origin).try_normalize(0.0).unwrap_or_default())
             });
-            self.add(SpringRole::Oscillating, row, spring.rates);
+            self.add(SpringRole::Oscillating, row, spring.spring);
         }
         for bushing in &linkage.bushings {
             let angular = [bushing.twist, bushing.swing, bushing.swing];
             for (index, rates) in bushing.linear.into_iter().chain(angular).enumerate() {
-                let load = |[a, _]: &[Frame; 2]| unit_load(a, index);
+                let load = |[a, _]: &[MovingFrame; 2]| unit_load(a, index);
                 let row = self.response.row_between(&bushing.ends, load);
                 self.add(SpringRole::Stiff, row, rates);
             }
@@ -272,7 +272,7 @@ impl SpringList {
     fn set_step_limits(&mut self, linkage: &mut Linkage) {
         // A strain that is let go decays at its stiffness over its damping.
         let mut max_release_rate = 0.0_f64;
-        for rates in linkage.gears.iter().filter_map(|gear| gear.rates) {
+        for rates in linkage.gears.iter().filter_map(|gear| gear.spring) {
             max_release_rate = max_release_rate.max(rates.stiffness / rates.damping);
         }
         if !linkage.tyres.is_empty() {
@@ -314,7 +314,7 @@ impl SpringList {
 /// Fills in the gains that a servo lacks. Its largest inertia must have been set. `rated_stiffness`
 /// is its full effort over the allowed deflection, and `passive_damping` is that of its joint.
 fn fill_in_gains(servo: &mut Servo, min_inertia: f64, rated_stiffness: f64, passive_damping: f64) {
-    let max_inertia = servo.heaviest;
+    let max_inertia = servo.max_inertia;
     servo.is_planned |= servo.stiffness > 0.0 || servo.damping > 0.0;
     servo.has_default_stiffness = servo.stiffness == 0.0;
     servo.has_default_damping = servo.damping == 0.0;
@@ -339,7 +339,7 @@ fn fill_in_gains(servo: &mut Servo, min_inertia: f64, rated_stiffness: f64, pass
 }
 
 /// Returns the child's frame as it stands, fixed in the parent and in the child.
-fn joint_ends(links: &[Frame], parent: LinkId, child: LinkId) -> [Attachment; 2] {
+fn joint_ends(links: &[MovingFrame], parent: LinkId, child: LinkId) -> [Attachment; 2] {
     let world_from_parent = links[parent.0].state().pose;
     let world_from_child = links[child.0].state().pose;
     [
@@ -355,7 +355,7 @@ fn joint_ends(links: &[Frame], parent: LinkId, child: LinkId) -> [Attachment; 2]
 }
 
 /// Returns a unit force along a frame's axis for `index` 0 to 2, and a unit torque for 3 to 5.
-fn unit_load(frame: &Frame, index: usize) -> Wrench {
+fn unit_load(frame: &MovingFrame, index: usize) -> Wrench {
     if index < 3 {
         pure_force(frame.axis(index))
     } else {

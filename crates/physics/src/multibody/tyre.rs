@@ -3,7 +3,7 @@
 //! The force is linear in slip up to the friction circle, and builds up over a relaxation length.
 //! There is no aligning torque.
 
-use super::{Attachment, Frame, SpringDamper};
+use super::{Attachment, MovingFrame, SpringDamper};
 use crate::{Vec3, Wrench, smooth_step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,7 +99,7 @@ impl Tyre {
     /// deflections.
     pub(super) fn load(
         &self,
-        hub: &Frame,
+        hub: &MovingFrame,
         road: &Road,
         deflections: [f64; 2],
     ) -> (Wrench, [f64; 2]) {
@@ -142,6 +142,6 @@ impl Tyre {
         let force = up * load_n + (directions[0] * grip_n[0] + directions[1] * grip_n[1]) * scale;
         let rates = [0, 1]
             .map(|axis| (scale * grip_n[axis] / stiffness[axis] - deflections[axis]) / TREAD_LAG_S);
-        (Wrench::of_force(force, lever), rates)
+        (Wrench::from_force(force, lever), rates)
     }
 }

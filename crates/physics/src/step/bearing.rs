@@ -1,6 +1,6 @@
 //! The air bearing of a flat-floor test bed.
 
-use crate::multibody::Frame;
+use crate::multibody::MovingFrame;
 use crate::{BodyState, Mechanism, Vec3, Wrench};
 
 /// The natural frequency of the cushion that stands for the bearing under a jointed body.
@@ -31,7 +31,7 @@ impl Bearing {
     pub(super) fn cushion_load(
         &self,
         mechanism: &Mechanism,
-        frames: &[Frame],
+        frames: &[MovingFrame],
         gravity_z_m_s2: f64,
     ) -> Wrench {
         let root = &frames[0];
@@ -44,7 +44,7 @@ impl Bearing {
         let rise = Vec3::z() * (root.origin.z - self.height_m);
         let rise_rate = Vec3::z() * root.velocity_at(root.origin).z;
         let lift = restoring(rise, rise_rate) * mass.mass_kg;
-        let mut load = Wrench::of_force(lift, root.origin - com);
+        let mut load = Wrench::from_force(lift, root.origin - com);
 
         let tilt = Vec3::z().cross(&(root.axes * self.normal_link));
         let righting = restoring(tilt, horizontal(root.omega));
@@ -52,7 +52,7 @@ impl Bearing {
 
         for (link, frame) in mechanism.links.iter().zip(frames) {
             let support = Vec3::z() * (-gravity_z_m_s2 * link.mass.mass_kg);
-            load += Wrench::of_force(support, frame.point(link.mass.com_m) - com);
+            load += Wrench::from_force(support, frame.point(link.mass.com_m) - com);
         }
         load
     }

@@ -3,7 +3,7 @@
 use super::input::BodyContext;
 use super::{BodyLoads, StepError};
 use crate::link::JointState;
-use crate::multibody::{Frame, Grip, Payload};
+use crate::multibody::{Grip, MovingFrame, Payload};
 use crate::{BodyState, Mechanism, Wrench};
 
 /// The step of a finite difference, in metres, radians and their rates. It is far below any depth
@@ -19,7 +19,7 @@ pub struct ErrorNorms {
 }
 
 /// Is shown the frames of a body's links after the steps within a tick of free flight.
-pub type StepObserver<'a> = &'a mut dyn FnMut(&[Frame]);
+pub type StepObserver<'a> = &'a mut dyn FnMut(&[MovingFrame]);
 
 /// A body's equations of motion y′ = f(t, y). Each kind of body lays out its state vector `y` in
 /// its own way. Times count from the start of the tick.
@@ -47,7 +47,7 @@ pub trait BodyEquations: dyn_clone::DynClone + Send + Sync {
     fn locate(&mut self, context: &BodyContext, time_s: f64, y: &[f64]);
 
     /// Returns the frames of the links in the state that was located last.
-    fn links(&self) -> &[Frame];
+    fn links(&self) -> &[MovingFrame];
 
     /// Finds the derivatives of `y`, which must be the state that was located last. `island_loads`
     /// has a wrench for each link, in world axes about its centre of mass.

@@ -6,7 +6,7 @@ use super::body_equations::BodyEquations;
 use super::input::BodyContext;
 use super::jointed::JointedEquations;
 use super::rigid::RigidEquations;
-use crate::multibody::Frame;
+use crate::multibody::MovingFrame;
 use crate::{Mechanism, Vec3};
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -56,7 +56,7 @@ pub struct BodyStepper {
     /// The state vector at the end of the tick.
     pub end: Vec<f64>,
     /// The links' frames at the start of the tick, if the body may touch another.
-    pub start_links: Vec<Frame>,
+    pub start_links: Vec<MovingFrame>,
     /// A bound on how far any surface moves in the tick, if the body may touch another.
     pub reach_m: f64,
     pub propagation: Propagation,
@@ -74,7 +74,7 @@ pub struct BodyStepper {
 fn sweep_m(mechanism: &Mechanism, index: usize) -> Option<f64> {
     let link = &mechanism.links[index];
     let com_m = link.mass.com_m;
-    let mounts = mechanism.fittings.mating_mounts();
+    let mounts = mechanism.docking.mating_mounts();
     let mount_radii = mounts
         .filter(|mount| mount.link.0 == index)
         .map(|mount| (mount.link_from_frame.translation.vector - com_m).norm());
@@ -86,7 +86,7 @@ fn sweep_m(mechanism: &Mechanism, index: usize) -> Option<f64> {
 }
 
 /// Returns how far any surface of links that are at `now` lies from where it was at `start`.
-fn travel_m(solid_links: &[SolidLink], start: &[Frame], now: &[Frame]) -> f64 {
+fn travel_m(solid_links: &[SolidLink], start: &[MovingFrame], now: &[MovingFrame]) -> f64 {
     let mut max_m = 0.0_f64;
     for link in solid_links {
         let start = &start[link.index];
@@ -99,7 +99,7 @@ fn travel_m(solid_links: &[SolidLink], start: &[Frame], now: &[Frame]) -> f64 {
 }
 
 impl SolidLink {
-    fn com_speed_m_s(&self, frame: &Frame) -> f64 {
+    fn com_speed_m_s(&self, frame: &MovingFrame) -> f64 {
         frame.velocity_at(frame.point(self.com_m)).norm()
     }
 }
@@ -133,16 +133,16 @@ impl BodyStepper {
             start: vec![0.0; equations.max_state_size()],
             end: vec![0.0; equations.max_state_size()],
             equations,
-            start_links: vec![Frame::default(); mechanism.links.len()],
+            start_links: vec![MovingFrame::default(); mechanism.links.len()],
             reach_m: 0.0,
             propagation: Propagation::Deferred,
             expects_island: false,
             flags: BodyFlags {
                 can_coast: is_rigid && !mechanism.fixed,
-                can_mate: mechanism.fittings.can_mate(),
-                has_latches: !mechanism.fittings.latches.is_empty(),
+                can_mate: mechanism.docking.can_mate(),
+                has_latches: !mechanism.docking.latches.is_empty(),
                 is_adaptive,
-                is_always_island: is_adaptive || !mechanism.fittings.gauges.is_empty(),
+                is_always_island: is_adaptive || !mechanism.docking.load_sensors.is_empty(),
             },
             sweeps_m,
             root_extent_m: root_extents_m.reduce(f64::max),
@@ -176,7 +176,7 @@ impl BodyStepper {
             self.equations.fly(context, &mut self.end, None)?;
         } else {
             // An unknown force may take the body far out and back, which the ends would not show.
-            let mut observe = |links: &[Frame]| {
+            let mut observe = |links: &[MovingFrame]| {
                 reach_m = reach_m.max(travel_m(&self.solid_links, &self.start_links, links));
             };
             self.equations

@@ -8,7 +8,9 @@ use super::contact_cache::{ContactCache, lookup};
 use super::latch_pair::{LatchPairId, LatchState};
 use super::shape_id::ShapeId;
 use super::{StepConditions, StepInput};
-use crate::contact::{FrictionLaw, LEVEL_SHARE, LatchId, Manifold, Material, Placed, Shape};
+use crate::contact::{
+    FrictionLaw, LatchId, Manifold, Material, PlacedShape, SHARING_BAND_FRACTION, Shape,
+};
 use crate::{BodyId, LinkId, Mechanism, Vec3};
 use std::ops::Range;
 
@@ -199,7 +201,9 @@ impl BroadPhase {
         };
         let is_shared = |body: BodyId| {
             let mechanism = input.mechanism(body);
-            mechanism.is_immovable() && mechanism.fittings.gauges.is_empty() && !is_in_network(body)
+            mechanism.is_immovable()
+                && mechanism.docking.load_sensors.is_empty()
+                && !is_in_network(body)
         };
 
         self.parents.clear();
@@ -322,7 +326,7 @@ impl BroadPhase {
         for (side, candidates) in self.candidates.iter_mut().enumerate() {
             let other = spheres[1 - side];
             let is_near = |id: &ShapeId| {
-                let Placed { shape, centre, .. } = placed(side, *id);
+                let PlacedShape { shape, centre, .. } = placed(side, *id);
                 *shape == Shape::Plane
                     || (centre - other.centre).norm()
                         <= shape.bounding_radius() + steppers[side].reach_m + other.radius_m
@@ -338,12 +342,12 @@ impl BroadPhase {
                 let b = id_b.collider(mechanisms[1]);
                 let are_both_still = mechanisms[0].is_still(LinkId(id_a.link))
                     && mechanisms[1].is_still(LinkId(id_b.link));
-                if are_both_still || !a.meets(b) {
+                if are_both_still || !a.may_touch(b) {
                     continue;
                 }
                 // A piece of a mesh that is nearly level with a contact takes a share of it.
                 let level_m = if a.piece.is_some() || b.piece.is_some() {
-                    LEVEL_SHARE * a.size_m().min(b.size_m())
+                    SHARING_BAND_FRACTION * a.size_m().min(b.size_m())
                 } else {
                     0.0
                 };
@@ -355,7 +359,7 @@ impl BroadPhase {
                             id_a.first_piece(mechanisms[0]),
                             id_b.first_piece(mechanisms[1]),
                         ],
-                        material: law.between(bodies, [a.surface, b.surface]),
+                        material: law.material_between(bodies, [a.surface, b.surface]),
                     });
                 }
             }
@@ -378,7 +382,7 @@ impl BroadPhase {
         for (index, stepper) in steppers.iter().enumerate() {
             if stepper.flags.has_latches {
                 let body = BodyId(index);
-                for latch in 0..input.mechanism(body).fittings.latches.len() {
+                for latch in 0..input.mechanism(body).docking.latches.len() {
                     self.find_ports(input, steppers, cache, LatchId { body, latch });
                 }
             }
@@ -394,13 +398,13 @@ impl BroadPhase {
     ) {
         let mechanism = input.mechanism(latch_id.body);
         let stepper = &steppers[latch_id.body];
-        let latch = &mechanism.fittings.latches[latch_id.latch];
+        let latch = &mechanism.docking.latches[latch_id.latch];
         let latch_origin = latch.mount.frame(&stepper.start_links).origin;
         let reach_m = latch.reach_m() + stepper.reach_m;
         for (index, port_stepper) in steppers.iter().enumerate() {
             let port_body = BodyId(index);
             let port_mechanism = input.mechanism(port_body);
-            for (port_index, port) in port_mechanism.fittings.ports.iter().enumerate() {
+            for (port_index, port) in port_mechanism.docking.ports.iter().enumerate() {
                 if port_body == latch_id.body || port.fits != latch.fits {
                     continue;
                 }

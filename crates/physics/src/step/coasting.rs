@@ -198,7 +198,7 @@ impl CoastingBatch {
                 let mut taken = 0.0;
                 while steps.has_any_above(Lanes::splat(taken)) {
                     // A lane that has taken all its steps takes steps of no length.
-                    let length = fraction.unless_zero((steps - taken).max(Lanes::ZERO));
+                    let length = fraction.masked_by((steps - taken).max(Lanes::ZERO));
                     self.step_attitude(input, momentum, tick_s, fraction * taken, length);
                     taken += 1.0;
                 }

@@ -3,8 +3,8 @@
 use super::latch_pair::{LatchPairId, LatchState};
 use super::shape_id::ShapeId;
 use crate::BodyId;
-use crate::contact::Anchor;
-use crate::integrate::Pace;
+use crate::contact::FrictionAnchor;
+use crate::integrate::StepControl;
 
 /// Names the friction anchor between two shapes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,10 +17,10 @@ pub struct AnchorId {
 /// keys, and holds only what is near.
 #[derive(Clone, Default)]
 pub struct ContactCache {
-    pub anchors: Vec<(AnchorId, Anchor)>,
+    pub anchors: Vec<(AnchorId, FrictionAnchor)>,
     pub latches: Vec<(LatchPairId, LatchState)>,
     /// What each island's integrator has learned about its steps, by the island's leader.
-    pub step_controls: Vec<(BodyId, Pace)>,
+    pub step_controls: Vec<(BodyId, StepControl)>,
 }
 
 /// Returns the value for `key` in a sorted list, or the default if there is none.

@@ -1,13 +1,13 @@
 //! The narrow phase of an island: the contact points of its near shapes in one state, and the
 //! normal and friction forces at them.
 
-use super::TouchPoint;
+use super::ContactForce;
 use super::broad_phase::{NearBodies, NearShapes};
 use super::contact_monitor::ContactSample;
 use super::island_equations::{IslandEquations, IslandScratch, PairPoint, PartLoad};
 use super::payloads::LoadPath;
-use crate::contact::{Anchor, Collider, Placed, Pressed};
-use crate::multibody::Frame;
+use crate::contact::{Collider, FrictionAnchor, LoadedPoint, PlacedShape};
+use crate::multibody::MovingFrame;
 use crate::{BodyId, LinkId, Mechanism, Vec3, Wrench};
 
 /// In one sub-step two shapes may close by their gap plus this fraction of the thinner one.
@@ -17,8 +17,8 @@ const TRAVEL_FRACTION: f64 = 0.25;
 struct ContactSide<'a> {
     body: BodyId,
     collider: &'a Collider,
-    placed: Placed<'a>,
-    frame: &'a Frame,
+    placed: PlacedShape<'a>,
+    frame: &'a MovingFrame,
     com: Vec3,
     /// The index of the shape's link in the island's loads.
     load_index: usize,
@@ -76,10 +76,11 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
                     scratch.payloads.paths.push(LoadPath { members, links });
                 }
                 if near.is_anchored() {
-                    let anchor = Anchor::read_from(&state[scratch.anchors.start + anchor_offset..]);
+                    let anchor =
+                        FrictionAnchor::read_from(&state[scratch.anchors.start + anchor_offset..]);
                     let rate = scratch.add_anchored_friction(sides, near, mechanisms, anchor);
                     rate.write_to(&mut scratch.contact_derivatives[anchor_offset..]);
-                    anchor_offset += Anchor::SIZE;
+                    anchor_offset += FrictionAnchor::SIZE;
                 }
                 scratch.apply_point_forces(sides, near, index, records, &mut total_force);
             }
@@ -98,7 +99,7 @@ impl IslandScratch {
         let is_piece = a.collider.piece.is_some() || b.collider.piece.is_some();
         let depth_m = self
             .manifold
-            .add(&a.placed, &b.placed, size_m(sides), is_piece);
+            .add_pair(&a.placed, &b.placed, size_m(sides), is_piece);
         sample.depth_m = sample.depth_m.max(depth_m);
         let relative_velocity = b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com);
         let max_closing_m_s = relative_velocity.norm() + a.sweep_m_s + b.sweep_m_s;
@@ -121,7 +122,7 @@ impl IslandScratch {
         sample: &mut ContactSample,
     ) {
         let [a, b] = sides;
-        self.manifold.share_out(size_m(sides));
+        self.manifold.share_load(size_m(sides));
         self.point_forces.clear();
         for &point in &self.manifold.points {
             let velocity =
@@ -134,9 +135,9 @@ impl IslandScratch {
             } else {
                 near.material.smooth_friction(push_n, slip)
             };
-            self.point_forces.push(Pressed {
+            self.point_forces.push(LoadedPoint {
                 point,
-                push_n,
+                normal_force_n: push_n,
                 slip,
                 friction,
             });
@@ -154,11 +155,11 @@ impl IslandScratch {
         sides: &[ContactSide; 2],
         near: &NearShapes,
         mechanisms: [&Mechanism; 2],
-        anchor: Anchor,
-    ) -> Anchor {
+        anchor: FrictionAnchor,
+    ) -> FrictionAnchor {
         let reduced_mass_kg = 1.0 / (1.0 / mechanisms[0].mass_kg() + 1.0 / mechanisms[1].mass_kg());
         let mean_omega = (sides[0].frame.omega + sides[1].frame.omega) / 2.0;
-        anchor.hold(
+        anchor.apply_friction(
             &near.material,
             reduced_mass_kg,
             size_m(sides),
@@ -192,13 +193,17 @@ impl IslandScratch {
                 self.part_loads.push(on_part(b, load));
             }
         };
-        for pressed in self.point_forces.iter().filter(|point| point.push_n > 0.0) {
+        for pressed in self
+            .point_forces
+            .iter()
+            .filter(|point| point.normal_force_n > 0.0)
+        {
             let point = &pressed.point;
-            let force = point.normal * pressed.push_n + pressed.friction;
+            let force = point.normal * pressed.normal_force_n + pressed.friction;
             let torque = Vec3::zeros();
             apply(point.position, Wrench { force, torque });
             if records {
-                let point = TouchPoint {
+                let point = ContactForce {
                     bodies: [a.body, b.body],
                     position: point.position,
                     normal: point.normal,

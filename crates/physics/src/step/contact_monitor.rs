@@ -1,7 +1,7 @@
 //! Follows one pair of bodies through the sub-steps of a tick, to find the peaks of their contact
 //! and the moments at which they touch and part.
 
-use super::{ContactEvent, EventKind, Touch};
+use super::{ContactEvent, ContactEventKind, PairContact};
 use crate::BodyId;
 
 /// The instants at which a sub-step is sampled, as fractions of it.
@@ -33,7 +33,7 @@ pub struct ContactMonitor {
     pub members: [usize; 2],
     /// The contact at each of the [`INSTANTS`] of the present sub-step.
     pub samples: [ContactSample; 4],
-    pub summary: Touch,
+    pub summary: PairContact,
     /// The greatest force yet in the middle of a sub-step, which is where points are reported from.
     pub max_middle_force_n: f64,
     /// The first touch, if the bodies were apart as the tick began.
@@ -60,7 +60,7 @@ impl ContactMonitor {
         Self {
             members,
             samples: Default::default(),
-            summary: Touch::between(bodies),
+            summary: PairContact::between(bodies),
             max_middle_force_n: 0.0,
             first_touch: None,
             last_parting: None,
@@ -115,10 +115,14 @@ impl ContactMonitor {
         let is_first = self.summary.time_in_contact_s == 0.0 && self.first_touch.is_none();
         if !was_touching && is_touching && is_first {
             let after_s = from_s + length_s - touching_s;
-            self.first_touch = Some(event(EventKind::Touch, after_s, to.closing_m_s));
+            self.first_touch = Some(event(ContactEventKind::Touch, after_s, to.closing_m_s));
         } else if was_touching && !is_touching {
             let after_s = from_s + touching_s;
-            self.last_parting = Some(event(EventKind::Part, after_s, from.closing_m_s.abs()));
+            self.last_parting = Some(event(
+                ContactEventKind::Part,
+                after_s,
+                from.closing_m_s.abs(),
+            ));
         }
         self.summary.time_in_contact_s += touching_s;
     }

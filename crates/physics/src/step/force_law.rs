@@ -7,7 +7,7 @@
 
 use super::input::BodyContext;
 use super::{ForceTarget, LoadedLink};
-use crate::multibody::Frame;
+use crate::multibody::MovingFrame;
 use crate::{BodyId, Wrench};
 
 /// Evaluates the sub-stepped forces of a tick.
@@ -61,7 +61,12 @@ impl LinkForce {
     /// Returns the force's wrench, in world axes about its link's centre of mass, for a body whose
     /// links are at `frames`.
     #[inline]
-    pub(super) fn wrench_at(&self, context: &BodyContext, time_s: f64, frames: &[Frame]) -> Wrench {
+    pub(super) fn wrench_at(
+        &self,
+        context: &BodyContext,
+        time_s: f64,
+        frames: &[MovingFrame],
+    ) -> Wrench {
         let frame = &frames[self.target.link.0];
         let link = LoadedLink::at_frame(self.target, context, time_s, frame);
         self.wrench(context.conditions.forces, time_s, link)

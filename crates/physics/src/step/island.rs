@@ -14,8 +14,11 @@ use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
 use super::report::MagneticLoad;
 use super::report::POINTS_PER_PAIR;
-use super::{ContactReport, GaugeReading, Hold, StepConditions, StepError, StepInput, Touch};
-use crate::contact::Anchor;
+use super::{
+    ClosedLatch, ContactReport, LoadSensorReading, PairContact, StepConditions, StepError,
+    StepInput,
+};
+use crate::contact::FrictionAnchor;
 use crate::integrate::Integrator;
 use crate::magnetics::MagneticLink;
 use crate::{BodyId, Mechanism, Vec3, Wrench};
@@ -100,9 +103,9 @@ impl IslandSolver {
         let leader = input.mechanism(island.leader);
         let is_leader_adaptive = steppers[island.leader].flags.is_adaptive;
         if !island.has_edges() && !is_leader_adaptive && !has_joint_sensor(leader) {
-            for sensor in 0..leader.fittings.gauges.len() {
-                let reading = GaugeReading::unloaded(island.leader, sensor, conditions.step_s);
-                report.gauges.push(reading);
+            for sensor in 0..leader.docking.load_sensors.len() {
+                let reading = LoadSensorReading::unloaded(island.leader, sensor, conditions.step_s);
+                report.load_sensors.push(reading);
             }
             return Ok(false);
         }
@@ -146,7 +149,7 @@ impl IslandSolver {
             add(&latch.item.bodies());
         }
         for link in &scratch.magnetic.links {
-            add(&[law.links[link.place].body]);
+            add(&[law.links[link.law_index].body]);
         }
         for coupling in island.couplings {
             add(&conditions.couplings[coupling.item].bodies);
@@ -164,7 +167,7 @@ impl IslandSolver {
         let step = &mut self.integrator.step;
         let loads = &mut self.scratch.contact_loads;
         step.state.clear();
-        step.nudges.clear();
+        step.finite_difference_steps.clear();
         loads.clear();
         for member in &mut self.scratch.members {
             let stepper = &mut steppers[member.body];
@@ -178,7 +181,8 @@ impl IslandSolver {
             } else {
                 step.state.extend(&stepper.start);
                 for index in 0..stepper.start.len() {
-                    step.nudges.push(stepper.equations.difference_step(index));
+                    step.finite_difference_steps
+                        .push(stepper.equations.difference_step(index));
                 }
             }
             member.entries = first_entry..step.state.len();
@@ -198,13 +202,14 @@ impl IslandSolver {
         let step = &mut self.integrator.step;
         let first_anchor = step.state.len();
         for id in anchor_ids(island) {
-            let Anchor { shift_m, twist_m } = lookup(&cache.anchors, &id);
+            let FrictionAnchor { shift_m, twist_m } = lookup(&cache.anchors, &id);
             step.state.extend(shift_m.iter().chain(&twist_m));
         }
         scratch.anchors = first_anchor..step.state.len();
-        step.nudges.resize(scratch.anchors.end, DIFFERENCE_STEP);
+        step.finite_difference_steps
+            .resize(scratch.anchors.end, DIFFERENCE_STEP);
         if let Some(circuits) = &scratch.magnetic.circuits {
-            circuits.pack(&mut step.state, &mut step.nudges);
+            circuits.pack(&mut step.state, &mut step.finite_difference_steps);
         }
         scratch.circuits = scratch.anchors.end..step.state.len();
         let contact_size = scratch.anchors.len() + 3 * island.pairs.len();
@@ -229,7 +234,7 @@ impl IslandSolver {
             latch.monitor = pairs.position(|pair| pair.item.bodies == [a.min(b), a.max(b)]);
             scratch.latches.push(latch);
         }
-        self.integrator.pace = lookup(&cache.step_controls, &island.leader);
+        self.integrator.control = lookup(&cache.step_controls, &island.leader);
     }
 
     fn integrate<B: AsRef<Mechanism>>(
@@ -242,7 +247,7 @@ impl IslandSolver {
     ) -> Result<(), StepError> {
         let layout = Some(StateLayout {
             leader: island.leader,
-            coupled_size: self.integrator.step.nudges.len(),
+            coupled_size: self.integrator.step.finite_difference_steps.len(),
             size: self.integrator.step.state.len(),
         });
         let reuses_jacobian = is_adaptive && self.last_layout == layout;
@@ -251,7 +256,7 @@ impl IslandSolver {
         self.load_sensors.readings.clear();
         let mut members = self.scratch.members.iter();
         let has_sensors =
-            members.any(|member| !input.mechanism(member.body).fittings.gauges.is_empty());
+            members.any(|member| !input.mechanism(member.body).docking.load_sensors.is_empty());
         let law = input.conditions.contact;
         // A step's error goes as the fifth power of its length, so a halving divides it by 32.
         let error_scale = 32_f64.powi(law.halvings.into()) * (RELATIVE_TOLERANCE / law.tolerance.0);
@@ -278,7 +283,7 @@ impl IslandSolver {
         for (index, monitor) in scratch.monitors.iter().enumerate() {
             if monitor.summary.max_penetration_m > 0.0 {
                 let impulse = &state[scratch.pair_impulse_entry(index)..][..3];
-                report.touches.push(Touch {
+                report.pairs.push(PairContact {
                     impulse_n_s: Vec3::from_column_slice(impulse),
                     ..monitor.summary
                 });
@@ -293,12 +298,12 @@ impl IslandSolver {
             report.points.push(peak.point);
         }
         for latch in scratch.latches.iter().filter(|latch| latch.is_closed()) {
-            report.holds.push(Hold {
+            report.closed_latches.push(ClosedLatch {
                 latch: latch.id.latch,
-                held: latch.id.port_body,
+                port_body: latch.id.port_body,
             });
         }
-        report.gauges.extend(&self.load_sensors.readings);
+        report.load_sensors.extend(&self.load_sensors.readings);
     }
 
     fn report_magnetic(&self, conditions: &StepConditions, report: &mut ContactReport) {
@@ -306,7 +311,7 @@ impl IslandSolver {
         let scratch = &self.scratch;
         let law = conditions.magnetic;
         for (index, loaded) in scratch.magnetic.links.iter().enumerate() {
-            let MagneticLink { body, link, .. } = law.links[loaded.place];
+            let MagneticLink { body, link, .. } = law.links[loaded.law_index];
             let impulse = Wrench::read_from(&state[scratch.magnetic_impulse_entry(index)..]);
             let mean_load = impulse * (1.0 / law.step_s);
             report.magnetic_loads.push(MagneticLoad {
@@ -322,13 +327,15 @@ impl IslandSolver {
     }
 
     fn cache_states(&self, island: Island, cache: &mut ContactCache) {
-        let step_control = self.integrator.pace;
+        let step_control = self.integrator.control;
         cache.step_controls.push((island.leader, step_control));
         for latch in &self.scratch.latches {
             cache.latches.push((latch.id, latch.state));
         }
         let entries = &self.integrator.step.state[self.scratch.anchors.clone()];
-        let anchors = entries.chunks(Anchor::SIZE).map(Anchor::read_from);
+        let anchors = entries
+            .chunks(FrictionAnchor::SIZE)
+            .map(FrictionAnchor::read_from);
         cache.anchors.extend(anchor_ids(island).zip(anchors));
     }
 

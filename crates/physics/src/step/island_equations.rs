@@ -7,9 +7,9 @@ use super::contact_monitor::{ContactMonitor, END};
 use super::latch_pair::LatchPair;
 use super::payloads::{LoadPath, PayloadFinder};
 use super::safe_step::SafeStep;
-use super::{LoadedLink, StepInput, TouchPoint};
-use crate::contact::{Manifold, Pressed};
-use crate::integrate::Equations;
+use super::{ContactForce, LoadedLink, StepInput};
+use crate::contact::{LoadedPoint, Manifold};
+use crate::integrate::OdeSystem;
 use crate::magnetics::{MagneticForces, MagneticLink};
 use crate::{BodyId, LinkId, Mechanism, Vec3, Wrench};
 use std::ops::Range;
@@ -53,7 +53,7 @@ pub struct PartLoad {
 #[derive(Clone, Copy)]
 pub struct PairPoint {
     pub pair: usize,
-    pub point: TouchPoint,
+    pub point: ContactForce,
 }
 
 /// A load of a magnetic interaction or of a coupling, in world axes about a link's centre of mass.
@@ -97,7 +97,7 @@ pub struct IslandScratch {
     /// The derivatives of the anchors, and then each pair's force on its second body.
     pub contact_derivatives: Vec<f64>,
     /// The forces at the points of one contact.
-    pub point_forces: Vec<Pressed>,
+    pub point_forces: Vec<LoadedPoint>,
     /// The points of one contact.
     pub manifold: Manifold,
     /// The targets of one coupling.
@@ -227,10 +227,10 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
             (frame, frame.point(mass.com_m))
         };
         let magnetic = &mut scratch.magnetic;
-        magnetic.sense(law, time_s, &state[scratch.circuits.clone()], locate);
+        magnetic.evaluate(law, time_s, &state[scratch.circuits.clone()], locate);
         scratch.safe_step.length_s = scratch.safe_step.length_s.min(magnetic.safe_step_s);
         for loaded in &magnetic.links {
-            let MagneticLink { body, link, .. } = law.links[loaded.place];
+            let MagneticLink { body, link, .. } = law.links[loaded.law_index];
             scratch.field_loads.push(FieldLoad {
                 body,
                 link,
@@ -295,7 +295,9 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
             let law = self.input.conditions.magnetic;
             let (earlier, flows) = derivatives.split_at_mut(scratch.circuit_flow_entries().start);
             let circuits = &mut earlier[scratch.circuits.clone()];
-            scratch.magnetic.circuit_rates(law, time_s, circuits, flows);
+            scratch
+                .magnetic
+                .circuit_derivatives(law, time_s, circuits, flows);
         }
     }
 
@@ -340,7 +342,7 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
     }
 }
 
-impl<B: AsRef<Mechanism>> Equations for IslandEquations<'_, B> {
+impl<B: AsRef<Mechanism>> OdeSystem for IslandEquations<'_, B> {
     fn rates(&mut self, time_s: f64, state: &[f64], derivatives: &mut [f64]) {
         self.evaluate_forces(time_s, state, END, false);
         let scratch = &mut *self.scratch;

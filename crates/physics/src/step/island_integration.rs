@@ -7,9 +7,9 @@ use super::contact_monitor::{ContactMonitor, END, INSTANTS, MIDDLE, NEAR_END, ST
 use super::island_equations::{IslandEquations, PairPoint};
 use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
-use super::{ContactReport, EventKind, ForceId, StepError, SubstepPoint};
+use super::{ContactEventKind, ContactReport, ForceId, StepError, SubstepPoint};
 use crate::Mechanism;
-use crate::integrate::{Integrator, Pace};
+use crate::integrate::{Integrator, StepControl};
 
 /// The phase that a bound on a nutation may advance in one sub-step. At this, the nutation loses
 /// under 1e-8 of its size in each radian.
@@ -47,7 +47,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
             || !self.equations.scratch.circuits.is_empty()
             || !self.equations.island.couplings.is_empty();
         if !may_stay_stiff && !self.is_loaded(END) {
-            self.integrator.pace = Pace::default();
+            self.integrator.control = StepControl::default();
         }
         self.update_latches(0.0);
         self.record_state();
@@ -184,7 +184,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         let time_s = self.integrator.step.time_s;
         let step_s = self.integrator.step.length_s;
         for instant in [NEAR_END, MIDDLE] {
-            let state = self.integrator.within(INSTANTS[instant]);
+            let state = self.integrator.interpolate(INSTANTS[instant]);
             let sample_s = time_s + INSTANTS[instant] * step_s;
             self.equations
                 .evaluate_forces(sample_s, state, instant, instant == MIDDLE);
@@ -212,7 +212,11 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         let middle_s = time_s + 0.5 * step_s;
         self.record_points(middle_s);
         if let Some(sensors) = &mut self.load_sensors {
-            sensors.read(&mut self.equations, middle_s, self.integrator.within(0.5));
+            sensors.read(
+                &mut self.equations,
+                middle_s,
+                self.integrator.interpolate(0.5),
+            );
         }
         true
     }
@@ -247,7 +251,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
     }
 
     fn record_points(&mut self, after_s: f64) {
-        let recorded = &mut self.report.substeps;
+        let recorded = &mut self.report.substep_points;
         let law = self.equations.input.conditions.contact;
         if law.records_substeps && recorded.len() < MAX_RECORDED_POINTS {
             for &PairPoint { point, .. } in &self.equations.scratch.points {
@@ -274,7 +278,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
             let latch = id.latch(self.equations.input.bodies);
             if let Some(kind) = pair.update(latch, is_touching, !is_taken, step_s) {
                 self.report.events.push(pair.event(kind, time_s));
-                has_changed |= kind != EventKind::Miss;
+                has_changed |= kind != ContactEventKind::Miss;
             }
         }
         if has_changed {

@@ -6,9 +6,11 @@ use super::input::BodyContext;
 use super::jointed_flight::JointedFlight;
 use super::servos::{ENTRIES_PER_SERVO, ServoStates, integrating_axes};
 use super::{BodyLoads, StepError};
-use crate::integrate::FreeFlight;
+use crate::integrate::FreeFlightIntegrator;
 use crate::link::JointState;
-use crate::multibody::{Engine, Formalism, Frame, Grip, JointKind, LinkageState, Payload};
+use crate::multibody::{
+    Formalism, Grip, JointKind, LinkageState, MovingFrame, MultibodyDynamics, Payload,
+};
 use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
 use std::ops::Range;
 
@@ -22,7 +24,7 @@ const MIN_LEVER_M: f64 = 0.02;
 /// external impulse if it `conserves_momentum`, and then the servos' entries.
 #[derive(Clone)]
 pub struct JointedEquations {
-    engine: Engine,
+    engine: MultibodyDynamics,
     /// Whether the external impulse is integrated too, as six more entries of `y`, so that the
     /// momentum can be set to match it after each tick. Joint coordinates would let it drift.
     conserves_momentum: bool,
@@ -43,7 +45,7 @@ pub struct JointedEquations {
     /// The drives and the inputs at the instant that was evaluated last. The rest is unused.
     controls: LinkageState,
     /// The integrator of free flight. It is taken out while it works on the other fields.
-    integrator: Option<Box<FreeFlight>>,
+    integrator: Option<Box<FreeFlightIntegrator>>,
     /// For each position and velocity in `y`, the factor that turns its error into one at a
     /// surface.
     levers_m: Vec<f64>,
@@ -52,7 +54,7 @@ pub struct JointedEquations {
 
 /// Returns the lever of each position and velocity of the engine's state. A hinge that carries
 /// less than a metre has that reach for a lever, and every other coordinate has 1.
-fn levers_m(mechanism: &Mechanism, engine: &Engine) -> Vec<f64> {
+fn levers_m(mechanism: &Mechanism, engine: &MultibodyDynamics) -> Vec<f64> {
     let reach_m = |link: &Link| {
         let mass = &link.mass;
         let gyration_m = (mass.inertia_kg_m2.trace() / mass.mass_kg.max(f64::MIN_POSITIVE)).sqrt();
@@ -82,7 +84,7 @@ fn levers_m(mechanism: &Mechanism, engine: &Engine) -> Vec<f64> {
 impl JointedEquations {
     /// Prepares the equations of a mechanism that has a linkage.
     pub fn new(mechanism: &Mechanism) -> Self {
-        let engine = Engine::new(mechanism);
+        let engine = MultibodyDynamics::new(mechanism);
         let linkage = &mechanism.linkage;
         let is_exact = !linkage
             .formalisms
@@ -108,17 +110,17 @@ impl JointedEquations {
                 ..LinkageState::default()
             },
             joint_peaks: vec![JointState::default(); linkage.axes.len()],
-            integrator: Some(Box::new(FreeFlight::new(max_state_size))),
+            integrator: Some(Box::new(FreeFlightIntegrator::new(max_state_size))),
         }
     }
 
-    pub(super) fn engine(&self) -> &Engine {
+    pub(super) fn engine(&self) -> &MultibodyDynamics {
         &self.engine
     }
 
     /// Brings `y` back to its constraints after a step. Returns whether that may have changed it.
     pub(super) fn project(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
-        self.engine.tidy(mechanism, y)
+        self.engine.project_state(mechanism, y)
     }
 
     /// Returns the servos' entries of an error in `y`, as errors of position.
@@ -139,7 +141,7 @@ impl JointedEquations {
         let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * missing.torque;
         self.engine
             .add_motion(y, self.pivot + locked.com_m, velocity, omega);
-        self.engine.locate(mechanism, y);
+        self.engine.forward_kinematics(mechanism, y);
     }
 
     /// Fills `external_loads` for the state that was located last.
@@ -234,10 +236,10 @@ impl BodyEquations for JointedEquations {
     }
 
     fn locate(&mut self, context: &BodyContext, _: f64, y: &[f64]) {
-        self.engine.locate(context.mechanism, y);
+        self.engine.forward_kinematics(context.mechanism, y);
     }
 
-    fn links(&self) -> &[Frame] {
+    fn links(&self) -> &[MovingFrame] {
         self.engine.links()
     }
 
@@ -276,7 +278,7 @@ impl BodyEquations for JointedEquations {
             .unpack(mechanism, servo_entries, joints, &mut self.controls);
         self.servos
             .derivatives(mechanism, &self.engine, &self.controls, servo_derivatives);
-        self.engine.rates(
+        self.engine.derivatives(
             mechanism,
             &self.controls,
             &loads.road,
@@ -351,7 +353,7 @@ impl BodyEquations for JointedEquations {
     ) {
         // Free flight has done this already, but an island has not.
         self.project(mechanism, y);
-        self.engine.locate(mechanism, y);
+        self.engine.forward_kinematics(mechanism, y);
         if self.conserves_momentum {
             self.restore_momentum(mechanism, loads, y);
         }

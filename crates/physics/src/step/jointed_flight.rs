@@ -5,7 +5,7 @@ use super::body_equations::{BodyEquations, StepObserver};
 use super::input::BodyContext;
 use super::jointed::JointedEquations;
 use crate::Wrench;
-use crate::integrate::{Flight, StiffFlight};
+use crate::integrate::{FlightDynamics, StiffFlightDynamics};
 use crate::multibody::DriveMode;
 
 /// An error is judged against this many times the greatest change in its step. For a vibration
@@ -52,7 +52,7 @@ impl<'a, 'o> JointedFlight<'a, 'o> {
             zero_loads,
             observer,
             is_located: true,
-            stable_step_s: linkage.stepping.longest_step_s(is_driven),
+            stable_step_s: linkage.stepping.max_explicit_step_s(is_driven),
             time_s: 0.0,
         }
     }
@@ -72,7 +72,7 @@ fn max_change(before: &[f64], after: &[f64]) -> f64 {
     max_abs(before.iter().zip(after).map(|(old, new)| new - old))
 }
 
-impl Flight for JointedFlight<'_, '_> {
+impl FlightDynamics for JointedFlight<'_, '_> {
     fn rates(&mut self, time_s: f64, y: &[f64], derivatives: &mut [f64]) {
         if !self.is_located {
             self.equations.locate(self.context, time_s, y);
@@ -110,7 +110,7 @@ impl Flight for JointedFlight<'_, '_> {
     }
 }
 
-impl StiffFlight for JointedFlight<'_, '_> {
+impl StiffFlightDynamics for JointedFlight<'_, '_> {
     fn finite_difference_step(&self, index: usize) -> f64 {
         self.equations.difference_step(index)
     }

@@ -3,9 +3,9 @@
 
 use super::contact_monitor::{END, START, may_miss_peak};
 use super::safe_step::SafeStep;
-use super::{ContactEvent, EventKind};
-use crate::contact::{Latch, LatchId, Port};
-use crate::multibody::{Attachment, Bushing, Frame, SpringDamper};
+use super::{ContactEvent, ContactEventKind};
+use crate::contact::{DockingPort, Latch, LatchId};
+use crate::multibody::{Attachment, Bushing, MovingFrame, SpringDamper};
 use crate::{BodyId, LinkId, Mechanism, Pose, Wrench};
 
 /// A port that missed is captured once it has been within every limit for this long. A bounce
@@ -59,7 +59,7 @@ pub struct LatchPair {
     linear_spring: SpringDamper,
     angular_spring: SpringDamper,
     /// The frames of the latch and of the port, as evaluated last.
-    pub frames: [Frame; 2],
+    pub frames: [MovingFrame; 2],
     /// The load on the port as evaluated last, in world axes about its origin.
     pub load: Wrench,
     force: LoadHistory,
@@ -74,12 +74,12 @@ impl LatchPairId {
 
     /// Returns the latch that this names.
     pub fn latch<'a>(&self, bodies: &'a [impl AsRef<Mechanism>]) -> &'a Latch {
-        &bodies[self.latch.body].as_ref().fittings.latches[self.latch.latch]
+        &bodies[self.latch.body].as_ref().docking.latches[self.latch.latch]
     }
 
     /// Returns the port that this names.
-    pub fn port<'a>(&self, bodies: &'a [impl AsRef<Mechanism>]) -> &'a Port {
-        &bodies[self.port_body].as_ref().fittings.ports[self.port]
+    pub fn port<'a>(&self, bodies: &'a [impl AsRef<Mechanism>]) -> &'a DockingPort {
+        &bodies[self.port_body].as_ref().docking.ports[self.port]
     }
 }
 
@@ -151,7 +151,7 @@ impl LatchPair {
     pub fn evaluate(
         &mut self,
         latch: &Latch,
-        frames: [Frame; 2],
+        frames: [MovingFrame; 2],
         instant: usize,
         safe_step: &mut SafeStep,
     ) {
@@ -189,7 +189,10 @@ impl LatchPair {
             twist: self.angular_spring,
             swing: self.angular_spring,
         };
-        bushing.load(&[self.frames[0].carried(latch_from_port), self.frames[1]])
+        bushing.load(&[
+            self.frames[0].attached_frame(latch_from_port),
+            self.frames[1],
+        ])
     }
 
     /// Returns whether the sub-step is too long to show a peak of the latch's load, or the moment
@@ -211,7 +214,7 @@ impl LatchPair {
         is_touching: bool,
         is_free: bool,
         step_s: f64,
-    ) -> Option<EventKind> {
+    ) -> Option<ContactEventKind> {
         use LatchState::{Broken, Closed, Missed, Open};
         self.force.end_step(step_s);
         self.torque.end_step(step_s);
@@ -224,17 +227,17 @@ impl LatchPair {
         };
         let just_missed = Missed { settled_s: 0.0 };
         let (state, event) = match self.state {
-            Closed { .. } if !self.is_armed => (Open, Some(EventKind::Release)),
+            Closed { .. } if !self.is_armed => (Open, Some(ContactEventKind::Release)),
             Closed { .. } if self.is_overloaded(latch, END, 1.0) => {
-                (Broken, Some(EventKind::Break))
+                (Broken, Some(ContactEventKind::Break))
             }
             Closed { .. } => (self.state, None),
             _ if !is_in_range || !self.is_armed => (Open, None),
-            Open if may_close && is_within_limits => (closed(), Some(EventKind::Capture)),
-            Open if may_close => (just_missed, Some(EventKind::Miss)),
+            Open if may_close && is_within_limits => (closed(), Some(ContactEventKind::Capture)),
+            Open if may_close => (just_missed, Some(ContactEventKind::Miss)),
             Missed { .. } if !is_within_limits => (just_missed, None),
             Missed { settled_s } if may_close && settled_s >= SETTLE_S => {
-                (closed(), Some(EventKind::Capture))
+                (closed(), Some(ContactEventKind::Capture))
             }
             Missed { settled_s } => {
                 let settled_s = settled_s + step_s;
@@ -247,7 +250,7 @@ impl LatchPair {
     }
 
     /// Returns an event of this latch, `after_s` into the tick.
-    pub fn event(&self, kind: EventKind, after_s: f64) -> ContactEvent {
+    pub fn event(&self, kind: ContactEventKind, after_s: f64) -> ContactEvent {
         ContactEvent {
             kind,
             after_s,

@@ -5,9 +5,9 @@
 
 use super::input::BodyContext;
 use super::island_equations::{IslandEquations, IslandScratch};
-use super::{Extremes, GaugeReading, Sample, StepError};
-use crate::contact::{Gauge, GaugeKind};
-use crate::multibody::Frame;
+use super::{LoadExtremes, LoadSample, LoadSensorReading, StepError};
+use crate::contact::{LoadSensor, LoadSensorKind};
+use crate::multibody::MovingFrame;
 use crate::orbit::{OrbitingMass, WorldFrame};
 use crate::{BodyId, LinkId, MassProperties, Mechanism, Vec3, Wrench};
 use std::ops::Range;
@@ -19,22 +19,22 @@ const DIFFERENCE_STEP_S: f64 = 1e-6;
 /// The readings of one island's load sensors so far in the tick, and scratch for taking them.
 #[derive(Clone, Default)]
 pub struct LoadSensorReader {
-    pub readings: Vec<GaugeReading>,
+    pub readings: Vec<LoadSensorReading>,
     derivatives: Vec<f64>,
     shifted_state: Vec<f64>,
     /// The frames of one member's links, one difference step ago.
-    links_before: Vec<Frame>,
+    links_before: Vec<MovingFrame>,
     /// The frames of that member's links, one difference step ahead.
-    links_after: Vec<Frame>,
+    links_after: Vec<MovingFrame>,
     /// The frames of that member's links now.
-    links_now: Vec<Frame>,
+    links_now: Vec<MovingFrame>,
 }
 
 /// Returns whether a mechanism has a load sensor in a joint. Such a sensor feels inertia, and so
 /// has a reading even when nothing touches the body.
 pub fn has_joint_sensor(mechanism: &Mechanism) -> bool {
-    let mut sensors = mechanism.fittings.gauges.iter();
-    sensors.any(|sensor| matches!(sensor.kind, GaugeKind::Joint { .. }))
+    let mut sensors = mechanism.docking.load_sensors.iter();
+    sensors.any(|sensor| matches!(sensor.kind, LoadSensorKind::Joint { .. }))
 }
 
 /// Returns what contacts and latches put on some parts of a body, in world axes about `origin`.
@@ -106,29 +106,30 @@ impl LoadSensorReader {
                 self.locate_around(island, member, time_s, state);
             }
             let links = island.steppers[context.body].equations.links();
-            for (index, sensor) in context.mechanism.fittings.gauges.iter().enumerate() {
+            for (index, sensor) in context.mechanism.docking.load_sensors.iter().enumerate() {
                 let frame = sensor.mount.frame(links);
                 let world = self.load(island.scratch, &context, time_s, sensor, frame.origin);
                 let load = Wrench {
                     force: frame.axes.tr_mul(&world.force),
                     torque: frame.axes.tr_mul(&world.torque),
                 };
-                let sample = Sample {
+                let sample = LoadSample {
                     time_s,
                     load: load.into(),
                 };
                 let magnitudes = [load.force.norm(), load.torque.norm()];
                 if let Some(reading) = self.readings.get_mut(reading_index) {
                     reading.last = sample;
-                    reading.greatest = [0, 1].map(|i| reading.greatest[i].max(magnitudes[i]));
-                    reading.extremes.extend(&Extremes::of(sample));
+                    reading.peak_magnitudes =
+                        [0, 1].map(|i| reading.peak_magnitudes[i].max(magnitudes[i]));
+                    reading.extremes.extend(&LoadExtremes::from_sample(sample));
                 } else {
-                    self.readings.push(GaugeReading {
+                    self.readings.push(LoadSensorReading {
                         body: context.body,
-                        gauge: index,
+                        sensor: index,
                         last: sample,
-                        extremes: Extremes::of(sample),
-                        greatest: magnitudes,
+                        extremes: LoadExtremes::from_sample(sample),
+                        peak_magnitudes: magnitudes,
                     });
                 }
                 reading_index += 1;
@@ -170,14 +171,14 @@ impl LoadSensorReader {
         scratch: &IslandScratch,
         context: &BodyContext,
         time_s: f64,
-        sensor: &Gauge,
+        sensor: &LoadSensor,
         origin: Vec3,
     ) -> Wrench {
         let body = context.body;
         let (parts, links, welded) = match &sensor.kind {
-            GaugeKind::Touch { parts } => return contact_load(scratch, body, parts, origin),
-            GaugeKind::Latch(latch) => return latch_load(scratch, body, *latch, origin),
-            GaugeKind::Joint {
+            LoadSensorKind::Touch { parts } => return contact_load(scratch, body, parts, origin),
+            LoadSensorKind::Latch(latch) => return latch_load(scratch, body, *latch, origin),
+            LoadSensorKind::Joint {
                 parts,
                 links,
                 welded,
@@ -233,7 +234,7 @@ impl LoadSensorReader {
         link: LinkId,
         mass: &MassProperties,
     ) -> Wrench {
-        let momentum = |link: &Frame| Wrench {
+        let momentum = |link: &MovingFrame| Wrench {
             force: link.velocity_at(link.point(mass.com_m)) * mass.mass_kg,
             torque: link.axes * (mass.inertia_kg_m2 * link.axes.tr_mul(&link.omega)),
         };

@@ -2,7 +2,7 @@
 
 use super::input::BodyContext;
 use super::{Axes, LinkLoad};
-use crate::multibody::Frame;
+use crate::multibody::MovingFrame;
 use crate::{BodyId, LinkId, LinkState, Mat3, Pose, Quat, Vec3, Wrench};
 use nalgebra::{Quaternion, Rotation3};
 
@@ -92,7 +92,7 @@ impl LoadedLink {
         target: ForceTarget,
         context: &BodyContext,
         time_s: f64,
-        frame: &Frame,
+        frame: &MovingFrame,
     ) -> Self {
         let com = frame.point(context.mechanism.links[target.link.0].mass.com_m);
         let rotor_momentum = if target.link == LinkId::ROOT {
@@ -192,7 +192,7 @@ impl LoadedLink {
     /// Adds a force, in newtons and world axes, that acts at the world position `point`.
     pub fn add_force_at(&mut self, force: Vec3, point: Vec3) {
         let lever = point - self.position();
-        self.add_wrench(Wrench::of_force(force, lever), Axes::World);
+        self.add_wrench(Wrench::from_force(force, lever), Axes::World);
     }
 
     /// Adds a torque, in N·m and world axes.

@@ -1,7 +1,7 @@
 //! What acts on one body during a tick, besides contact and the gravity of the world's frame.
 
 use super::{Bearing, LinkForce};
-use crate::multibody::{Road, Signal};
+use crate::multibody::{Road, SetpointProfile};
 use crate::{LinkId, Vec3, Wrench};
 
 /// What acts on one body during a tick, besides contact and the gravity of the world's frame.
@@ -17,7 +17,7 @@ pub struct BodyLoads {
     /// The rotors that reach their speed limit during the tick.
     pub rotor_stops: Vec<RotorStop>,
     /// The joint goals and inputs that change within the tick.
-    pub signals: Vec<Signal>,
+    pub signals: Vec<SetpointProfile>,
     /// The road under the body's tyres.
     pub road: Road,
     /// The air bearing that carries the body, if there is one.
@@ -69,7 +69,7 @@ impl BodyLoads {
     pub(super) fn max_step_s(&self, time_s: f64) -> f64 {
         self.signals
             .iter()
-            .map(|signal| signal.longest_step_s(time_s))
+            .map(|signal| signal.max_step_s(time_s))
             .fold(f64::INFINITY, f64::min)
     }
 }

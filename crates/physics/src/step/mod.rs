@@ -41,7 +41,7 @@ pub use jointed::MAX_SUBSTEPS;
 pub use loaded_link::{ForceTarget, LoadedLink};
 pub use loads::{Axes, BodyLoads, LinkLoad, RotorStop};
 pub use report::{
-    ContactEvent, ContactReport, EventKind, Extremes, GaugeReading, Hold, MagneticLoad, Sample,
-    SubstepPoint, Touch, TouchPoint,
+    ClosedLatch, ContactEvent, ContactEventKind, ContactForce, ContactReport, LoadExtremes,
+    LoadSample, LoadSensorReading, MagneticLoad, PairContact, SubstepPoint,
 };
 pub use stepper::Stepper;

@@ -11,8 +11,7 @@ pub(super) const POINTS_PER_PAIR: usize = 16;
 
 /// A summary of the contact between two bodies over a stretch of time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: PairContact
-pub struct Touch {
+pub struct PairContact {
     /// The two bodies, the lower index first.
     pub bodies: [BodyId; 2],
     /// The peak of the sum of the normal forces at all their contact points.
@@ -27,8 +26,7 @@ pub struct Touch {
 
 /// A point at which two bodies press on each other. Its vectors are in world axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: ContactForce
-pub struct TouchPoint {
+pub struct ContactForce {
     /// The two bodies, the lower index first.
     pub bodies: [BodyId; 2],
     /// The position of the point, in metres.
@@ -47,14 +45,13 @@ pub struct SubstepPoint {
     /// The instant, counted from the start of the tick.
     pub after_s: f64,
     /// The point and its force.
-    pub point: TouchPoint,
+    pub point: ContactForce,
 }
 
 /// What happened between two bodies, or between a latch and a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-// RENAME: ContactEventKind
-pub enum EventKind {
+pub enum ContactEventKind {
     /// Two bodies began to touch.
     Touch,
     /// Two bodies ceased to touch.
@@ -73,7 +70,7 @@ pub enum EventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContactEvent {
     /// What happened.
-    pub kind: EventKind,
+    pub kind: ContactEventKind,
     /// The time of the event, counted from the start of the tick.
     pub after_s: f64,
     /// The two bodies. In the event of a latch, the latch's body is the first.
@@ -86,19 +83,16 @@ pub struct ContactEvent {
 
 /// A latch that is closed at the end of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: ClosedLatch
-pub struct Hold {
+pub struct ClosedLatch {
     /// The latch that is closed.
     pub latch: LatchId,
     /// The body whose port the latch holds.
-    // RENAME: port_body
-    pub held: BodyId,
+    pub port_body: BodyId,
 }
 
 /// What a load sensor reads at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: LoadSample
-pub struct Sample {
+pub struct LoadSample {
     /// The time of the sample.
     pub time_s: f64,
     /// The force in newtons and then the torque in N·m, in the sensor's axes.
@@ -107,32 +101,26 @@ pub struct Sample {
 
 /// The samples of a load sensor at which each of the six components had its extremes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: LoadExtremes
-pub struct Extremes {
+pub struct LoadExtremes {
     /// For each component, the sample at which it was least.
-    // RENAME: min
-    pub least: [Sample; 6],
+    pub min: [LoadSample; 6],
     /// For each component, the sample at which it was greatest.
-    // RENAME: max
-    pub most: [Sample; 6],
+    pub max: [LoadSample; 6],
 }
 
 /// What a load sensor read over one tick. The samples' times count from the start of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: LoadSensorReading
-pub struct GaugeReading {
+pub struct LoadSensorReading {
     /// The body that has the sensor.
     pub body: BodyId,
     /// The index of the sensor among its body's load sensors.
-    // RENAME: sensor
-    pub gauge: usize,
+    pub sensor: usize,
     /// The sample at the end of the tick.
-    pub last: Sample,
+    pub last: LoadSample,
     /// The extremes of each component within the tick.
-    pub extremes: Extremes,
+    pub extremes: LoadExtremes,
     /// The greatest magnitude of the force, and then that of the torque.
-    // RENAME: peak_magnitudes
-    pub greatest: [f64; 2],
+    pub peak_magnitudes: [f64; 2],
 }
 
 /// A magnetic load on one link.
@@ -150,22 +138,18 @@ pub struct MagneticLoad {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ContactReport {
     /// A summary for each pair of bodies that touched.
-    // RENAME: pairs
-    pub touches: Vec<Touch>,
+    pub pairs: Vec<PairContact>,
     /// Each pair's contact points, from the middle of the sub-step in which it pressed hardest.
-    pub points: Vec<TouchPoint>,
+    pub points: Vec<ContactForce>,
     /// The contact points at the middle and the end of each sub-step. They are recorded only
     /// if the contact law asks for them.
-    // RENAME: substep_points
-    pub substeps: Vec<SubstepPoint>,
+    pub substep_points: Vec<SubstepPoint>,
     /// The events of contacts and latches, in order of time.
     pub events: Vec<ContactEvent>,
     /// The latches that are closed at the end of the tick.
-    // RENAME: closed_latches
-    pub holds: Vec<Hold>,
+    pub closed_latches: Vec<ClosedLatch>,
     /// A reading for every load sensor, in the order of the bodies.
-    // RENAME: load_sensors
-    pub gauges: Vec<GaugeReading>,
+    pub load_sensors: Vec<LoadSensorReading>,
     /// The mean magnetic loads over the tick, on the links whose loads were sub-stepped. A link
     /// may appear more than once.
     pub magnetic_loads: Vec<MagneticLoad>,
@@ -199,15 +183,15 @@ impl ContactReport {
     /// Returns the bodies that are latched to `body`, directly or through others. The search does
     /// not go on through a body that `is_fixed`.
     pub fn latched_to(&self, body: BodyId, is_fixed: impl Fn(BodyId) -> bool) -> Vec<BodyId> {
-        if self.holds.is_empty() {
+        if self.closed_latches.is_empty() {
             return Vec::new();
         }
         let mut found = vec![body];
         let mut next = 0;
         while let Some(&current) = found.get(next) {
             next += 1;
-            for closed in &self.holds {
-                let ends = [closed.latch.body, closed.held];
+            for closed in &self.closed_latches {
+                let ends = [closed.latch.body, closed.port_body];
                 let other = if ends[0] == current { ends[1] } else { ends[0] };
                 if ends.contains(&current) && !is_fixed(current) && !found.contains(&other) {
                     found.push(other);
@@ -229,18 +213,18 @@ impl ContactReport {
             let by_time = a.after_s.total_cmp(&b.after_s);
             by_time.then(a.bodies.cmp(&b.bodies))
         });
-        self.gauges
-            .sort_unstable_by_key(|reading| (reading.body, reading.gauge));
+        self.load_sensors
+            .sort_unstable_by_key(|reading| (reading.body, reading.sensor));
     }
 
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.touches.clear();
+        self.pairs.clear();
         self.points.clear();
-        self.substeps.clear();
+        self.substep_points.clear();
         self.events.clear();
-        self.holds.clear();
-        self.gauges.clear();
+        self.closed_latches.clear();
+        self.load_sensors.clear();
         self.mean_loads.clear();
         self.magnetic_loads.clear();
         if self.network.is_some() {
@@ -251,31 +235,31 @@ impl ContactReport {
 
     pub(super) fn reserve(&mut self, pairs: usize, fittings: usize) {
         self.events.reserve(2 * (pairs + fittings));
-        self.holds.reserve(fittings);
-        self.gauges.reserve(fittings);
-        self.touches.reserve(pairs);
+        self.closed_latches.reserve(fittings);
+        self.load_sensors.reserve(fittings);
+        self.pairs.reserve(pairs);
         self.points.reserve(POINTS_PER_PAIR * pairs);
         self.mean_loads.reserve(2 * pairs);
     }
 }
 
-impl GaugeReading {
+impl LoadSensorReading {
     /// Returns the reading of a sensor that bore no load in a tick of `step_s`.
     pub(super) fn unloaded(body: BodyId, sensor: usize, step_s: f64) -> Self {
         Self {
             body,
-            gauge: sensor,
-            last: Sample {
+            sensor: sensor,
+            last: LoadSample {
                 time_s: step_s,
                 load: [0.0; 6],
             },
-            extremes: Extremes::default(),
-            greatest: [0.0; 2],
+            extremes: LoadExtremes::default(),
+            peak_magnitudes: [0.0; 2],
         }
     }
 }
 
-impl Touch {
+impl PairContact {
     /// Returns the summary of two bodies that have not touched yet.
     pub fn between(bodies: [BodyId; 2]) -> Self {
         Self {
@@ -296,20 +280,19 @@ impl Touch {
     }
 }
 
-impl Extremes {
+impl LoadExtremes {
     /// Returns the extremes of a single sample.
-    // RENAME: from_sample
-    pub fn of(sample: Sample) -> Self {
+    pub fn from_sample(sample: LoadSample) -> Self {
         Self {
-            least: [sample; 6],
-            most: [sample; 6],
+            min: [sample; 6],
+            max: [sample; 6],
         }
     }
 
     /// Returns the extremes with `seconds` added to the time of each sample.
     pub fn later_by(&self, seconds: f64) -> Self {
         let mut later = *self;
-        for sample in later.least.iter_mut().chain(&mut later.most) {
+        for sample in later.min.iter_mut().chain(&mut later.max) {
             sample.time_s += seconds;
         }
         later
@@ -318,11 +301,11 @@ impl Extremes {
     /// Extends the extremes by those of a later stretch of time. Of equal loads the first is kept.
     pub fn extend(&mut self, later: &Self) {
         for component in 0..6 {
-            if later.least[component].load[component] < self.least[component].load[component] {
-                self.least[component] = later.least[component];
+            if later.min[component].load[component] < self.min[component].load[component] {
+                self.min[component] = later.min[component];
             }
-            if later.most[component].load[component] > self.most[component].load[component] {
-                self.most[component] = later.most[component];
+            if later.max[component].load[component] > self.max[component].load[component] {
+                self.max[component] = later.max[component];
             }
         }
     }

@@ -8,8 +8,8 @@ use super::input::BodyContext;
 use super::loaded_link::LinkRotation;
 use super::{BodyLoads, LoadedLink, StepError};
 use crate::checkpoint::checkpoint_at;
-use crate::integrate::{Flight, Merson, step_budget};
-use crate::multibody::Frame;
+use crate::integrate::{FlightDynamics, Merson, step_budget};
+use crate::multibody::MovingFrame;
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::Quaternion;
 use std::ops::Range;
@@ -109,7 +109,7 @@ pub struct RigidEquations {
     start_com: Vec3,
     /// The length to try for the next step of free flight.
     next_step_s: f64,
-    link: [Frame; 1],
+    link: [MovingFrame; 1],
 }
 
 impl RigidEquations {
@@ -125,7 +125,7 @@ impl RigidEquations {
             radius_m: mechanism.root().reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
             next_step_s: f64::INFINITY,
-            link: [Frame::default()],
+            link: [MovingFrame::default()],
         };
         if !mechanism.fixed {
             equations.inverse_mass = 1.0 / mass.mass_kg;
@@ -221,13 +221,13 @@ impl RigidEquations {
     }
 
     #[inline(always)]
-    fn frame(&self, context: &BodyContext, time_s: f64, y: &[f64]) -> Frame {
+    fn frame(&self, context: &BodyContext, time_s: f64, y: &[f64]) -> MovingFrame {
         let state = RigidState::read_from(y);
         let rotation = Quat::new_normalize(state.attitude);
         let progress = time_s / context.conditions.step_s;
         let omega = rotation * self.body_rate(context.loads, progress, &state);
         let arm = rotation * context.mechanism.root().mass.com_m;
-        Frame::from(&LinkState {
+        MovingFrame::from(&LinkState {
             pose: Pose::from_parts((self.start_com + state.displacement - arm).into(), rotation),
             velocity: state.velocity - omega.cross(&arm),
             omega,
@@ -242,7 +242,7 @@ struct RigidFlight<'a> {
     ticks_per_s: f64,
 }
 
-impl Flight for RigidFlight<'_> {
+impl FlightDynamics for RigidFlight<'_> {
     #[inline(always)]
     fn rates(&mut self, time_s: f64, y: &[f64], derivatives: &mut [f64]) {
         let progress = time_s * self.ticks_per_s;
@@ -299,7 +299,7 @@ impl BodyEquations for RigidEquations {
     fn begin(&mut self, context: &BodyContext, y: &mut [f64]) {
         let state = context.state;
         let mass = &context.mechanism.root().mass;
-        let (com, velocity) = state.root().point(mass.com_m);
+        let (com, velocity) = state.root().point_motion(mass.com_m);
         let momentum_body =
             mass.inertia_kg_m2 * state.body_rate() + context.loads.rotor_momentum[0];
         self.start_com = com;
@@ -356,7 +356,7 @@ impl BodyEquations for RigidEquations {
         self.link = [self.frame(context, time_s, y)];
     }
 
-    fn links(&self) -> &[Frame] {
+    fn links(&self) -> &[MovingFrame] {
         &self.link
     }
 

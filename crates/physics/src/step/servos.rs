@@ -2,7 +2,7 @@
 
 use crate::Mechanism;
 use crate::multibody::{
-    AxisLoads, Engine, Grip, JointState, LinkageState, Payload, can_outgrow_its_gains,
+    AxisInertias, Grip, JointState, LinkageState, MultibodyDynamics, Payload, has_unbounded_travel,
 };
 
 /// The time constant with which a servo's gains rise to meet its load.
@@ -30,7 +30,7 @@ pub struct ServoStates {
     axes: Vec<usize>,
     /// For each entry, the factor that turns its error into an error of position.
     pub error_weights: Vec<f64>,
-    loads: AxisLoads,
+    loads: AxisInertias,
     /// Whether `loads` has been measured for the evaluation that comes next.
     are_loads_measured: bool,
     can_outgrow_its_gains: bool,
@@ -53,9 +53,9 @@ impl ServoStates {
         Self {
             axes: Vec::with_capacity(axis_count),
             error_weights: Vec::with_capacity(ENTRIES_PER_SERVO * axis_count),
-            loads: AxisLoads::new(mechanism),
+            loads: AxisInertias::new(mechanism),
             are_loads_measured: false,
-            can_outgrow_its_gains: can_outgrow_its_gains(mechanism),
+            can_outgrow_its_gains: has_unbounded_travel(mechanism),
         }
     }
 
@@ -113,7 +113,7 @@ impl ServoStates {
     pub fn measure_loads(
         &mut self,
         mechanism: &Mechanism,
-        engine: &Engine,
+        engine: &MultibodyDynamics,
         payloads: &[Payload],
         grips: &[Grip],
     ) {
@@ -125,7 +125,7 @@ impl ServoStates {
     pub fn derivatives(
         &mut self,
         mechanism: &Mechanism,
-        engine: &Engine,
+        engine: &MultibodyDynamics,
         state: &LinkageState,
         derivatives: &mut [f64],
     ) {
@@ -142,7 +142,7 @@ impl ServoStates {
 
             let mut overload = 0.0;
             if are_loads_measured {
-                let load_ratio = self.loads.inertias[index] / axis.servo.heaviest;
+                let load_ratio = self.loads.inertias[index] / axis.servo.max_inertia;
                 if load_ratio > 1.0 {
                     overload = load_ratio.ln();
                 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::lanes::WIDTH;
 use crate::link::JointState;
-use crate::multibody::Frame;
+use crate::multibody::MovingFrame;
 use crate::{BodyId, BodyState, LinkId, Mechanism};
 
 /// Advances bodies tick by tick. It holds scratch, and the states of friction and latches.
@@ -49,8 +49,8 @@ impl Stepper {
             for link in &mechanism.links {
                 colliders += link.colliders.len();
             }
-            let fitted = &mechanism.fittings;
-            fittings += fitted.ports.len() + fitted.latches.len() + fitted.gauges.len();
+            let fitted = &mechanism.docking;
+            fittings += fitted.ports.len() + fitted.latches.len() + fitted.load_sensors.len();
         }
         // A sphere in a close packing touches twelve others, which makes six pairs for each.
         let pairs = 8 * colliders;
@@ -135,9 +135,9 @@ impl Stepper {
         input: &StepInput<impl AsRef<Mechanism>>,
         body: BodyId,
         link: LinkId,
-    ) -> Frame {
+    ) -> MovingFrame {
         if link == LinkId::ROOT {
-            return Frame::from(&input.states[body].root());
+            return MovingFrame::from(&input.states[body].root());
         }
         self.bodies[body].defer(&input.context(body));
         self.bodies[body].start_links[link.0]
@@ -161,7 +161,7 @@ impl Stepper {
         input: &StepInput<impl AsRef<Mechanism>>,
         body: BodyId,
         link: LinkId,
-    ) -> Frame {
+    ) -> MovingFrame {
         let stepper = &mut self.bodies[body];
         if stepper.propagation == Propagation::Coasted {
             let mut end = BodyState {
@@ -169,7 +169,7 @@ impl Stepper {
                 ..BodyState::default()
             };
             self.batches[body.0 / WIDTH].store(body.0 % WIDTH, &mut end);
-            return Frame::from(&end.root());
+            return MovingFrame::from(&end.root());
         }
         let equations = &mut stepper.equations;
         equations.locate(&input.context(body), input.conditions.step_s, &stepper.end);
@@ -221,13 +221,13 @@ impl Stepper {
                 self.bodies[body].expects_island = !input.mechanism(body).is_immovable();
             }
         };
-        for contact in &last_report.touches {
+        for contact in &last_report.pairs {
             if contact.time_in_contact_s > 0.5 * conditions.step_s {
                 mark(&contact.bodies);
             }
         }
-        for closed in &last_report.holds {
-            mark(&[closed.latch.body, closed.held]);
+        for closed in &last_report.closed_latches {
+            mark(&[closed.latch.body, closed.port_body]);
         }
         for interaction in &conditions.magnetic.interactions {
             mark(&conditions.magnetic.bodies_of(interaction));
@@ -284,7 +284,7 @@ impl Stepper {
                 };
                 stepper.reach_m = reach_m;
                 if may_touch(body, stepper) {
-                    stepper.start_links[0] = Frame::from(&input.states[body].root());
+                    stepper.start_links[0] = MovingFrame::from(&input.states[body].root());
                 }
             }
         }

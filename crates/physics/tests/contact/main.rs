@@ -5,10 +5,10 @@ mod impacts;
 mod pairs;
 mod shapes;
 
-use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, filled};
+use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, uniform_mass_properties};
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::step::{
-    BodyLoads, ContactReport, StepConditions, StepError, Stepper, Touch,
+    BodyLoads, ContactReport, PairContact, StepConditions, StepError, Stepper,
 };
 use lodestone_physics::{BodyId, BodyState, Mechanism, Pose, Vec3};
 
@@ -91,7 +91,7 @@ impl TestWorld {
         position: [f64; 3],
         velocity: [f64; 3],
     ) -> &mut BodyState {
-        let mass = filled(&shapes, mass_kg);
+        let mass = uniform_mass_properties(&shapes, mass_kg);
         let is_fixed = mass_kg == 0.0;
         let mechanism = Mechanism::rigid(mass, shapes, is_fixed);
         self.mechanisms.push(mechanism);
@@ -116,7 +116,7 @@ impl TestWorld {
         material: Material,
         duration_s: f64,
         max_substeps: u32,
-    ) -> Result<Touch, StepError> {
+    ) -> Result<PairContact, StepError> {
         let bodies = vec![0..1; self.states.len()];
         let law = ContactLaw {
             bodies,
@@ -130,7 +130,7 @@ impl TestWorld {
             contact: &law,
             ..StepConditions::new(TICK_S)
         };
-        let mut total = Touch::between([BodyId(0), BodyId(1)]);
+        let mut total = PairContact::between([BodyId(0), BodyId(1)]);
         let ticks = (duration_s / TICK_S).ceil();
         self.substeps_per_tick = 0.0;
         for _ in 0..ticks as u32 {
@@ -141,7 +141,7 @@ impl TestWorld {
                 &mut self.states,
                 &mut self.report,
             )?;
-            for touch in &self.report.touches {
+            for touch in &self.report.pairs {
                 total.extend(touch);
             }
             self.substeps_per_tick += self.report.attempts as f64 / ticks;
@@ -150,7 +150,7 @@ impl TestWorld {
     }
 
     #[track_caller]
-    fn run(&mut self, material: Material, duration_s: f64) -> Touch {
+    fn run(&mut self, material: Material, duration_s: f64) -> PairContact {
         self.try_run(material, duration_s, 100_000).unwrap()
     }
 
@@ -158,7 +158,7 @@ impl TestWorld {
         let mut totals = ConservedQuantities::default();
         for (mechanism, state) in self.mechanisms.iter().zip(&self.states) {
             let mass = mechanism.root().mass;
-            let (com, velocity) = state.root().point(mass.com_m);
+            let (com, velocity) = state.root().point_motion(mass.com_m);
             let momentum = velocity * mass.mass_kg;
             let spin = mass.inertia_kg_m2 * state.body_rate();
             totals.energy_j += 0.5 * (momentum.dot(&velocity) + spin.dot(&state.body_rate()));

@@ -3,7 +3,7 @@
 use crate::shapes::{brick, capsule, convex, cylinder, prism, saddle, socket};
 use crate::{RING, TICK_S, TestWorld, cuboid, elastic};
 use lodestone_physics::contact::{Collider, ContactPoint, Manifold, Material, Shape};
-use lodestone_physics::multibody::Frame;
+use lodestone_physics::multibody::MovingFrame;
 use lodestone_physics::{LinkState, Pose, Quat, Vec3};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -45,7 +45,7 @@ struct Penetration {
 
 fn collide(shapes: [&Shape; 2], poses: [Pose; 2]) -> Penetration {
     let [a, b] = [0, 1].map(|side| Collider::new(shapes[side].clone(), poses[side]));
-    let origin = Frame::from(&LinkState::default());
+    let origin = MovingFrame::from(&LinkState::default());
     let mut manifold = Manifold::default();
     let depth_m = manifold.find(&a.placed(&origin), &b.placed(&origin));
     let points = manifold.points.into_iter();
@@ -88,7 +88,7 @@ fn worst_energy_error(shapes: &[Shape], count: usize, material: Material) -> f64
         moving.angular_velocity_world = spin / 4.0;
         let before = world.totals();
         let touch = world.run(material, 3.0);
-        while !world.report.touches.is_empty() {
+        while !world.report.pairs.is_empty() {
             world.run(material, TICK_S);
         }
         let after = world.totals();

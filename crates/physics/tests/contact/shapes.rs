@@ -5,7 +5,8 @@ use crate::{
     single_collider,
 };
 use lodestone_physics::contact::{
-    Collider, Curve, Funnel, Material, MeshError, Shape, Wire, convex_pieces, filled,
+    Collider, Curve, Funnel, Material, MeshError, Shape, Wire, convex_pieces,
+    uniform_mass_properties,
 };
 use lodestone_physics::step::{Axes, LinkLoad};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3, Wrench};
@@ -279,11 +280,12 @@ fn a_concave_mesh_is_filled_exactly_and_holds_a_ball_inside() {
     let l_pieces = convex_pieces(&l_shape).unwrap();
     assert!(
         l_pieces.len() == 2
-            && (filled(&l_pieces, 1.0).com_m - Vec3::new(0.11, 0.11, 0.0)).norm() < 1e-9
+            && (uniform_mass_properties(&l_pieces, 1.0).com_m - Vec3::new(0.11, 0.11, 0.0)).norm()
+                < 1e-9
     );
     let pieces = convex_pieces(&cup).unwrap();
     assert_near(
-        filled(&pieces, 1.0).com_m.z,
+        uniform_mass_properties(&pieces, 1.0).com_m.z,
         (0.1 * 0.05 - 0.081 * 0.9 * 0.055) / (0.1 - 0.081 * 0.9),
         1e-4,
     );
@@ -329,7 +331,7 @@ fn a_concave_mesh_is_filled_exactly_and_holds_a_ball_inside() {
             .map(|row| f64::from(row) * TAU / 60.0)
             .map(|polar| [polar.sin(), -polar.cos()]),
     );
-    let ball = filled(&single_collider(convex(&revolved(&round, 60))), 1.0);
+    let ball = uniform_mass_properties(&single_collider(convex(&revolved(&round, 60))), 1.0);
     assert_near(ball.inertia_kg_m2.trace(), 1.2, 5e-3);
     let torus = Vec::from_iter(
         (0..24)

@@ -2,7 +2,7 @@
 
 use super::each_message;
 use crate::ReportError;
-use lodestone_bag::{BagReader, Window};
+use lodestone_bag::{BagReader, TimeWindow};
 use lodestone_messages::write_yaml;
 use lodestone_record::Decoders;
 use lodestone_record::recorded::find_topic;
@@ -14,7 +14,7 @@ use std::path::Path;
 pub fn echo(
     bag: &Path,
     topic: &str,
-    window: &Window,
+    window: &TimeWindow,
     once: bool,
     out: impl Write,
 ) -> Result<(), ReportError> {

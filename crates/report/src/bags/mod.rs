@@ -7,15 +7,15 @@ pub use echo::echo;
 pub use info::info;
 
 use crate::ReportError;
-use lodestone_bag::{BagReader, Entry, Window};
+use lodestone_bag::{BagEntry, BagReader, TimeWindow};
 use std::ops::ControlFlow;
 
 /// Rewinds the bag, and calls `visit` with each message of `topic` that lies in the window.
 pub fn each_message(
     reader: &mut BagReader,
     topic: &str,
-    window: &Window,
-    mut visit: impl FnMut(&Entry) -> Result<ControlFlow<()>, ReportError>,
+    window: &TimeWindow,
+    mut visit: impl FnMut(&BagEntry) -> Result<ControlFlow<()>, ReportError>,
 ) -> Result<(), ReportError> {
     let mut window = window.clone();
     reader.go_to(Default::default());

@@ -8,7 +8,7 @@ pub use table::{Cell, TableFormat};
 
 use crate::ReportError;
 use crate::bags::each_message;
-use lodestone_bag::{BagReader, Window};
+use lodestone_bag::{BagReader, TimeWindow};
 use lodestone_input::{InputError, UnknownName};
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::{ColumnType, Columns, Leaf};
@@ -30,7 +30,7 @@ pub struct Export {
     /// The fields to keep, or whole branches of them. An empty list keeps every field.
     pub fields: Vec<String>,
     /// The span of time to export, and the rate at which it is sampled.
-    pub window: Window,
+    pub window: TimeWindow,
     /// The file format of the table.
     pub format: TableFormat,
 }

@@ -1,6 +1,6 @@
 //! Small pieces of HTML: numbers, escaped text, notes and tables.
 
-use lodestone_input::escape;
+use lodestone_input::escape_markup;
 
 /// The most rows that a table shows. `summary.json` has them all.
 pub const MAX_ROWS: usize = 100;
@@ -24,8 +24,8 @@ pub fn number(value: f64) -> String {
 /// Returns text escaped for HTML, and cut off with an ellipsis after `max_chars` characters.
 pub fn clipped(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
-        Some((end, _)) => escape(&format!("{}…", &text[..end])),
-        None => escape(text),
+        Some((end, _)) => escape_markup(&format!("{}…", &text[..end])),
+        None => escape_markup(text),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::markup::{MAX_CELL_CHARS, MAX_ROWS, MAX_TITLE_CHARS, clipped, number, paragraph, table};
 use super::run::ReportedRun;
 use lodestone_model::{Command, Origin, WorldCommand};
-use lodestone_sim::{Summary, Verdict};
+use lodestone_sim::{ExpectationResult, Summary};
 
 /// Returns the HTML article that tells how a run went.
 pub fn outcome(run: &ReportedRun) -> String {
@@ -86,20 +86,23 @@ fn facts(run: &ReportedRun) -> Vec<String> {
 }
 
 /// Returns what a scenario expected, with no verdicts, for a run that has no summary.
-fn open_expectations(origin: &Origin) -> Vec<Verdict> {
+fn open_expectations(origin: &Origin) -> Vec<ExpectationResult> {
     let Ok(scenario) = lodestone_scenario::load(origin.clone()) else {
         return Vec::new();
     };
-    let verdicts = scenario.expectations.into_iter().map(|expected| Verdict {
-        what: expected.label,
-        value: None,
-        wanted: expected.wanted,
-        met: None,
-    });
+    let verdicts = scenario
+        .expectations
+        .into_iter()
+        .map(|expected| ExpectationResult {
+            what: expected.label,
+            value: None,
+            wanted: expected.bounds_text,
+            met: None,
+        });
     verdicts.collect()
 }
 
-fn expectations(verdicts: &[Verdict]) -> String {
+fn expectations(verdicts: &[ExpectationResult]) -> String {
     let rows = verdicts.iter().map(|verdict| {
         let (class, word) = match verdict.met {
             Some(true) => ("met", "met"),
@@ -111,7 +114,7 @@ fn expectations(verdicts: &[Verdict]) -> String {
             None if verdict.met.is_some() => "never reached".into(),
             None => String::new(),
         };
-        let Verdict { what, wanted, .. } = verdict;
+        let ExpectationResult { what, wanted, .. } = verdict;
         (class, [what.clone(), wanted.clone(), value, word.into()])
     });
     table(["Quantity", "Expected", "Result", "Verdict"], rows)

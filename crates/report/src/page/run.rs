@@ -92,5 +92,5 @@ fn first_world(bag: &Path, reader: &mut BagReader) -> Result<World, ReportError>
             return Ok(world);
         }
     }
-    Err(recorded::not_ours(bag).into())
+    Err(recorded::no_world_error(bag).into())
 }

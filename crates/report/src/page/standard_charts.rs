@@ -4,7 +4,7 @@ use super::chart::Section;
 use super::collector::{ChartCollector, ChartKind::*};
 use crate::motion::{UnwrappedAngles, body_rate};
 use indexmap::IndexMap;
-use lodestone_bag::Entry;
+use lodestone_bag::BagEntry;
 use lodestone_input::InputError;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::geometry_msgs::WrenchStamped;
@@ -106,7 +106,7 @@ impl<'a> StandardCharts<'a> {
     }
 
     /// Adds the samples in a message. A topic that no chart shows is ignored.
-    pub fn add_message(&mut self, entry: &Entry, time_s: f64) -> Result<(), InputError> {
+    pub fn add_message(&mut self, entry: &BagEntry, time_s: f64) -> Result<(), InputError> {
         self.charts.time_s = time_s;
         match entry.topic.name.as_str() {
             topics::MODEL_STATES_TOPIC => self.add_states(&decode(self.bag, entry)?),
@@ -139,7 +139,7 @@ impl<'a> StandardCharts<'a> {
     }
 
     /// Adds the samples in a message from a body's namespace.
-    fn add_body_message(&mut self, entry: &Entry) -> Result<(), InputError> {
+    fn add_body_message(&mut self, entry: &BagEntry) -> Result<(), InputError> {
         let (name, topic) = topics::in_namespace(&entry.topic.name);
         let Some(&ChartedBody { group, .. }) = self.bodies.get(name) else {
             return Ok(());

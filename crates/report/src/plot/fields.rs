@@ -5,10 +5,10 @@ use crate::ReportError;
 use crate::envelope::{Envelope, PlotPoint};
 use crate::motion::UnwrappedAngles;
 use indexmap::{IndexMap, IndexSet};
-use lodestone_bag::{BagReader, Entry, Window};
+use lodestone_bag::{BagEntry, BagReader, TimeWindow};
 use lodestone_input::{InputError, UnknownName, printable};
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::{Leaf, Place, Step, dotted, is_within};
+use lodestone_messages::{Leaf, PathStep, ValuePath, dotted, is_within};
 use lodestone_record::Decoders;
 use lodestone_record::recorded::{decode, unknown_topic};
 use lodestone_topics::MODEL_STATES_TOPIC;
@@ -59,7 +59,7 @@ struct FieldQuery {
 pub fn read_curves(
     bag: &Path,
     fields: &[String],
-    window: &Window,
+    window: &TimeWindow,
     max_points: usize,
 ) -> Result<Vec<FieldCurve>, ReportError> {
     let mut reader = BagReader::open_with_topics(bag)?;
@@ -145,8 +145,13 @@ pub struct ItemNames(Vec<String>);
 impl ItemNames {
     /// Returns a value's path with its item's name in place of the index, as `position.elbow` for
     /// `position.1`. Call it with every value of the message in turn, so that it learns the names.
-    pub fn path_by_name(&mut self, place: &Place, leaf: Leaf) -> Option<String> {
-        let [Step::Field { name: list, .. }, Step::Item(index), ..] = place.steps[..] else {
+    pub fn path_by_name(&mut self, place: &ValuePath, leaf: Leaf) -> Option<String> {
+        let [
+            PathStep::Field { name: list, .. },
+            PathStep::Item(index),
+            ..,
+        ] = place.steps[..]
+        else {
             return None;
         };
         if let ("name", 2, Leaf::Text(name)) = (list, place.steps.len(), leaf) {
@@ -185,7 +190,7 @@ impl FieldQuery {
     fn add_message(
         &mut self,
         decoders: &mut Decoders,
-        entry: &Entry,
+        entry: &BagEntry,
         time_s: f64,
     ) -> Result<(), InputError> {
         let mut names = ItemNames::default();

@@ -16,7 +16,7 @@ pub use probes::Probes;
 pub use scatter::{Scatter, Series};
 
 use crate::ReportError;
-use lodestone_bag::Window;
+use lodestone_bag::TimeWindow;
 use lodestone_input::InputError;
 use std::path::{Path, PathBuf};
 
@@ -34,7 +34,7 @@ pub struct Plot {
     /// The field to put on the horizontal axis, in place of time.
     pub against: Option<String>,
     /// The span of time to draw.
-    pub window: Window,
+    pub window: TimeWindow,
     /// The title above the plot. With `against`, it labels the vertical axis.
     pub title: Option<String>,
     /// The legend's names for the curves, in order, in place of their fields' names.
@@ -102,7 +102,7 @@ impl Plot {
 }
 
 /// Reads one field of a bag against time. A field that stands for several numbers is refused.
-pub fn read_curve(bag: &Path, field: &str, window: &Window) -> Result<FieldCurve, ReportError> {
+pub fn read_curve(bag: &Path, field: &str, window: &TimeWindow) -> Result<FieldCurve, ReportError> {
     let mut curves = read_curves(bag, &[field.into()], window, UNTHINNED_POINTS)?;
     if curves.len() > 1 {
         let count = curves.len();

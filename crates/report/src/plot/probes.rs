@@ -7,10 +7,10 @@ use lodestone_input::UnknownName;
 use lodestone_messages::{Decoder, dotted, is_within};
 use lodestone_model::World;
 use lodestone_physics::BodyId;
-use lodestone_sim::Finished;
+use lodestone_sim::FinishedTick;
 use lodestone_topics as topics;
 use lodestone_topics::convert::{STATE_COLUMNS, pose, state_numbers, twist};
-use lodestone_topics::{Sink, Topic, TopicKey};
+use lodestone_topics::{Topic, TopicKey, TopicSink};
 use std::collections::{BTreeSet, HashMap};
 
 /// Reads a list of numeric fields from each finished tick of a simulation.
@@ -92,7 +92,7 @@ impl Probes {
     }
 
     /// Returns the value of each field in a finished tick, or NaN where the tick has none.
-    pub fn read(&mut self, finished: Finished) -> &[f64] {
+    pub fn read(&mut self, finished: FinishedTick) -> &[f64] {
         let tick = finished.tick;
         if tick.index > 0 {
             self.seen = None;
@@ -127,8 +127,7 @@ impl Probes {
 
     /// Returns the index of the first field that the run cannot have, and why not.
     /// Call it after reading the first tick, and before the second.
-    // RENAME: unknown_field
-    pub fn stranger(&self, world: &World) -> Option<(usize, UnknownName)> {
+    pub fn unknown_field(&self, world: &World) -> Option<(usize, UnknownName)> {
         let SeenNames { topics, fields } = self.seen.as_ref()?;
         for (index, source) in self.sources.iter().enumerate() {
             let Some(path) = source.topic_path() else {
@@ -170,7 +169,7 @@ impl ProbedTopic {
     }
 }
 
-impl Sink for Probes {
+impl TopicSink for Probes {
     fn wants(&mut self, world: &World, topic: &Topic) -> bool {
         let reader = self.readers.entry(topic.key()).or_insert_with(|| {
             let name = dotted(&topic.full_name(world));

@@ -1,6 +1,6 @@
 //! Works out what a message's field measures, and in which unit, as far as its schema tells.
 
-use lodestone_messages::Step;
+use lodestone_messages::PathStep;
 
 /// The fields whose meaning is known: the type's name without its package, the field or `*` for
 /// any, the quantity, and its unit.
@@ -85,14 +85,14 @@ impl FieldQuantity {
 
     /// Returns the quantity of the value that `steps` lead to in a message of `topic`. The
     /// innermost field whose type or comment tells anything decides.
-    pub fn of_field(topic: &str, steps: &[Step]) -> Self {
+    pub fn of_field(topic: &str, steps: &[PathStep]) -> Self {
         // A ControlState keeps its accelerations in a Twist.
         let is_acceleration = steps.iter().any(|step| {
-            matches!(step, Step::Field { owner, name: "accel", .. } if short_name(owner) == "ControlState")
+            matches!(step, PathStep::Field { owner, name: "accel", .. } if short_name(owner) == "ControlState")
         });
         let mut innermost_name = None;
         for step in steps.iter().rev() {
-            let Step::Field {
+            let PathStep::Field {
                 owner,
                 name,
                 comment,

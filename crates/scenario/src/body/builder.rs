@@ -3,7 +3,7 @@
 use super::draft::BodyDraft;
 use super::model_files::ModelCache;
 use super::parts;
-use lodestone_input::{Fault, InputError, Layer, Layers, Under};
+use lodestone_input::{AtKey, InputError, KeyError, Layer, Layers};
 use lodestone_model::{Archive, Body, World, check};
 use std::collections::BTreeSet;
 
@@ -27,9 +27,9 @@ impl BodyBuilder {
     /// Builds the body that `keys` describe. Under them lie, from the bottom up, the defaults, the
     /// files of its model and the parameters of its mobility node.
     pub fn build(&mut self, world: &World, name: &str, keys: Layers) -> Result<Body, InputError> {
-        check::name(name)
+        check::body_name(name)
             .at_key("")
-            .map_err(|fault| keys.blame(&fault))?;
+            .map_err(|fault| keys.locate(&fault))?;
         let model = self.models.named_by(&keys)?;
 
         let mut defaults = parts::defaults();
@@ -40,7 +40,7 @@ impl BodyBuilder {
             let label = format!("parameters of /{name}/mobility");
             layers
                 .0
-                .push(Layer::value(label, parameters.clone()).under("mobility"));
+                .push(Layer::from_value(label, parameters.clone()).nested_under("mobility"));
         }
         let first_body_layer = layers.0.len();
         layers.0.extend(keys.0);
@@ -48,12 +48,12 @@ impl BodyBuilder {
         let parts = parts::read(&layers)?;
         let mut draft = BodyDraft::new(name, world, self, &layers, first_body_layer);
         draft.urdf_file = model.urdf;
-        run_passes(&parts, &mut draft).map_err(|fault| layers.blame(&fault))?;
+        run_passes(&parts, &mut draft).map_err(|fault| layers.locate(&fault))?;
         Ok(draft.body)
     }
 }
 
-fn run_passes(parts: &[Box<dyn parts::Part>], draft: &mut BodyDraft) -> Result<(), Fault> {
+fn run_passes(parts: &[Box<dyn parts::Part>], draft: &mut BodyDraft) -> Result<(), KeyError> {
     for part in parts {
         part.add_links(draft)?;
     }

@@ -3,8 +3,8 @@
 use super::BodyBuilder;
 use crate::checks::refuse;
 use lodestone_files::urdf::Urdf;
-use lodestone_flight::Sensors;
-use lodestone_input::{Fault, Layer, Layers, Source, Under};
+use lodestone_flight::SensorParams;
+use lodestone_input::{AtKey, InputFile, KeyError, Layer, Layers};
 use lodestone_model::{Body, World, check, find_frame};
 use lodestone_physics::contact::Mount;
 use lodestone_physics::{Pose, Vec3};
@@ -24,7 +24,7 @@ pub struct BodyDraft<'a> {
     /// The index of the first of `layers` that is the body's rather than its model's.
     pub first_body_layer: usize,
     /// The URDF or xacro file that the body's model leads to, if it has one.
-    pub urdf_file: Option<Source>,
+    pub urdf_file: Option<InputFile>,
     /// The links and joints as the URDF gives them, or one link made of the body's shape.
     pub urdf: Rc<Urdf>,
     /// The pose of each URDF link in the root's frame, with every joint at zero.
@@ -32,7 +32,7 @@ pub struct BodyDraft<'a> {
     /// Whether the keys give fans or thrusters, even to a body that is fixed.
     pub has_propulsion: bool,
     /// The noise of the body's IMU and pose fixes.
-    pub sensor_noise: Sensors,
+    pub sensor_noise: SensorParams,
 }
 
 impl<'a> BodyDraft<'a> {
@@ -70,7 +70,7 @@ impl<'a> BodyDraft<'a> {
 
     /// Returns the index among the body's frames of the URDF link that a `link` key names, or of
     /// the root if the key is left out.
-    pub fn frame_index(&self, link: &Option<String>) -> Result<usize, Fault> {
+    pub fn frame_index(&self, link: &Option<String>) -> Result<usize, KeyError> {
         match link {
             Some(name) => find_frame(&self.body.frames, name).at_key("link"),
             None => Ok(0),
@@ -83,7 +83,7 @@ impl<'a> BodyDraft<'a> {
         frame_index: usize,
         position_m: Vec3,
         orientation: Option<[f64; 4]>,
-    ) -> Result<Mount, Fault> {
+    ) -> Result<Mount, KeyError> {
         let frame = &self.body.frames[frame_index];
         Ok(Mount {
             link: frame.link,
@@ -94,7 +94,12 @@ impl<'a> BodyDraft<'a> {
 
     /// Refuses the first of the dotted `paths` that the model or the body gives. See
     /// [`refuse_if_given`].
-    pub fn refuse_keys(&self, paths: &[&str], switches: &[&str], cause: &str) -> Result<(), Fault> {
+    pub fn refuse_keys(
+        &self,
+        paths: &[&str],
+        switches: &[&str],
+        cause: &str,
+    ) -> Result<(), KeyError> {
         refuse_if_given(&self.layers.0[1..], paths, switches, cause)
     }
 }
@@ -109,7 +114,7 @@ pub fn refuse_if_given(
     paths: &[&str],
     switches: &[&str],
     cause: &str,
-) -> Result<(), Fault> {
+) -> Result<(), KeyError> {
     let has_switch = |layer: &Layer| switches.iter().any(|key| layer.tree().get(key).is_some());
     let last_switch = layers.iter().rposition(has_switch).unwrap_or(0);
     match paths

@@ -11,4 +11,4 @@ mod shapes;
 mod spawn;
 
 pub use builder::BodyBuilder;
-pub use spawn::{body_of_model, build_spawn, new_body, new_body_of_text};
+pub use spawn::{build_spawn, load_model, spawn_body_from_model, spawn_body_from_text};

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use lodestone_files::ReadFiles;
 use lodestone_files::urdf::Urdf;
-use lodestone_input::{Fault, InputError, Layer, Layers, Source, check_version};
+use lodestone_input::{InputError, InputFile, KeyError, Layer, Layers, check_version};
 use lodestone_model::Archive;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ const MAX_CHAIN_LENGTH: usize = 8;
 #[derive(Clone, Default)]
 pub struct ModelChain {
     /// The URDF that is nearest to the top of the chain.
-    pub urdf: Option<Source>,
+    pub urdf: Option<InputFile>,
     /// The YAML files, from the bottom of the chain up.
     pub layers: Vec<Layer>,
 }
@@ -46,7 +46,7 @@ impl ModelCache {
     /// Returns the URDF in `source`, expanded with `xacro_args` if it is a xacro file.
     pub fn urdf(
         &mut self,
-        source: &Source,
+        source: &InputFile,
         xacro_args: &IndexMap<String, Value>,
     ) -> Result<Rc<Urdf>, InputError> {
         let mut arguments = Vec::new();
@@ -63,7 +63,7 @@ impl ModelCache {
     }
 
     fn follow(&mut self, keys: &Layers, depth: usize) -> Result<ModelChain, InputError> {
-        let error = |cause: &str| keys.blame(&Fault::new("model", cause));
+        let error = |cause: &str| keys.locate(&KeyError::new("model", cause));
         let name = match &keys.merged()?["model"] {
             Value::Null => return Ok(ModelChain::default()),
             Value::String(name) if depth < MAX_CHAIN_LENGTH => name.clone(),
@@ -71,7 +71,7 @@ impl ModelCache {
             _ => return Err(error("expected a shipped model's name, or a path")),
         };
         let files = self.archive.find_model(&name, &keys.folder_of("model"));
-        let files = files.map_err(|cause| keys.blame(&Fault::new("model", cause)))?;
+        let files = files.map_err(|cause| keys.locate(&KeyError::new("model", cause)))?;
         let key = format!("{files:?}");
         if !self.chains.contains_key(&key) {
             let chain = self.read_chain(files.urdf, files.yaml, depth)?;
@@ -82,8 +82,8 @@ impl ModelCache {
 
     fn read_chain(
         &mut self,
-        urdf: Option<Source>,
-        yaml: Option<Source>,
+        urdf: Option<InputFile>,
+        yaml: Option<InputFile>,
         depth: usize,
     ) -> Result<ModelChain, InputError> {
         let mut keys = Layers::default();
@@ -94,7 +94,7 @@ impl ModelCache {
         if keys.merged()?.get("bodies").is_some() && urdf.is_some() {
             keys.0.clear();
         }
-        check_version(keys.at("version").parse().ok()).map_err(|fault| keys.blame(&fault))?;
+        check_version(keys.at("version").parse().ok()).map_err(|fault| keys.locate(&fault))?;
         let mut chain = self.follow(&keys, depth + 1)?;
         chain.layers.extend(keys.0);
         chain.urdf = urdf.or(chain.urdf);

@@ -2,7 +2,7 @@
 
 use crate::checks::refuse;
 use lodestone_files::{ArchivedMesh, ReadFiles};
-use lodestone_input::{Fault, Layers, Source, Under};
+use lodestone_input::{AtKey, InputFile, KeyError, Layers};
 use lodestone_model::check::{between, length};
 use lodestone_model::{Archive, Geometry, Visual, check};
 use lodestone_physics::contact::{Collider, Curve, Funnel, Shape, Wire};
@@ -128,7 +128,7 @@ pub struct BuiltShape {
 impl ShapeSpec {
     /// Builds the shape. `keys` are the layers that it was read from, which tell the folder that a
     /// mesh's path starts in.
-    pub fn build(&self, keys: &Layers, archive: &mut Archive) -> Result<BuiltShape, Fault> {
+    pub fn build(&self, keys: &Layers, archive: &mut Archive) -> Result<BuiltShape, KeyError> {
         self.check_kind()?;
         let mut mesh_geometry = None;
         let mut colliders = match &self.mesh {
@@ -141,12 +141,12 @@ impl ShapeSpec {
         };
         let pose = check::pose(self.position_m, self.orientation)?;
         for collider in &mut colliders {
-            *collider = collider.moved(&pose);
+            *collider = collider.transformed(&pose);
             collider.pair = self.pair.as_deref().map(Into::into);
         }
         let drawn = match mesh_geometry {
             Some(mesh) => vec![(pose, mesh)],
-            None => colliders.iter().flat_map(Geometry::of_collider).collect(),
+            None => colliders.iter().flat_map(Geometry::from_collider).collect(),
         };
         let visual = |(frame_from_shape, geometry)| Visual {
             frame: 0,
@@ -158,7 +158,7 @@ impl ShapeSpec {
         Ok(BuiltShape { colliders, visuals })
     }
 
-    fn check_kind(&self) -> Result<(), Fault> {
+    fn check_kind(&self) -> Result<(), KeyError> {
         if self.scale.is_some() && self.mesh.is_none() {
             return refuse("scale", "this goes with a mesh");
         }
@@ -182,7 +182,7 @@ impl ShapeSpec {
     }
 
     /// Returns the colliders of any kind of shape but a mesh.
-    fn primitive_colliders(&self) -> Result<Vec<Collider>, Fault> {
+    fn primitive_colliders(&self) -> Result<Vec<Collider>, KeyError> {
         let centred = |shape| Collider::new(shape, Pose::identity());
         let collider = if let Some(radius) = self.sphere {
             let radius_m = length("sphere", radius)?;
@@ -226,25 +226,25 @@ impl ShapeSpec {
         name: &str,
         keys: &Layers,
         archive: &mut Archive,
-    ) -> Result<(Vec<Collider>, Geometry), Fault> {
+    ) -> Result<(Vec<Collider>, Geometry), KeyError> {
         let scale = between("", self.scale.unwrap_or(1.0), 1e-9, 1e9)
-            .map_err(|fault| Fault::new("", format!("its scale {}", fault.cause)))?;
+            .map_err(|fault| KeyError::new("", format!("its scale {}", fault.cause)))?;
         let scale = Vec3::repeat(scale);
         // A mesh is looked for beside the file that names it, so any name in that folder serves.
-        let beside = Source::Disk(keys.folder_of("mesh").join("shape"));
+        let beside = InputFile::Disk(keys.folder_of("mesh").join("shape"));
         let ArchivedMesh { id, path } = archive.read_mesh(&beside, name).at_key("")?;
         let Some(mesh) = archive.meshes.get(&id) else {
             return refuse("", format!("{name} cannot collide: its mesh is missing"));
         };
         let pieces = mesh
             .convex_pieces(scale)
-            .map_err(|cause| Fault::new("", format!("{name} cannot collide: {cause}")))?;
+            .map_err(|cause| KeyError::new("", format!("{name} cannot collide: {cause}")))?;
         Ok((pieces, Geometry::Mesh { id, scale, path }))
     }
 }
 
 impl SocketSpec {
-    fn colliders(&self) -> Result<Vec<Collider>, Fault> {
+    fn colliders(&self) -> Result<Vec<Collider>, KeyError> {
         let mouth_radius_m = length("mouth_radius_m", self.mouth_radius_m)?;
         let wall_m = length("wall_m", self.wall_m)?;
         let funnel = Funnel {
@@ -267,7 +267,7 @@ impl SocketSpec {
 }
 
 impl RodSpec {
-    fn collider(&self, is_arc: bool) -> Result<Collider, Fault> {
+    fn collider(&self, is_arc: bool) -> Result<Collider, KeyError> {
         match curve(self.from_m, self.via_m, self.to_m)? {
             Curve::Segment { from, to } if !is_arc => {
                 let shape = Shape::Capsule {
@@ -286,7 +286,7 @@ impl RodSpec {
 }
 
 impl OutlineSpec {
-    fn collider(&self) -> Result<Collider, Fault> {
+    fn collider(&self) -> Result<Collider, KeyError> {
         if !(1..=MAX_OUTLINE_RODS).contains(&self.then.len()) {
             let cause = format!("an outline has from 1 to {MAX_OUTLINE_RODS} segments and arcs");
             return refuse("then", cause);
@@ -302,14 +302,14 @@ impl OutlineSpec {
 }
 
 /// Returns a ring about x, after checking that its tube is no thicker than the ring is wide.
-pub fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, Fault> {
+pub fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, KeyError> {
     Ok(Shape::Ring {
         radius_m,
         tube_radius_m: between("", tube_radius_m, 1e-6, radius_m)?,
     })
 }
 
-fn curve(from: Vec3, via: Option<Vec3>, to: Vec3) -> Result<Curve, Fault> {
+fn curve(from: Vec3, via: Option<Vec3>, to: Vec3) -> Result<Curve, KeyError> {
     check::position("from_m", from)?;
     check::position("to_m", to)?;
     if (to - from).norm() < 1e-6 {
@@ -319,7 +319,7 @@ fn curve(from: Vec3, via: Option<Vec3>, to: Vec3) -> Result<Curve, Fault> {
         return Ok(Curve::Segment { from, to });
     };
     let arc = Curve::arc_through(from, check::position("via_m", via)?, to);
-    arc.ok_or_else(|| Fault::new("via_m", "an arc's three points must not lie on one line"))
+    arc.ok_or_else(|| KeyError::new("via_m", "an arc's three points must not lie on one line"))
 }
 
 /// Returns a frame at `origin` whose z axis runs along `direction`.
@@ -330,8 +330,12 @@ fn z_along(origin: Vec3, direction: Vec3) -> Pose {
 }
 
 /// Returns a wire along `curves`, with its frame at the mean of their midpoints.
-fn wire(mut curves: Vec<Curve>, radius_m: f64) -> Result<Collider, Fault> {
-    let middle = curves.iter().map(|curve| curve.at(0.5).0).sum::<Vec3>() / curves.len() as f64;
+fn wire(mut curves: Vec<Curve>, radius_m: f64) -> Result<Collider, KeyError> {
+    let middle = curves
+        .iter()
+        .map(|curve| curve.point_and_tangent(0.5).0)
+        .sum::<Vec3>()
+        / curves.len() as f64;
     for curve in &mut curves {
         match curve {
             Curve::Segment { from, to } => {

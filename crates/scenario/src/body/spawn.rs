@@ -9,8 +9,7 @@ use std::path::Path;
 
 /// Builds a body to spawn, and returns it with its warnings. `model` is a shipped name or a path,
 /// and `pose` is "x y z [qx qy qz qw]".
-// RENAME: spawn_body_from_model
-pub fn new_body(
+pub fn spawn_body_from_model(
     world: &World,
     name: &str,
     model: &str,
@@ -26,8 +25,7 @@ pub fn new_body(
 
 /// Builds a body to spawn from the text of a URDF or of a model's YAML file, and returns it with
 /// its warnings. Xacro is refused, since expanding it runs Python.
-// RENAME: spawn_body_from_text
-pub fn new_body_of_text(
+pub fn spawn_body_from_text(
     world: &World,
     name: &str,
     text: &str,
@@ -59,13 +57,12 @@ pub fn new_body_of_text(
 
 /// Builds a model by itself at the world's origin, and returns it with its warnings. Each of
 /// `settings` is `path=value`, where the path starts at the model's keys.
-// RENAME: load_model
-pub fn body_of_model(
+pub fn load_model(
     world: &World,
     model: &str,
     settings: &[String],
 ) -> Result<(Body, Vec<String>), InputError> {
-    let mut layers = vec![Layer::value(model.into(), json!({"model": model}))];
+    let mut layers = vec![Layer::from_value(model.into(), json!({"model": model}))];
     for setting in settings {
         layers.push(Layer::assignment(setting)?);
     }
@@ -83,7 +80,10 @@ pub fn build_spawn(
 ) -> Result<(Body, Vec<String>), InputError> {
     let mut layers = vec![pose_layer(&origin.pose)?];
     if !origin.model.is_empty() {
-        layers.push(Layer::value("spawn".into(), json!({"model": origin.model})));
+        layers.push(Layer::from_value(
+            "spawn".into(),
+            json!({"model": origin.model}),
+        ));
     }
     for setting in &origin.settings {
         layers.push(Layer::assignment(setting)?);
@@ -106,5 +106,5 @@ fn pose_layer(pose: &str) -> Result<Layer, InputError> {
             return Err(InputError::new(label, cause));
         }
     };
-    Ok(Layer::value(label, keys))
+    Ok(Layer::from_value(label, keys))
 }

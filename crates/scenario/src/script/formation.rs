@@ -1,7 +1,7 @@
 //! A formation's goal, as a script or a command line gives it.
 
 use indexmap::IndexMap;
-use lodestone_flight::formation::{FormationGoal, Shape, Target};
+use lodestone_flight::formation::{FormationGoal, FormationShape, FormationTarget};
 use lodestone_input::{NumberError, parse_vector};
 use lodestone_model::check::{QuaternionError, unit_quaternion};
 use lodestone_model::{Command, FormationCommand};
@@ -107,25 +107,29 @@ impl FormationSpec {
     }
 
     /// Returns the shape that the keys ask for, or `None` for a release.
-    fn shape(&self) -> Result<Option<Shape>, FormationSpecError> {
+    fn shape(&self) -> Result<Option<FormationShape>, FormationSpecError> {
         let positions: Vec<Vec3> = self.positions_m.values().copied().collect();
         let has_frames = self.in_world || !self.orientations.is_empty();
         let has_extras = has_frames || !self.members.is_empty() || self.spin_rad_s != Vec3::zeros();
         match (self.range_m, !positions.is_empty(), self.release) {
-            (None, false, false) if self.dock && !has_frames => Ok(Some(Shape::Dock)),
+            (None, false, false) if self.dock && !has_frames => Ok(Some(FormationShape::Dock)),
             _ if self.dock => Err(FormationSpecError::DockingWithExtras),
             (None, false, true) if has_extras => Err(FormationSpecError::ReleaseWithExtras),
             (None, false, true) => Ok(None),
-            (Some(range_m), false, false) if !self.in_world => Ok(Some(Shape::Range(range_m))),
-            (None, true, false) if self.members.is_empty() && self.in_world => {
-                Ok(Some(Shape::InWorld(positions)))
+            (Some(range_m), false, false) if !self.in_world => {
+                Ok(Some(FormationShape::Range(range_m)))
             }
-            (None, true, false) if self.members.is_empty() => Ok(Some(Shape::Relative(positions))),
+            (None, true, false) if self.members.is_empty() && self.in_world => {
+                Ok(Some(FormationShape::InWorld(positions)))
+            }
+            (None, true, false) if self.members.is_empty() => {
+                Ok(Some(FormationShape::Relative(positions)))
+            }
             _ => Err(FormationSpecError::NoSingleShape),
         }
     }
 
-    fn target(&self, shape: Shape) -> Result<Target, FormationSpecError> {
+    fn target(&self, shape: FormationShape) -> Result<FormationTarget, FormationSpecError> {
         let members: Vec<String> = if !self.positions_m.is_empty() {
             self.positions_m.keys().cloned().collect()
         } else if self.members.is_empty() && self.orientations.len() == 2 {
@@ -147,7 +151,7 @@ impl FormationSpec {
                 None => None,
             });
         }
-        Ok(Target {
+        Ok(FormationTarget {
             members,
             shape,
             attitudes,

@@ -1,8 +1,8 @@
 //! An entry under a script line's key `joints`: a goal for joints or inputs.
 
 use crate::checks::refuse;
-use lodestone_input::{Fault, Under};
-use lodestone_model::check::{self, matches};
+use lodestone_input::{AtKey, KeyError};
+use lodestone_model::check::{self, matches_pattern};
 use lodestone_model::{Body, JointGoal, Sine};
 use lodestone_physics::multibody::DriveMode;
 use schemars::JsonSchema;
@@ -33,7 +33,7 @@ pub struct JointGoalSpec {
 
 impl JointGoalSpec {
     /// Returns a goal for each of the body's joints or inputs that `pattern` matches.
-    pub fn goals(&self, body: &Body, pattern: &str) -> Result<Vec<JointGoal>, Fault> {
+    pub fn goals(&self, body: &Body, pattern: &str) -> Result<Vec<JointGoal>, KeyError> {
         let (mode, target) = self.mode_and_target()?;
         if self.smooth && self.over_s.is_none() {
             return refuse("smooth", "this goes with `over_s`");
@@ -48,7 +48,7 @@ impl JointGoalSpec {
             Some(_) => linkage.axes.iter().map(|axis| axis.name.as_str()).collect(),
             None => linkage.inputs.iter().map(String::as_str).collect(),
         };
-        names.retain(|name| !name.is_empty() && matches(pattern, name));
+        names.retain(|name| !name.is_empty() && matches_pattern(pattern, name));
         if names.is_empty() {
             // A name that matches nothing goes on, to be refused with the nearest one.
             names.push(pattern);
@@ -70,7 +70,7 @@ impl JointGoalSpec {
     }
 
     /// Returns the drive mode, which an input does not have, and the target value.
-    fn mode_and_target(&self) -> Result<(Option<DriveMode>, f64), Fault> {
+    fn mode_and_target(&self) -> Result<(Option<DriveMode>, f64), KeyError> {
         let targets = [
             self.position,
             self.velocity,

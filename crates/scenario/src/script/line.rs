@@ -7,7 +7,7 @@ use crate::body::BodyBuilder;
 use crate::body::parts::coils::DriveSpec;
 use crate::checks::refuse;
 use indexmap::IndexMap;
-use lodestone_input::{Fault, Layers, Under};
+use lodestone_input::{AtKey, KeyError, Layers};
 use lodestone_model::{CoilCommand, Command, LatchOrder, PlantCommand, World, WorldCommand};
 use lodestone_teleop::Tool;
 use schemars::JsonSchema;
@@ -60,7 +60,7 @@ pub struct LineSpec {
 
 impl LineSpec {
     /// Returns the one key that gives this line's command.
-    pub fn command_key(&self) -> Result<&'static str, Fault> {
+    pub fn command_key(&self) -> Result<&'static str, KeyError> {
         let keys = [
             ("teleop", self.teleop.is_some()),
             ("arm", self.arm.is_some()),
@@ -98,7 +98,7 @@ impl LineSpec {
         goal_id: &str,
         keys: &Layers,
         builder: &mut BodyBuilder,
-    ) -> Result<Vec<Command>, Fault> {
+    ) -> Result<Vec<Command>, KeyError> {
         let key = self.command_key()?;
         let (tool, flags) = match (&self.teleop, &self.arm, &self.dock) {
             (Some(flags), _, _) => (Tool::Teleop, flags),
@@ -115,7 +115,7 @@ impl LineSpec {
         }
         let archive = &mut builder.models.archive;
         let orders = line
-            .orders_from(world, goal_id, &keys.folder_of(key), archive)
+            .commands_with_archive(world, goal_id, &keys.folder_of(key), archive)
             .at_key(key)?;
         builder.warnings.extend(orders.notices);
         Ok(orders.commands)
@@ -127,7 +127,7 @@ impl LineSpec {
         world: &World,
         goal_id: &str,
         builder: &mut BodyBuilder,
-    ) -> Result<Vec<Command>, Fault> {
+    ) -> Result<Vec<Command>, KeyError> {
         let mut commands = Vec::new();
         for (body, orders) in entries(&self.latch) {
             for (latch, &order) in orders {

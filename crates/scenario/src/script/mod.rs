@@ -10,7 +10,7 @@ pub use line::LineSpec;
 
 use crate::body::{BodyBuilder, build_spawn};
 use crate::checks::refuse;
-use lodestone_input::{Fault, InputError, Layer, Layers, Under};
+use lodestone_input::{AtKey, InputError, KeyError, Layer, Layers};
 use lodestone_model::{Command, ScriptLine, SpawnOrigin, World, WorldCommand, check};
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub fn read_script(
     for index in 0..count {
         let keys = script.at(&index.to_string());
         let spec: LineSpec = keys.parse()?;
-        let at_s = check::time("at_s", spec.at_s).map_err(|fault| keys.blame(&fault))?;
+        let at_s = check::time("at_s", spec.at_s).map_err(|fault| keys.locate(&fault))?;
         pending.push(PendingLine {
             tick: world.ticks_in(at_s),
             goal_id: format!("script.{index}"),
@@ -47,7 +47,7 @@ pub fn read_script(
     let mut lines = Vec::new();
     for line in pending {
         let commands = line.try_on(world, builder);
-        for command in commands.map_err(|fault| line.keys.blame(&fault))? {
+        for command in commands.map_err(|fault| line.keys.locate(&fault))? {
             lines.push(ScriptLine {
                 tick: line.tick,
                 command,
@@ -61,7 +61,11 @@ pub fn read_script(
 
 impl PendingLine {
     /// Returns the line's commands, after applying them to `world`.
-    fn try_on(&self, world: &mut World, builder: &mut BodyBuilder) -> Result<Vec<Command>, Fault> {
+    fn try_on(
+        &self,
+        world: &mut World,
+        builder: &mut BodyBuilder,
+    ) -> Result<Vec<Command>, KeyError> {
         let key = self.spec.command_key()?;
         let mut commands = self
             .spec
@@ -81,9 +85,9 @@ impl PendingLine {
                 let states = world.bodies.iter().map(|other| &other.start.state);
                 builder
                     .warnings
-                    .extend(world.try_room(body, states).at_key(key)?);
+                    .extend(world.check_spawn_is_clear(body, states).at_key(key)?);
             }
-            world.apply(command).map_err(Fault::from).at_key(key)?;
+            world.apply(command).map_err(KeyError::from).at_key(key)?;
         }
         Ok(commands)
     }
@@ -95,7 +99,7 @@ pub fn read_state_line(
     goal_id: &str,
     world: &mut World,
     builder: &mut BodyBuilder,
-) -> Result<Vec<Command>, Fault> {
+) -> Result<Vec<Command>, KeyError> {
     let spec: LineSpec = keys.parse()?;
     if spec.at_s != 0.0 || spec.may_fail || spec.spawn.is_some() || spec.delete.is_some() {
         let cause = "a state's line takes no at_s, may_fail, spawn or delete";
@@ -105,25 +109,24 @@ pub fn read_state_line(
     for command in &commands {
         world
             .apply(command)
-            .map_err(Fault::from)
+            .map_err(KeyError::from)
             .at_key(spec.command_key()?)?;
     }
     Ok(commands)
 }
 
 /// Returns the commands that a script's line with these keys would give now, and its warnings.
-// RENAME: script_line_commands
-pub fn commands_of(
+pub fn script_line_commands(
     world: &World,
     keys: Value,
     goal_id: &str,
 ) -> Result<(Vec<Command>, Vec<String>), InputError> {
-    let keys = Layers(vec![Layer::value("command".into(), keys)]);
-    let locate = |fault: Fault| keys.blame(&fault);
+    let keys = Layers(vec![Layer::from_value("command".into(), keys)]);
+    let locate = |fault: KeyError| keys.locate(&fault);
     let spec: LineSpec = keys.parse()?;
     if spec.at_s != 0.0 || spec.may_fail {
         let cause = "it acts now, and takes no at_s or may_fail";
-        return Err(locate(Fault::new("", cause)));
+        return Err(locate(KeyError::new("", cause)));
     }
     let mut builder = BodyBuilder::new(Default::default());
     let mut commands = spec
@@ -133,7 +136,7 @@ pub fn commands_of(
     for (name, body_keys) in spec.spawns() {
         let Value::Object(body_keys) = body_keys else {
             let path = format!("spawn.{name}");
-            return Err(locate(Fault::new(&path, "expected a body's keys")));
+            return Err(locate(KeyError::new(&path, "expected a body's keys")));
         };
         let origin = SpawnOrigin {
             pose: "0 0 0".into(),

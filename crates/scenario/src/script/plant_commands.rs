@@ -1,8 +1,8 @@
 //! The script keys that act on one body's hardware: `push`, `fault` and `manipulator`.
 
 use crate::checks::{optional, refuse};
-use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Navigation};
-use lodestone_input::Fault;
+use lodestone_flight::{ManipulatorCommand, ManipulatorMode, Navigation};
+use lodestone_input::KeyError;
 use lodestone_model::{Command, Malfunction, PlantCommand, Push, World, check};
 use lodestone_physics::Vec3;
 use lodestone_physics::step::Axes;
@@ -34,7 +34,7 @@ pub struct PushSpec {
 
 impl PushSpec {
     /// Returns the command that applies the load.
-    pub fn command(&self) -> Result<Command, Fault> {
+    pub fn command(&self) -> Result<Command, KeyError> {
         let push = Push {
             link: self.link.clone(),
             force_n: self.force_n,
@@ -83,7 +83,7 @@ impl MalfunctionSpec {
     }
 
     /// Returns the command that causes the fault, or mends it.
-    pub fn command(&self) -> Result<Command, Fault> {
+    pub fn command(&self) -> Result<Command, KeyError> {
         let stuck = |number: usize, opening| Malfunction::Stuck {
             nozzle: number.wrapping_sub(1),
             opening,
@@ -134,12 +134,12 @@ pub struct ManipulatorOrderSpec {
 
 impl ManipulatorOrderSpec {
     /// Returns the command for the manipulator.
-    pub fn command(&self) -> Result<Command, Fault> {
+    pub fn command(&self) -> Result<Command, KeyError> {
         let order = match (self.mode, self.velocity_m_s.or(self.rate_rad_s)) {
             (Some(mode), None) if self.axes.is_none() && self.for_s.is_none() => {
-                ManipulatorOrder::Mode(mode)
+                ManipulatorCommand::Mode(mode)
             }
-            (None, Some(_)) => ManipulatorOrder::Move {
+            (None, Some(_)) => ManipulatorCommand::Move {
                 velocity_m_s: self.velocity_m_s.unwrap_or_default(),
                 rate_rad_s: self.rate_rad_s.unwrap_or_default(),
                 axes: self.axes.unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! Checks each command, carries out the plant's part of it, and puts it in the tick.
 
 use super::Dynamics;
-use crate::Order;
+use crate::IssuedCommand;
 use lodestone_model::{
     Command, FacilityCommand, MobilityCommand, PlantCommand, WorldCommand, WorldError,
 };
@@ -13,7 +13,7 @@ const MANY_COMMANDS: usize = 64;
 
 impl Dynamics {
     /// Adds a command to the present tick. A refused one changes nothing.
-    pub(super) fn take(&mut self, order: Order) -> Result<(), WorldError> {
+    pub(super) fn take(&mut self, order: IssuedCommand) -> Result<(), WorldError> {
         match &order.command {
             Command::World(command) => self.change_world(command, &order)?,
             Command::Plant { body, command } => {
@@ -45,13 +45,17 @@ impl Dynamics {
     }
 
     /// Applies `order`, whose contents are `command`, to the world and then to the plant.
-    fn change_world(&mut self, command: &WorldCommand, order: &Order) -> Result<(), WorldError> {
+    fn change_world(
+        &mut self,
+        command: &WorldCommand,
+        order: &IssuedCommand,
+    ) -> Result<(), WorldError> {
         let Self {
             world, tick, plant, ..
         } = self;
         match command {
             WorldCommand::Spawn(body) => {
-                let warnings = world.try_room(body, &tick.states)?;
+                let warnings = world.check_spawn_is_clear(body, &tick.states)?;
                 // Those of the script's first tick were given when the scenario was read.
                 if tick.index > 0 || !order.scripted {
                     for warning in warnings {

@@ -2,10 +2,10 @@
 
 use super::steering::ManipulatorMove;
 use crate::Tick;
-use lodestone_flight::ManipulatorOrder;
+use lodestone_flight::ManipulatorCommand;
 use lodestone_model::{JointGoal, World};
 use lodestone_physics::BodyId;
-use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
+use lodestone_physics::multibody::{DriveMode, LinkageState, SetpointProfile, SetpointTarget};
 use lodestone_physics::step::BodyLoads;
 
 /// The goals that are still changing, of all bodies.
@@ -21,7 +21,7 @@ struct ChangingGoal {
     body: BodyId,
     /// The mode of the joint's drive, or `None` for an input.
     mode: Option<DriveMode>,
-    signal: Signal,
+    signal: SetpointProfile,
     since_tick: u64,
 }
 
@@ -29,7 +29,7 @@ impl ChangingGoal {
     /// Sets the drive or the input to the goal's value at the start of the tick.
     fn apply(&self, state: &mut LinkageState) {
         if let Some(mode) = self.mode
-            && let Control::Drive(axis) = self.signal.control
+            && let SetpointTarget::Drive(axis) = self.signal.target
         {
             state.drives[axis].set(mode, self.signal.from);
         }
@@ -46,7 +46,7 @@ impl JointGoals {
         body: BodyId,
         index: usize,
         goal: &JointGoal,
-        signals: &mut Vec<Signal>,
+        signals: &mut Vec<SetpointProfile>,
     ) {
         let state = &mut tick.states[body].linkage;
         let start_value = match goal.mode {
@@ -57,7 +57,7 @@ impl JointGoals {
             Some(DriveMode::Free | DriveMode::Effort | DriveMode::Voltage) => 0.0,
         };
         let signal = goal.signal(index, start_value);
-        self.cancel_where(body, |control| control == signal.control);
+        self.cancel_where(body, |control| control == signal.target);
         let changing = ChangingGoal {
             body,
             mode: goal.mode,
@@ -72,11 +72,17 @@ impl JointGoals {
     }
 
     /// Gives a body's manipulator an order, in place of any goals of its joints and brakes.
-    pub fn steer(&mut self, world: &World, tick: &mut Tick, body: BodyId, order: ManipulatorOrder) {
+    pub fn steer(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        body: BodyId,
+        order: ManipulatorCommand,
+    ) {
         if let Some(manipulator) = &world.bodies[body].manipulator {
             self.cancel_where(body, |control| match control {
-                Control::Drive(axis) => manipulator.axes.contains(&axis),
-                Control::Input(input) => manipulator.brakes == Some(input),
+                SetpointTarget::Drive(axis) => manipulator.axes.contains(&axis),
+                SetpointTarget::Input(input) => manipulator.brakes == Some(input),
             });
         }
         self.moves.retain(|earlier| earlier.body != body);
@@ -88,7 +94,7 @@ impl JointGoals {
 
     /// Stops the goal of one axis from changing.
     pub fn cancel(&mut self, body: BodyId, axis: usize) {
-        self.cancel_where(body, |control| control == Control::Drive(axis));
+        self.cancel_where(body, |control| control == SetpointTarget::Drive(axis));
     }
 
     /// Forgets the goals of a deleted body.
@@ -96,9 +102,9 @@ impl JointGoals {
         self.cancel_where(body, |_| true);
     }
 
-    fn cancel_where(&mut self, body: BodyId, is_cancelled: impl Fn(Control) -> bool) {
+    fn cancel_where(&mut self, body: BodyId, is_cancelled: impl Fn(SetpointTarget) -> bool) {
         self.changing
-            .retain(|goal| goal.body != body || !is_cancelled(goal.signal.control));
+            .retain(|goal| goal.body != body || !is_cancelled(goal.signal.target));
     }
 
     /// Sets the drives for the coming step, and tells `loads` how their goals change within it.

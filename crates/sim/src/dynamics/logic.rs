@@ -1,8 +1,8 @@
 //! Evaluates a scenario's signals in each tick, and follows its stop rules, outcomes and states.
 
 use crate::measure::measure;
-use crate::{Answers, Finished, Tick};
-use lodestone_model::{CLOCKS, Command, Logic, Rule, Signal, World};
+use crate::{Answers, FinishedTick, Tick};
+use lodestone_model::{CLOCKS, Command, Logic, Rule, ScenarioSignal, World};
 
 /// A scenario's logic, with how long each of its rules has held.
 #[derive(Clone)]
@@ -78,10 +78,12 @@ impl LogicEvaluator {
         for (index, signal) in self.logic.signals.iter().enumerate() {
             let signals = &tick.logic.signals;
             tick.logic.signals[index] = match signal {
-                Signal::Formula(formula) => formula.value(|index| variable(clocks, signals, index)),
-                Signal::Measured(measured, resolution) => {
+                ScenarioSignal::Formula(formula) => {
+                    formula.value(|index| variable(clocks, signals, index))
+                }
+                ScenarioSignal::Measured(measured, resolution) => {
                     let previous = Some(signals[index]).filter(|value| value.is_finite());
-                    let finished = Finished {
+                    let finished = FinishedTick {
                         world,
                         tick,
                         answers,

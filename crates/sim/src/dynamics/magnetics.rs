@@ -7,7 +7,7 @@
 use crate::participants::HeldLoads;
 use crate::{EmffAnswer, Tick};
 use lodestone_model::World;
-use lodestone_physics::magnetics::{Current, HoldCheck, LinkSource, MagneticLaw, Tone};
+use lodestone_physics::magnetics::{HoldCheck, LinkSource, MagneticLaw, SourceCurrent, Tone};
 use lodestone_physics::step::{
     Axes, BodyLoads, LinkLoad, MagneticLoad, StepConditions, StepError, StepInput, Stepper,
 };
@@ -85,7 +85,7 @@ impl MagneticStepper {
                 },
             };
             stepper.attempt(&input, &mut tick.contacts)?;
-            let has_strayed = self.hold_check.observe(&self.law, |carrier| {
+            let has_strayed = self.hold_check.record_trial(&self.law, |carrier| {
                 stepper.link_at_end(&input, carrier.body, carrier.link)
             });
             if !has_strayed || !self.hold_check.add_fast_interactions(&mut self.law) {
@@ -117,12 +117,12 @@ impl MagneticStepper {
         let mut first_branch = 0;
         // On the real-time clock the answer may be for a world that had other bodies.
         for (id, (body, report)) in with_body_ids(world.bodies.iter().zip(&emff.bodies)) {
-            let for_s = report.runs_flat_after_s.unwrap_or(f64::INFINITY);
+            let duration_s = report.runs_flat_after_s.unwrap_or(f64::INFINITY);
             for (index, mounted) in body.coils.iter().enumerate().take(report.coils.len()) {
                 let current = if emff.network.is_some() {
-                    Current::OfBranch(first_branch + index)
-                } else if let Some(tone) = report.given_current(index) {
-                    Current::Given { tone, for_s }
+                    SourceCurrent::Branch(first_branch + index)
+                } else if let Some(tone) = report.prescribed_current(index) {
+                    SourceCurrent::Prescribed { tone, duration_s }
                 } else {
                     continue;
                 };
@@ -132,9 +132,9 @@ impl MagneticStepper {
             }
             first_branch += report.coils.len();
             for &(link, coil) in &body.magnets {
-                let current = Current::Given {
+                let current = SourceCurrent::Prescribed {
                     tone: Tone::ONE,
-                    for_s: f64::INFINITY,
+                    duration_s: f64::INFINITY,
                 };
                 self.body_sources.push((link, LinkSource { coil, current }));
             }

@@ -14,7 +14,8 @@ pub(crate) use plant::{Plant, PlantError};
 use crate::clock::StepTimes;
 use crate::sensors::SensorSet;
 use crate::{
-    Answers, Finished, ForceError, ForceModel, Order, Sensor, SensorError, SimError, Tick, Timing,
+    Answers, FinishedTick, ForceError, ForceModel, IssuedCommand, Sensor, SensorError, SimError,
+    Tick, Timing,
 };
 use facility::FacilityLoop;
 use lodestone_model::{Clock, Command, Scenario, ScriptLine, World, WorldError};
@@ -86,8 +87,8 @@ impl Dynamics {
     }
 
     /// Pairs the present tick with the participants' answers to it.
-    pub fn finished<'a>(&'a self, answers: &'a Answers) -> Finished<'a> {
-        Finished {
+    pub fn finished<'a>(&'a self, answers: &'a Answers) -> FinishedTick<'a> {
+        FinishedTick {
             world: &self.world,
             tick: &self.tick,
             answers,
@@ -107,7 +108,7 @@ impl Dynamics {
     /// Adds a command from outside to the present tick, which no participant may have seen yet.
     /// A refused command changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), WorldError> {
-        self.take(Order {
+        self.take(IssuedCommand {
             command,
             scripted: false,
             is_relayed: false,
@@ -152,7 +153,7 @@ impl Dynamics {
         self.tick.orders.clear();
         for command in answers.commands().cloned() {
             // On the real-time clock a late answer may be for a body that has gone.
-            let _ = self.take(Order {
+            let _ = self.take(IssuedCommand {
                 command,
                 scripted: false,
                 is_relayed: true,
@@ -193,7 +194,7 @@ impl Dynamics {
                 ..
             }) = self.script.pop_front()
         {
-            match self.take(Order {
+            match self.take(IssuedCommand {
                 command,
                 scripted,
                 is_relayed: false,
@@ -210,7 +211,7 @@ impl Dynamics {
         }
         if !self.logic.is_idle() {
             for command in self.logic.evaluate(&self.world, &mut self.tick) {
-                let order = Order {
+                let order = IssuedCommand {
                     command,
                     scripted: true,
                     is_relayed: false,

@@ -7,9 +7,10 @@ use super::joint_goals::JointGoals;
 use super::magnetics::MagneticStepper;
 use crate::forces::{ForceModels, PropulsionState, SteppedBodies, advance_wheels};
 use crate::{Answers, ForceError, ForceModel, MobilityAnswer, Tick};
-use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
+use lodestone_flight::{ManipulatorCommand, Navigation, RouteIntent};
 use lodestone_model::{
-    Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World, WorldError,
+    Body, CheckTime, CheckedQuantity, Expectation, JointGoal, Malfunction, Measure, Push, World,
+    WorldError,
 };
 use lodestone_physics::step::{
     Axes, Bearing, BodyLoads, ForceCoupling, StepConditions, StepError, Stepper,
@@ -41,7 +42,7 @@ pub struct Plant {
     /// The propulsion of each body.
     propulsion: Vec<PropulsionState>,
     /// Storage for each robot's intent, while it is not in the tick.
-    spare_intents: Vec<Intent>,
+    spare_intents: Vec<RouteIntent>,
 }
 
 /// Returns how many held loads a body can have, besides those of force models.
@@ -55,8 +56,8 @@ impl Plant {
     pub fn new(expectations: &[Expectation]) -> Self {
         let mut plant = Self::default();
         for expectation in expectations {
-            if let Subject::Measured(measured) = &expectation.subject
-                && let When::Peak(_) = expectation.when
+            if let CheckedQuantity::Measured(measured) = &expectation.subject
+                && let CheckTime::Peak(_) = expectation.when
                 && let Measure::JointPosition(_) | Measure::JointVelocity(_) = measured.measure
             {
                 plant.joint_peak_bodies.push(measured.body.clone());
@@ -84,9 +85,9 @@ impl Plant {
             }
             self.propulsion.push(PropulsionState::new(&state.fans));
             if body.is_robot() {
-                self.spare_intents.push(Intent {
+                self.spare_intents.push(RouteIntent {
                     route: Vec::with_capacity(8),
-                    wish: Vec::with_capacity(8),
+                    blocked_route: Vec::with_capacity(8),
                 });
             }
         }
@@ -130,8 +131,8 @@ impl Plant {
 
     fn detach(&mut self, tick: &mut Tick, body: BodyId) {
         self.stepper.detach(body);
-        let closed_latches = &mut tick.contacts.holds;
-        closed_latches.retain(|closed| closed.held != body && closed.latch.body != body);
+        let closed_latches = &mut tick.contacts.closed_latches;
+        closed_latches.retain(|closed| closed.port_body != body && closed.latch.body != body);
     }
 
     /// Makes a part of a robot fail, or work again.
@@ -178,7 +179,13 @@ impl Plant {
     }
 
     /// Gives a body's manipulator an order, in place of any goals of its joints and brakes.
-    pub fn steer(&mut self, world: &World, tick: &mut Tick, body: BodyId, order: ManipulatorOrder) {
+    pub fn steer(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        body: BodyId,
+        order: ManipulatorCommand,
+    ) {
         self.joint_goals.steer(world, tick, body, order);
     }
 
@@ -294,7 +301,7 @@ impl Plant {
         let Some(vehicle) = body.vehicle() else {
             return;
         };
-        let decision = &answer.decision;
+        let decision = &answer.pilot;
         let state = &mut tick.states[id];
         let loads = &mut self.loads[id];
         self.propulsion[id].advance(body, &decision.fans, world.tick_s(), state, loads);
@@ -310,11 +317,13 @@ impl Plant {
                 readings.estimate = is_on_filter.then_some(answer.estimate.root);
             }
         }
-        if decision.intent != Intent::default()
+        if decision.intent != RouteIntent::default()
             && let Some(mut intent) = self.spare_intents.pop()
         {
             intent.route.clone_from(&decision.intent.route);
-            intent.wish.clone_from(&decision.intent.wish);
+            intent
+                .blocked_route
+                .clone_from(&decision.intent.blocked_route);
             tick.intents.push((id, intent));
         }
     }

@@ -1,8 +1,8 @@
 //! Turns a manipulator's orders into goals for its servos and brakes: resolved-rate control.
 
-use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
+use lodestone_flight::{ManipulatorCommand, ManipulatorMode};
 use lodestone_model::World;
-use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
+use lodestone_physics::multibody::{DriveMode, LinkageState, SetpointProfile, SetpointTarget};
 use lodestone_physics::{BodyId, BodyState, Mechanism};
 
 /// The goals follow the tip's path in straight segments of at most this long, whatever the tick.
@@ -13,7 +13,7 @@ const MAX_SEGMENT_S: f64 = 0.016;
 pub struct ManipulatorMove {
     /// The body that has the manipulator.
     pub body: BodyId,
-    order: ManipulatorOrder,
+    order: ManipulatorCommand,
     until_tick: u64,
 }
 
@@ -36,13 +36,13 @@ impl ManipulatorMove {
     pub fn start(
         world: &World,
         body: BodyId,
-        order: ManipulatorOrder,
+        order: ManipulatorCommand,
         now: u64,
         state: &mut LinkageState,
     ) -> Option<Self> {
         let manipulator = world.bodies[body].manipulator.as_ref()?;
-        let is_braked = order == ManipulatorOrder::Mode(ManipulatorMode::Brake);
-        let is_limp = order == ManipulatorOrder::Mode(ManipulatorMode::Limp);
+        let is_braked = order == ManipulatorCommand::Mode(ManipulatorMode::Brake);
+        let is_limp = order == ManipulatorCommand::Mode(ManipulatorMode::Limp);
         if let Some(brakes) = manipulator.brakes {
             state.inputs[brakes] = if is_braked { 1.0 } else { 0.0 };
         }
@@ -54,7 +54,7 @@ impl ManipulatorMove {
                 drive.set(DriveMode::Position, state.joints[axis].position);
             }
         }
-        let ManipulatorOrder::Move { for_s, .. } = order else {
+        let ManipulatorCommand::Move { for_s, .. } = order else {
             return None;
         };
         Some(Self {
@@ -71,13 +71,13 @@ impl ManipulatorMove {
         world: &World,
         now: u64,
         state: &mut BodyState,
-        signals: &mut Vec<Signal>,
+        signals: &mut Vec<SetpointProfile>,
     ) -> bool {
         let body = &world.bodies[self.body];
         let Some(manipulator) = &body.manipulator else {
             return false;
         };
-        let ManipulatorOrder::Move {
+        let ManipulatorCommand::Move {
             velocity_m_s,
             rate_rad_s,
             axes,
@@ -115,11 +115,11 @@ impl ManipulatorMove {
             for &axis in &manipulator.axes {
                 let from = position(&goal, axis);
                 let to = from + change(axis);
-                signals.push(Signal {
-                    control: Control::Drive(axis),
+                signals.push(SetpointProfile {
+                    target: SetpointTarget::Drive(axis),
                     from,
                     to,
-                    over_s: segment_s,
+                    ramp_s: segment_s,
                     is_smooth: false,
                     sine: None,
                     elapsed_s: -f64::from(segment) * segment_s,

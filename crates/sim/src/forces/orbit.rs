@@ -33,7 +33,7 @@ impl ForceModel for OrbitTerms {
 
     fn apply(&self, context: &ForceContext, links: &mut [LoadedLink]) {
         let link = &mut links[0];
-        let mass = context.mass(link).turned(&link.link_axes());
+        let mass = context.mass(link).rotated(&link.link_axes());
         let load = context.frame.orbit_load(&OrbitingMass {
             mass_kg: mass.mass_kg,
             inertia: mass.inertia_kg_m2,

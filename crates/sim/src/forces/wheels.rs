@@ -11,7 +11,7 @@ pub fn advance_wheels(body: &Body, tick_s: f64, state: &mut BodyState, loads: &m
     loads.rotor_stops.clear();
     for (wheel, wheel_state) in body.wheels.iter().zip(&mut state.wheels) {
         let change_n_m_s = wheel.torque_n_m(wheel_state, tick_s) * tick_s;
-        if let Some(fraction) = wheel.share_until_full(wheel_state, tick_s) {
+        if let Some(fraction) = wheel.fraction_until_saturated(wheel_state, tick_s) {
             let change = wheel.axis * change_n_m_s;
             loads.rotor_stops.push(RotorStop { change, fraction });
         }

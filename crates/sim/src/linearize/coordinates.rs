@@ -73,7 +73,7 @@ impl<T> Named<T> {
 
 /// Returns the state of a loose link, or with `None` that of the root link.
 fn link_of(state: &BodyState, loose_link: Option<usize>) -> LinkState {
-    loose_link.map_or(state.root(), |index| state.linkage.loose[index])
+    loose_link.map_or(state.root(), |index| state.linkage.free_links[index])
 }
 
 /// Adds the coordinates of a free link: twelve, or six on an air bearing.
@@ -117,7 +117,11 @@ pub fn states(world: &World, states: &[BodyState]) -> Vec<Named<Coordinate>> {
                 .then(|| Bearing::under(state));
             add_link_coordinates("", None, bearing, &mut add);
         }
-        for joint in linkage.joints.iter().filter(|joint| !joint.is_loose()) {
+        for joint in linkage
+            .joints
+            .iter()
+            .filter(|joint| !joint.has_free_child())
+        {
             let is_in_ball_joint = linkage.ball_axes().any(|first| first == joint.first_axis);
             for axis in joint.axes() {
                 let name = match linkage.axes[axis].name.as_str() {
@@ -139,7 +143,7 @@ pub fn states(world: &World, states: &[BodyState]) -> Vec<Named<Coordinate>> {
                 }
             }
         }
-        let loose_joints = linkage.joints.iter().filter(|joint| joint.is_loose());
+        let loose_joints = linkage.joints.iter().filter(|joint| joint.has_free_child());
         for (link, joint) in loose_joints.enumerate() {
             add_link_coordinates(&format!("{}.", joint.name), Some(link), None, &mut add);
         }
@@ -213,7 +217,7 @@ impl Coordinate {
                     LinkQuantity::Rate => link.omega += link.pose.rotation * step,
                 }
                 match loose_link {
-                    Some(index) => state.linkage.loose[index] = link,
+                    Some(index) => state.linkage.free_links[index] = link,
                     None => {
                         state.pose = link.pose;
                         state.velocity_world = link.velocity;

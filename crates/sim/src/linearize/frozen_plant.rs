@@ -3,12 +3,12 @@
 use super::LinearizeError;
 use super::coordinates::{Coordinate, Input, Named, RotatingFrame};
 use crate::dynamics::Plant;
-use crate::{Answer, Answers, Order, Role, SimError, Simulation, Tick};
+use crate::{Answer, Answers, IssuedCommand, Lockstep, Role, SimError, Tick};
 use lodestone_model::{CoilCommand, Command, Push, World};
 use lodestone_physics::Vec3;
 use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::contact::ContactLaw;
-use lodestone_physics::magnetics::{AcMode, Drive};
+use lodestone_physics::magnetics::{AcMode, CoilDrive};
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Axes;
 use nalgebra::{DMatrix, DVector};
@@ -25,13 +25,13 @@ const CARRIER_HZ: f64 = 1e5;
 
 /// Moves a drive to a frequency whose ripple the plant averages away. Its phase against other such
 /// drives stays.
-fn averaged(drive: Drive) -> Drive {
+fn averaged(drive: CoilDrive) -> CoilDrive {
     let shift_hz = if drive.frequency_hz >= AVERAGED_FROM_HZ {
         CARRIER_HZ
     } else {
         0.0
     };
-    Drive {
+    CoilDrive {
         frequency_hz: drive.frequency_hz + shift_hz,
         ..drive
     }
@@ -56,21 +56,22 @@ pub struct FrozenPlant<'a> {
     tick: Tick,
     contact: ContactLaw,
     /// What each body's coils carry.
-    drives: Vec<Vec<Drive>>,
+    drives: Vec<Vec<CoilDrive>>,
     /// The finite-difference step of a state, in metres, radians and their rates.
     state_step: f64,
 }
 
 impl<'a> FrozenPlant<'a> {
     pub fn new(
-        simulation: &Simulation,
+        simulation: &Lockstep,
         answers: &Answers,
         coordinates: &'a [Named<Coordinate>],
     ) -> Self {
         let plant = simulation.dynamics.plant();
         let mut world = simulation.world().clone();
         let mut tick = simulation.tick().clone();
-        let is_in_contact = !tick.contacts.touches.is_empty() || !tick.contacts.holds.is_empty();
+        let is_in_contact =
+            !tick.contacts.pairs.is_empty() || !tick.contacts.closed_latches.is_empty();
         let has_joints = world
             .bodies
             .iter()
@@ -198,7 +199,7 @@ impl<'a> FrozenPlant<'a> {
         for (id, body) in world.present() {
             let drives = CoilCommand::Drives(std::mem::take(&mut drives[id]));
             let command = Command::coils(&body.name, drives);
-            tick.orders.push(Order {
+            tick.orders.push(IssuedCommand {
                 command,
                 scripted: false,
                 is_relayed: false,

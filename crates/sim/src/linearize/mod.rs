@@ -3,7 +3,7 @@
 mod coordinates;
 mod frozen_plant;
 
-use crate::{SimError, Simulation};
+use crate::{Lockstep, SimError};
 use coordinates::{Coordinate, LinkQuantity, Named, RotatingFrame};
 use lodestone_input::UnknownName;
 use lodestone_model::{World, WorldError};
@@ -89,7 +89,7 @@ impl std::str::FromStr for LinearFrame {
 
 /// Linearises the plant about the simulation's present state, by central differences.
 pub fn linearize(
-    simulation: &Simulation,
+    simulation: &Lockstep,
     frame: LinearFrame,
 ) -> Result<Linearization, LinearizeError> {
     let world = simulation.world();

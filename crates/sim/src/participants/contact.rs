@@ -67,7 +67,7 @@ impl Arming {
             return;
         }
         for (body, new) in with_body_ids(&world.bodies).skip(self.bodies_seen) {
-            for (latch, hardware) in new.mechanism.fittings.latches.iter().enumerate() {
+            for (latch, hardware) in new.mechanism.docking.latches.iter().enumerate() {
                 if !hardware.starts_armed {
                     self.released.insert(LatchId { body, latch }, None);
                 }
@@ -77,7 +77,7 @@ impl Arming {
     }
 
     fn carry_out(&mut self, world: &World, tick: &Tick, id: LatchId, order: LatchOrder) {
-        let rearm_s = world.bodies[id.body].mechanism.fittings.latches[id.latch].rearm_s;
+        let rearm_s = world.bodies[id.body].mechanism.docking.latches[id.latch].rearm_s;
         let rearm_tick = rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1));
         let is_disabled = self.released.get(&id) == Some(&None);
         match order {

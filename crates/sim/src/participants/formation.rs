@@ -5,9 +5,12 @@
 use super::events::prepend;
 use crate::Tick;
 use lodestone_flight::formation::{
-    Actuation, Crew, Formation, FormationGoal, FormationProgress, LatchRequest, Member, MemberCoil,
+    Actuation, Formation, FormationContext, FormationGoal, FormationMember, FormationProgress,
+    LatchRequest, MemberCoil,
 };
-use lodestone_flight::{Action, Goal, GuestInput, Hull, LatchName, Outcome, Response};
+use lodestone_flight::{
+    GoalOutcome, GuestInput, Hull, LatchName, MotionAction, MotionGoal, MotionResponse,
+};
 use lodestone_model::{
     CoilCommand, Command, FormationCommand, LatchOrder, MobilityCommand, MountedCoil, PlantCommand,
     World, WorldCommand, WorldError,
@@ -30,9 +33,9 @@ pub struct FormationAnswer {
     /// Its members, and how well they follow the plan.
     pub progress: FormationProgress,
     /// The outcome of each goal that ended in this tick.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<GoalOutcome>,
     /// Each time that the formation was lost in this tick, with the id of the goal that made it.
-    pub losses: Vec<Outcome>,
+    pub losses: Vec<GoalOutcome>,
     /// What the user should be warned of.
     pub warnings: Vec<String>,
 }
@@ -147,13 +150,13 @@ impl<'a> Now<'a> {
             Command::World(WorldCommand::Restore) => {
                 for controller in controllers {
                     let reason = "Every body was put back at its start";
-                    controller.give_up(Response::ControlFailed, reason);
+                    controller.give_up(MotionResponse::ControlFailed, reason);
                 }
             }
             Command::World(WorldCommand::Place { .. } | WorldCommand::Delete { .. }) => {
                 if let Some(controller) = controllers.iter_mut().find(flies_its_body) {
                     let reason = "A member was deleted, or put elsewhere";
-                    controller.lose(Response::ControlFailed, reason);
+                    controller.lose(MotionResponse::ControlFailed, reason);
                 }
             }
             Command::Plant { body, .. }
@@ -163,7 +166,7 @@ impl<'a> Now<'a> {
                     && let Some(controller) = controllers.iter_mut().find(flies_its_body)
                 {
                     let reason = format!("Pre-empted by a command for {body}");
-                    controller.give_up(Response::Preempted, &reason);
+                    controller.give_up(MotionResponse::Preempted, &reason);
                 }
             }
             Command::World(WorldCommand::Spawn(_) | WorldCommand::Set(_))
@@ -194,7 +197,7 @@ impl<'a> Now<'a> {
                 && let Some(member) = taken.iter().find(|member| other.members().contains(member))
             {
                 let reason = format!("Pre-empted by {taker}, which took {member}");
-                other.give_up(Response::Preempted, &reason);
+                other.give_up(MotionResponse::Preempted, &reason);
             }
         }
     }
@@ -236,20 +239,20 @@ impl<'a> Now<'a> {
         let no_torques = PlantCommand::WheelTorques(vec![0.0; body.wheels.len()]);
         add(Command::plant(name, no_torques));
         if body.is_robot() {
-            let stop = MobilityCommand::Goal(Goal::new(FORMATION, Action::Stop));
+            let stop = MobilityCommand::Goal(MotionGoal::new(FORMATION, MotionAction::Stop));
             add(Command::mobility(name, stop));
         }
     }
 
     /// Gathers all that a controller is told about the named members.
-    fn inputs(&self, names: &[String]) -> Result<Crew<'a>, WorldError> {
+    fn inputs(&self, names: &[String]) -> Result<FormationContext<'a>, WorldError> {
         let world = self.world;
         let mut holds = Vec::new();
-        for hold in &self.tick.contacts.holds {
+        for hold in &self.tick.contacts.closed_latches {
             let owner = &world.bodies[hold.latch.body];
             if names.contains(&owner.name)
-                && names.contains(&world.bodies[hold.held].name)
-                && let Some(latch) = owner.mechanism.fittings.latches.get(hold.latch.latch)
+                && names.contains(&world.bodies[hold.port_body].name)
+                && let Some(latch) = owner.mechanism.docking.latches.get(hold.latch.latch)
             {
                 holds.push(LatchName {
                     body: owner.name.clone(),
@@ -260,8 +263,8 @@ impl<'a> Now<'a> {
         let members = names.iter().map(|name| self.member(name));
         let environment = &world.settings.environment;
         let time_s = world.time_s(self.tick.index);
-        Ok(Crew {
-            holds,
+        Ok(FormationContext {
+            closed_latches: holds,
             members: members.collect::<Result<_, _>>()?,
             params: &world.settings.formation,
             time_s,
@@ -272,8 +275,8 @@ impl<'a> Now<'a> {
         })
     }
 
-    fn member(&self, name: &str) -> Result<Member<'a>, WorldError> {
-        let id = self.world.member(name)?;
+    fn member(&self, name: &str) -> Result<FormationMember<'a>, WorldError> {
+        let id = self.world.find_member(name)?;
         let body = &self.world.bodies[id];
         let state = &self.tick.states[id];
         let mut coils = Vec::new();
@@ -285,7 +288,7 @@ impl<'a> Now<'a> {
                 max_current_a: self.max_current_a(mounted),
             });
         }
-        Ok(Member {
+        Ok(FormationMember {
             name: &body.name,
             state: self.tick.estimate(id),
             mass: body.mechanism.locked_mass(state),
@@ -293,8 +296,8 @@ impl<'a> Now<'a> {
             wheels: &body.wheels,
             wheel_states: &state.wheels,
             vehicle: body.vehicle(),
-            fittings: &body.mechanism.fittings,
-            hull: Box::new(|| Hull::of(&body.mechanism, state)),
+            fittings: &body.mechanism.docking,
+            hull: Box::new(|| Hull::new(&body.mechanism, state)),
         })
     }
 
@@ -304,7 +307,7 @@ impl<'a> Now<'a> {
         let limit_a = coil.max_current_a.unwrap_or(params.max_current_a);
         match &coil.circuit {
             Some(circuit) => {
-                limit_a.min(VOLTAGE_SHARE * circuit.most_current_a(params.frequency_hz))
+                limit_a.min(VOLTAGE_SHARE * circuit.max_current_a(params.frequency_hz))
             }
             None => limit_a,
         }
@@ -332,7 +335,10 @@ fn actuators_of(command: &Command) -> Option<Actuators> {
         },
         Command::Mobility { command, .. } => match command {
             MobilityCommand::Goal(goal)
-                if matches!(goal.action, Action::Invalid { .. } | Action::Prep) =>
+                if matches!(
+                    goal.action,
+                    MotionAction::Invalid { .. } | MotionAction::Prep
+                ) =>
             {
                 None
             }

@@ -32,9 +32,13 @@ pub fn combined_mass(
 
 /// Returns the number of the berth that holds `body`, if any does.
 pub fn berth_of(world: &World, tick: &Tick, body: BodyId) -> Option<u8> {
-    let mut holds = tick.contacts.holds.iter().filter(|hold| hold.held == body);
+    let mut holds = tick
+        .contacts
+        .closed_latches
+        .iter()
+        .filter(|hold| hold.port_body == body);
     holds.find_map(|hold| {
-        let latches = &world.bodies[hold.latch.body].mechanism.fittings.latches;
+        let latches = &world.bodies[hold.latch.body].mechanism.docking.latches;
         latches.get(hold.latch.latch)?.berth
     })
 }
@@ -42,10 +46,10 @@ pub fn berth_of(world: &World, tick: &Tick, body: BodyId) -> Option<u8> {
 /// Returns the berths of other bodies that one of the ports of `robot` fits.
 pub fn berths(world: &World, tick: &Tick, robot: BodyId) -> Vec<Berth> {
     let link_states = |id: BodyId| world.bodies[id].mechanism.link_states(&tick.states[id]);
-    let ports = &world.bodies[robot].mechanism.fittings.ports;
+    let ports = &world.bodies[robot].mechanism.docking.ports;
     let mut berths = Vec::new();
     for (dock_id, dock) in world.present().filter(|(id, _)| *id != robot) {
-        for (index, latch) in dock.mechanism.fittings.latches.iter().enumerate() {
+        for (index, latch) in dock.mechanism.docking.latches.iter().enumerate() {
             let port = ports.iter().find(|port| port.fits == latch.fits);
             let (Some(number), Some(port)) = (latch.berth, port) else {
                 continue;
@@ -58,8 +62,8 @@ pub fn berths(world: &World, tick: &Tick, robot: BodyId) -> Vec<Berth> {
                 body: dock_id,
                 latch: index,
             };
-            let mut holds = tick.contacts.holds.iter();
-            let hold = holds.find(|hold| hold.latch == latch_id && hold.held != robot);
+            let mut holds = tick.contacts.closed_latches.iter();
+            let hold = holds.find(|hold| hold.latch == latch_id && hold.port_body != robot);
             berths.push(Berth {
                 number,
                 latch: LatchName {
@@ -68,7 +72,7 @@ pub fn berths(world: &World, tick: &Tick, robot: BodyId) -> Vec<Berth> {
                 },
                 complete: world_from_seat * world_from_port.inverse() * tick.states[robot].pose,
                 outward: world_from_seat.rotation * Vec3::x(),
-                occupant: hold.map(|hold| world.bodies[hold.held].name.clone()),
+                occupant: hold.map(|hold| world.bodies[hold.port_body].name.clone()),
             });
         }
     }

@@ -3,12 +3,12 @@
 
 use super::events::prepend;
 use super::mating;
-use crate::noise::{Noise, Purpose};
+use crate::noise::{Noise, NoiseStream};
 use crate::{Readings, Tick};
 use lodestone_flight::{
-    Action, Activity, ArmReport, ArmState, Decision, DockReport, Estimate, FlightContext,
-    FlightOutput, FlightSoftware, Hull, LatchName, Navigation, Navigator, Neighbour, Outcome,
-    PlanningMap, Vehicle, Zones,
+    Activity, ArmReport, ArmState, DockReport, FlightContext, FlightOutput, FlightSoftware,
+    GoalOutcome, Hull, LatchName, MotionAction, Navigation, Navigator, Neighbour, PilotOutput,
+    PlanningMap, StateEstimate, Vehicle, Zones,
 };
 use lodestone_model::{
     Body, Command, LatchOrder, Malfunction, MobilityCommand, PlantCommand, Upkeep, World,
@@ -23,10 +23,9 @@ pub struct MobilityAnswer {
     /// The robot that answers.
     pub body: BodyId,
     /// The commands for the propulsion, and the progress and outcomes of motion goals.
-    // RENAME: pilot
-    pub decision: Decision,
+    pub pilot: PilotOutput,
     /// The robot's estimate of its state.
-    pub estimate: Estimate,
+    pub estimate: StateEstimate,
     /// The mass properties that the controller assumes.
     pub mass: MassProperties,
     /// The commands and the report of the perching arm, if the robot has one.
@@ -45,8 +44,7 @@ pub struct MobilityAnswer {
 
 /// What the mobility participant remembers of one robot.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: MobilityMemory
-pub struct Robot {
+pub struct MobilityMemory {
     /// The robot's flight software.
     pub software: FlightSoftware,
     /// The mass properties that the controller was told to assume, in place of the true ones.
@@ -62,17 +60,17 @@ pub struct Robot {
 
 impl MobilityAnswer {
     /// Returns the outcomes of the motion, arm and dock goals that ended in this tick.
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    pub fn outcomes(&self) -> impl Iterator<Item = &GoalOutcome> {
         let of_arm = self.arm.as_ref().map_or(&[][..], |arm| &arm.outcomes);
-        let of_pilot = self.decision.outcomes.iter();
+        let of_pilot = self.pilot.outcomes.iter();
         of_pilot.chain(of_arm).chain(&self.dock.outcomes)
     }
 
     /// Drops what must be acted on only once, so that the answer can be used again.
     pub(super) fn clear_events(&mut self) {
-        self.decision.outcomes.clear();
-        self.decision.warnings.clear();
-        self.decision.departure.clear();
+        self.pilot.outcomes.clear();
+        self.pilot.warnings.clear();
+        self.pilot.new_trajectory.clear();
         self.dock.outcomes.clear();
         self.commands.clear();
         if let Some(arm) = &mut self.arm {
@@ -83,10 +81,10 @@ impl MobilityAnswer {
 
     /// Takes over the events of an `earlier` answer, and puts them before this one's.
     pub(super) fn take_events(&mut self, earlier: &mut Self) {
-        let pilot = &mut self.decision;
-        prepend(&mut pilot.outcomes, &mut earlier.decision.outcomes);
-        prepend(&mut pilot.warnings, &mut earlier.decision.warnings);
-        prepend(&mut pilot.departure, &mut earlier.decision.departure);
+        let pilot = &mut self.pilot;
+        prepend(&mut pilot.outcomes, &mut earlier.pilot.outcomes);
+        prepend(&mut pilot.warnings, &mut earlier.pilot.warnings);
+        prepend(&mut pilot.new_trajectory, &mut earlier.pilot.new_trajectory);
         prepend(&mut self.dock.outcomes, &mut earlier.dock.outcomes);
         prepend(&mut self.commands, &mut earlier.commands);
         if let (Some(arm), Some(earlier_arm)) = (&mut self.arm, &mut earlier.arm) {
@@ -101,7 +99,7 @@ impl MobilityAnswer {
 #[error("{0} is not a robot")]
 pub struct NoFlightSoftware(String);
 
-impl Robot {
+impl MobilityMemory {
     /// Returns the memory with which the robot `body` starts.
     pub fn new(body: &Body) -> Self {
         let hold = body.start.holding.then_some(body.start.state.pose);
@@ -141,7 +139,7 @@ impl Robot {
         let partners = mating::partners(world, tick, id);
         let true_mass = || mating::combined_mass(world, tick, id, &partners);
         let mass = self.assumed_mass.unwrap_or_else(true_mass);
-        let mut touches = tick.contacts.touches.iter();
+        let mut touches = tick.contacts.pairs.iter();
         let context = FlightContext {
             vehicle,
             mechanism: &body.mechanism,
@@ -165,7 +163,7 @@ impl Robot {
         if let Some(partner) = leading_partner(world, tick, &body.name, &partners) {
             self.software.pilot.give_way(partner);
         }
-        let last_output = last.map(|answer| &mut answer.decision);
+        let last_output = last.map(|answer| &mut answer.pilot);
         let FlightOutput {
             pilot,
             arm,
@@ -187,7 +185,7 @@ impl Robot {
             body: id,
             previous_activity: self.activity.replace(pilot.progress.activity),
             previous_arm_state: std::mem::replace(&mut self.arm_state, arm_state),
-            decision: pilot,
+            pilot: pilot,
             estimate,
             mass,
             arm,
@@ -204,7 +202,7 @@ impl Robot {
         tick: &Tick,
         vehicle: Vehicle,
         readings: &Readings,
-    ) -> Estimate {
+    ) -> StateEstimate {
         let name = &world.bodies[readings.body].name;
         let time_s = world.time_s(tick.index);
         let relocates = |command: &Command| {
@@ -226,7 +224,7 @@ impl Robot {
             }
         }
         let Some(navigator) = &mut self.software.navigator else {
-            return Estimate::of_truth(&tick.states[readings.body]);
+            return StateEstimate::from_truth(&tick.states[readings.body]);
         };
         let frame = world.settings.environment.frame();
         let fix = readings.fix.as_ref();
@@ -292,12 +290,14 @@ fn planning_robot(world: &World, tick: &Tick) -> Option<BodyId> {
 
 /// Returns a filter whose first estimate is the truth, with noise.
 fn start_navigator(world: &World, tick: &Tick, vehicle: Vehicle, readings: &Readings) -> Navigator {
-    let mut noise = Noise::new(world, readings.body, tick.index, Purpose::FirstEstimate);
+    let mut noise = Noise::new(world, readings.body, tick.index, NoiseStream::FirstEstimate);
     let truth = &tick.states[readings.body];
     let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
     let frame = world.settings.environment.frame();
     let time_s = world.time_s(tick.index);
-    Navigator::start(vehicle, truth, &bias, &frame, time_s, || noise.normal())
+    Navigator::start(vehicle, truth, &bias, &frame, time_s, || {
+        noise.normal_vector()
+    })
 }
 
 /// Returns the tick's commands that are for the body `name`, or for no body in particular. Those
@@ -327,7 +327,7 @@ fn leading_partner<'a>(
         let takes_charge = match command {
             MobilityCommand::Goal(goal) => !matches!(
                 goal.action,
-                Action::Idle | Action::Prep | Action::Invalid { .. }
+                MotionAction::Idle | MotionAction::Prep | MotionAction::Invalid { .. }
             ),
             MobilityCommand::Dock(_) => true,
             MobilityCommand::Arm(_)
@@ -360,14 +360,14 @@ fn planning_map<'a>(
             neighbours.push(Neighbour {
                 name: &body.name,
                 pose: tick.states[other].pose,
-                hull: Hull::of(&body.mechanism, &tick.states[other]),
+                hull: Hull::new(&body.mechanism, &tick.states[other]),
                 intent: announced.map(|(_, intent)| intent),
             });
         }
     }
     PlanningMap {
         zones: Zones::new(&world.settings.environment.zones).for_robot_at(state.position()),
-        hull: Hull::of(&world.bodies[id].mechanism, state),
+        hull: Hull::new(&world.bodies[id].mechanism, state),
         neighbours,
         clearance_m: vehicle.params.safety.clearance_m,
         is_planar: world.settings.environment.air_bearing,

@@ -9,12 +9,12 @@ mod mating;
 mod mobility;
 
 pub use answers::{Answer, Answers};
-pub use emff::{CoilMemory, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport, Power};
+pub use emff::{CoilMemory, CoilPower, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport};
 pub(crate) use emff::{HeldLoads, magnetic_field_t};
 pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;
 pub use mating::berths;
-pub use mobility::{MobilityAnswer, NoFlightSoftware, Robot};
+pub use mobility::{MobilityAnswer, MobilityMemory, NoFlightSoftware};
 
 use crate::{SimError, Tick};
 use lodestone_flight::formation::Formation;
@@ -43,7 +43,7 @@ pub enum Memory {
     /// Which latches are armed.
     Contact(contact::Arming),
     /// A robot, and the state of its flight software.
-    Mobility(BodyId, Box<Robot>),
+    Mobility(BodyId, Box<MobilityMemory>),
     /// The state of each formation's controller.
     Formation(Vec<Formation>),
 }
@@ -63,8 +63,7 @@ impl Role {
 
     /// Updates a list that has an entry for each participant, after the roster has changed. `new`
     /// makes the entry of one that joins.
-    // RENAME: update_for_roster
-    pub fn follow<T>(
+    pub fn update_for_roster<T>(
         world: &World,
         members: &mut Vec<T>,
         role_of: impl Fn(&T) -> Self,
@@ -108,7 +107,7 @@ impl Role {
             Self::Contact => Memory::Contact(Default::default()),
             Self::Formation => Memory::Formation(Vec::new()),
             Self::Mobility(body) => {
-                Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body])))
+                Memory::Mobility(body, Box::new(MobilityMemory::new(&world.bodies[body])))
             }
         }
     }

@@ -4,8 +4,8 @@ use super::expectations::ExpectationCheck;
 use super::loads::LoadHistory;
 use super::lost_goals::GoalMonitor;
 use super::summary::{BodyRecord, GoalRecord, Status, Summary};
-use crate::{EmffAnswer, Finished};
-use lodestone_flight::{Outcome, Response};
+use crate::{EmffAnswer, FinishedTick};
+use lodestone_flight::{GoalOutcome, MotionResponse};
 use lodestone_model::{Scenario, World};
 use lodestone_physics::{BodyId, with_body_ids};
 use std::collections::BTreeSet;
@@ -21,8 +21,7 @@ pub enum Ending {
 
 /// Observes each finished tick of a run, and makes the run's [`Summary`] from them.
 #[derive(Clone)]
-// RENAME: ResultCollector
-pub struct Tally {
+pub struct ResultCollector {
     summary: Summary,
     loads: LoadHistory,
     expectations: Vec<ExpectationCheck>,
@@ -35,7 +34,7 @@ pub struct Tally {
     warned_of_wheels: BTreeSet<BodyId>,
 }
 
-impl Tally {
+impl ResultCollector {
     /// Prepares to check a scenario's goals and expectations.
     pub fn new(scenario: &Scenario) -> Self {
         let mut required_goals = Vec::new();
@@ -65,8 +64,8 @@ impl Tally {
     }
 
     /// Takes in the next tick.
-    pub fn observe(&mut self, finished: Finished) {
-        let Finished { world, tick, .. } = finished;
+    pub fn observe(&mut self, finished: FinishedTick) {
+        let FinishedTick { world, tick, .. } = finished;
         let summary = &mut self.summary;
         summary.ticks = tick.index + 1;
         summary.time_s = world.time_s(tick.index);
@@ -87,7 +86,7 @@ impl Tally {
         }
     }
 
-    fn observe_bodies(&mut self, Finished { world, tick, .. }: Finished) {
+    fn observe_bodies(&mut self, FinishedTick { world, tick, .. }: FinishedTick) {
         let summary = &mut self.summary;
         for body in &world.bodies[summary.bodies.len()..] {
             summary.bodies.push(BodyRecord::new(body));
@@ -123,7 +122,7 @@ impl Tally {
         if emff.counts_energy {
             for (record, report) in self.summary.bodies.iter_mut().zip(&emff.bodies) {
                 if let Some(power) = report.power {
-                    record.energy = Some(power.so_far);
+                    record.energy = Some(power.totals);
                     record.battery_charge_j = power.charge_j;
                 }
             }
@@ -133,7 +132,7 @@ impl Tally {
         }
     }
 
-    fn observe_goals(&mut self, finished: Finished) {
+    fn observe_goals(&mut self, finished: FinishedTick) {
         let summary = &mut self.summary;
         let formations = &finished.answers.formations;
         let goal_ids: Vec<&str> = formations
@@ -151,11 +150,11 @@ impl Tally {
         }
         for robot in &finished.answers.robots {
             let name = &finished.world.bodies[robot.body].name;
-            let goal_id = &robot.decision.progress.goal_id;
+            let goal_id = &robot.pilot.progress.goal_id;
             summary.bodies[robot.body]
                 .goal_under_way
                 .clone_from(goal_id);
-            for warning in &robot.decision.warnings {
+            for warning in &robot.pilot.warnings {
                 summary.warn(name, warning);
             }
             for outcome in robot.outcomes() {
@@ -241,9 +240,9 @@ impl Summary {
         self.warnings.push(text);
     }
 
-    fn add_outcome(&mut self, subject: &str, outcome: &Outcome) {
+    fn add_outcome(&mut self, subject: &str, outcome: &GoalOutcome) {
         // A client that goes on publishing its goal after arriving must not fill the list.
-        if outcome.response == Response::AlreadyThere as i32
+        if outcome.response == MotionResponse::AlreadyThere as i32
             && let Some(last) = self.goals.iter().rfind(|goal| goal.body == subject)
             && last.goal_id == outcome.goal_id
             && last.response == outcome.response

@@ -1,9 +1,9 @@
 //! Checks one of a scenario's expectations as the run goes on.
 
-use super::summary::Verdict;
-use crate::Finished;
+use super::summary::ExpectationResult;
+use crate::FinishedTick;
 use crate::measure::measure;
-use lodestone_model::{Expectation, Measure, Subject, When};
+use lodestone_model::{CheckTime, CheckedQuantity, Expectation, Measure};
 
 /// Enough to find the time of a crossing to rounding.
 const BISECTIONS: u32 = 50;
@@ -32,7 +32,7 @@ impl ExpectationCheck {
         }
     }
 
-    pub fn observe(&mut self, finished: Finished) {
+    pub fn observe(&mut self, finished: FinishedTick) {
         if self.is_settled() {
             return;
         }
@@ -46,26 +46,26 @@ impl ExpectationCheck {
         let previous = self.samples.last().copied();
         self.samples.push(TimedValue { time_s, value });
         self.value = match (self.expectation.when, previous) {
-            (When::End, _) => Some(value),
-            (When::Peak(from_s), _) if time_s >= from_s => match self.value {
+            (CheckTime::End, _) => Some(value),
+            (CheckTime::Peak(from_s), _) if time_s >= from_s => match self.value {
                 Some(peak) => Some(peak.max(value).max(self.peak_in_step(finished))),
                 // The step that led to the first tick that counts does not count.
                 None => Some(value),
             },
-            (When::At(at_s), Some(_)) if time_s >= at_s => Some(self.interpolate(at_s)),
-            (When::At(at_s), None) if time_s == at_s => Some(value),
-            (When::FirstReaches(level), _) if value == level => Some(time_s),
-            (When::FirstReaches(level), Some(before))
+            (CheckTime::At(at_s), Some(_)) if time_s >= at_s => Some(self.interpolate(at_s)),
+            (CheckTime::At(at_s), None) if time_s == at_s => Some(value),
+            (CheckTime::FirstReaches(level), _) if value == level => Some(time_s),
+            (CheckTime::FirstReaches(level), Some(before))
                 if (before.value < level) != (value < level) =>
             {
                 Some(self.crossing_time_s(level, before, time_s))
             }
-            (When::Peak(_) | When::At(_) | When::FirstReaches(_), _) => None,
+            (CheckTime::Peak(_) | CheckTime::At(_) | CheckTime::FirstReaches(_), _) => None,
         };
     }
 
     /// A run that was cut short is judged only on what had been settled by then.
-    pub fn result(&self, is_run_complete: bool) -> Verdict {
+    pub fn result(&self, is_run_complete: bool) -> ExpectationResult {
         let Expectation {
             at_least, at_most, ..
         } = self.expectation;
@@ -73,36 +73,40 @@ impl ExpectationCheck {
             at_least.is_none_or(|min| value >= min) && at_most.is_none_or(|max| value <= max)
         };
         let is_decided = is_run_complete || self.is_settled();
-        Verdict {
+        ExpectationResult {
             what: self.expectation.label.clone(),
             value: self.value,
-            wanted: self.expectation.wanted.clone(),
+            wanted: self.expectation.bounds_text.clone(),
             met: is_decided.then_some(self.value.is_some_and(is_within)),
         }
     }
 
     /// Returns whether no later tick can change the value.
     fn is_settled(&self) -> bool {
-        self.value.is_some() && matches!(self.expectation.when, When::At(_) | When::FirstReaches(_))
+        self.value.is_some()
+            && matches!(
+                self.expectation.when,
+                CheckTime::At(_) | CheckTime::FirstReaches(_)
+            )
     }
 
-    fn measure(&self, finished: Finished) -> Option<f64> {
+    fn measure(&self, finished: FinishedTick) -> Option<f64> {
         match &self.expectation.subject {
-            Subject::Signal(index) => {
+            CheckedQuantity::Signal(index) => {
                 let signal = *finished.tick.logic.signals.get(*index)?;
                 (!signal.is_nan()).then_some(signal)
             }
-            Subject::Measured(measured) => {
+            CheckedQuantity::Measured(measured) => {
                 let previous = self.samples.last().map(|sample| sample.value);
-                let takes_peak = matches!(self.expectation.when, When::Peak(_));
+                let takes_peak = matches!(self.expectation.when, CheckTime::Peak(_));
                 measure(measured, finished, previous, takes_peak)
             }
         }
     }
 
     /// Returns the greatest value in the sub-steps that led to this tick, if the plant keeps it.
-    fn peak_in_step(&self, Finished { world, tick, .. }: Finished) -> f64 {
-        let Subject::Measured(measured) = &self.expectation.subject else {
+    fn peak_in_step(&self, FinishedTick { world, tick, .. }: FinishedTick) -> f64 {
+        let CheckedQuantity::Measured(measured) = &self.expectation.subject else {
             return f64::NEG_INFINITY;
         };
         for &(body, axis, peak) in &tick.joint_peaks {
@@ -119,8 +123,8 @@ impl ExpectationCheck {
     /// Evaluates the Lagrange polynomial through the samples, which is exact under a constant force.
     fn interpolate(&self, time_s: f64) -> f64 {
         let may_jump = match &self.expectation.subject {
-            Subject::Signal(_) => true,
-            Subject::Measured(measured) => matches!(
+            CheckedQuantity::Signal(_) => true,
+            CheckedQuantity::Measured(measured) => matches!(
                 measured.measure,
                 Measure::ContactForce | Measure::Latched(_) | Measure::SensorLoad(..)
             ),

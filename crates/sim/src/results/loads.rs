@@ -3,7 +3,9 @@
 use super::summary::BodyRecord;
 use crate::Tick;
 use lodestone_model::World;
-use lodestone_physics::step::{ContactEvent, EventKind, Extremes, Sample, Touch};
+use lodestone_physics::step::{
+    ContactEvent, ContactEventKind, LoadExtremes, LoadSample, PairContact,
+};
 use lodestone_physics::{BodyId, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -38,7 +40,7 @@ pub struct LatchRecord {
     /// When it happened.
     pub time_s: f64,
     /// Whether the latch captured, missed, released or broke.
-    pub event: EventKind,
+    pub event: ContactEventKind,
     /// The names of the body that has the latch, and of the one that has the port.
     pub bodies: [String; 2],
     /// The latch's name.
@@ -74,7 +76,7 @@ pub struct ExtremeRecord {
 /// What a pair of bodies has done so far.
 #[derive(Clone)]
 struct PairHistory {
-    touch: Touch,
+    touch: PairContact,
     first_touch_s: Option<f64>,
     max_touch_speed_m_s: Option<f64>,
 }
@@ -82,7 +84,7 @@ struct PairHistory {
 #[derive(Clone)]
 struct SensorHistory {
     name: String,
-    extremes: Extremes,
+    extremes: LoadExtremes,
 }
 
 /// Accumulates the contacts, the latches' events and the load sensors' extremes of a run.
@@ -98,9 +100,9 @@ impl LoadHistory {
     /// Takes in the contacts of the step that led to a tick.
     pub fn observe(&mut self, world: &World, tick: &Tick) {
         let step_start_s = world.time_s(tick.index.saturating_sub(1));
-        for touch in &tick.contacts.touches {
+        for touch in &tick.contacts.pairs {
             let pair = self.pairs.entry(touch.bodies).or_insert(PairHistory {
-                touch: Touch::between(touch.bodies),
+                touch: PairContact::between(touch.bodies),
                 first_touch_s: None,
                 max_touch_speed_m_s: None,
             });
@@ -109,13 +111,13 @@ impl LoadHistory {
         for event in &tick.contacts.events {
             self.observe_event(world, event, step_start_s + event.after_s);
         }
-        for reading in &tick.contacts.gauges {
-            let sensors = &world.bodies[reading.body].mechanism.fittings.gauges;
-            let Some(sensor) = sensors.get(reading.gauge) else {
+        for reading in &tick.contacts.load_sensors {
+            let sensors = &world.bodies[reading.body].mechanism.docking.load_sensors;
+            let Some(sensor) = sensors.get(reading.sensor) else {
                 continue;
             };
             let extremes = reading.extremes.later_by(step_start_s);
-            let history = self.sensors.entry((reading.body, reading.gauge));
+            let history = self.sensors.entry((reading.body, reading.sensor));
             let history = history.or_insert_with(|| SensorHistory {
                 name: sensor.name.clone(),
                 extremes,
@@ -125,7 +127,7 @@ impl LoadHistory {
     }
 
     fn observe_event(&mut self, world: &World, event: &ContactEvent, time_s: f64) {
-        let latches = &world.bodies[event.bodies[0]].mechanism.fittings.latches;
+        let latches = &world.bodies[event.bodies[0]].mechanism.docking.latches;
         if let Some(latch) = event.latch.and_then(|index| latches.get(index))
             && self.latches.len() < MAX_LATCH_EVENTS
         {
@@ -136,7 +138,7 @@ impl LoadHistory {
                 latch: latch.name.clone(),
                 speed_m_s: event.speed_m_s,
             });
-        } else if event.kind == EventKind::Touch
+        } else if event.kind == ContactEventKind::Touch
             && let Some(pair) = self.pairs.get_mut(&event.bodies)
         {
             pair.first_touch_s.get_or_insert(time_s);
@@ -167,11 +169,11 @@ impl LoadHistory {
             for (index, component) in COMPONENTS.iter().enumerate() {
                 extremes.push(ExtremeRecord::new(
                     format!("{component}_min"),
-                    sensor.extremes.least[index],
+                    sensor.extremes.min[index],
                 ));
                 extremes.push(ExtremeRecord::new(
                     format!("{component}_max"),
-                    sensor.extremes.most[index],
+                    sensor.extremes.max[index],
                 ));
             }
             let is_loaded = |extreme: &ExtremeRecord| {
@@ -190,7 +192,7 @@ impl LoadHistory {
 }
 
 impl ExtremeRecord {
-    fn new(of: String, Sample { time_s, load }: Sample) -> Self {
+    fn new(of: String, LoadSample { time_s, load }: LoadSample) -> Self {
         // Adding zero turns −0 into 0.
         Self {
             of,
@@ -229,11 +231,11 @@ impl LatchRecord {
         let latch = format!("{owner}/{}", self.latch);
         let speed = format!("at {:.4} m/s", self.speed_m_s);
         match self.event {
-            EventKind::Capture => format!("{latch} captured {other}, {speed}"),
-            EventKind::Miss => {
+            ContactEventKind::Capture => format!("{latch} captured {other}, {speed}"),
+            ContactEventKind::Miss => {
                 format!("{latch} missed {other}, which came too fast or too crooked, {speed}")
             }
-            EventKind::Break => format!("{other} broke away from {latch}"),
+            ContactEventKind::Break => format!("{other} broke away from {latch}"),
             _ => format!("{latch} released {other}"),
         }
     }

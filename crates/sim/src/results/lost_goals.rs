@@ -2,11 +2,11 @@
 
 use super::summary::{BodyRecord, Summary};
 use crate::participants::FORMATION;
-use crate::{Finished, FormationAnswer, MobilityAnswer};
-use lodestone_flight::{Action, Activity, Confidence, DockState, Outcome};
+use crate::{FinishedTick, FormationAnswer, MobilityAnswer};
+use lodestone_flight::{Activity, Confidence, DockState, GoalOutcome, MotionAction};
 use lodestone_model::{Command, MobilityCommand, Upkeep, WorldCommand};
 use lodestone_physics::contact::LatchId;
-use lodestone_physics::step::{EventKind, Hold};
+use lodestone_physics::step::{ClosedLatch, ContactEventKind};
 use lodestone_physics::{BodyId, Pose, angle_between};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -58,7 +58,7 @@ pub struct GoalMonitor {
 
 impl GoalMonitor {
     /// Takes in the next tick. A robot that leaves its pose is warned of in `summary`.
-    pub fn observe(&mut self, finished: Finished, summary: &mut Summary) {
+    pub fn observe(&mut self, finished: FinishedTick, summary: &mut Summary) {
         self.follow_latches(finished);
         self.forget_superseded_poses(finished);
         for robot in &finished.answers.robots {
@@ -96,9 +96,10 @@ impl GoalMonitor {
         lost
     }
 
-    fn follow_latches(&mut self, Finished { world, tick, .. }: Finished) {
+    fn follow_latches(&mut self, FinishedTick { world, tick, .. }: FinishedTick) {
         for event in &tick.contacts.events {
-            let (Some(latch), EventKind::Release | EventKind::Break) = (event.latch, event.kind)
+            let (Some(latch), ContactEventKind::Release | ContactEventKind::Break) =
+                (event.latch, event.kind)
             else {
                 continue;
             };
@@ -108,7 +109,7 @@ impl GoalMonitor {
             }) else {
                 continue;
             };
-            if event.kind == EventKind::Break {
+            if event.kind == ContactEventKind::Break {
                 let [owner, held] = event.bodies.map(|body| &world.bodies[body].name);
                 self.lost.push(LostGoal {
                     body: docking.body,
@@ -122,7 +123,7 @@ impl GoalMonitor {
 
     fn follow_formation(
         &mut self,
-        Finished { world, tick, .. }: Finished,
+        FinishedTick { world, tick, .. }: FinishedTick,
         formation: &FormationAnswer,
     ) {
         for loss in &formation.losses {
@@ -139,7 +140,7 @@ impl GoalMonitor {
                 .contacts
                 .events
                 .iter()
-                .filter(|event| event.kind == EventKind::Capture);
+                .filter(|event| event.kind == ContactEventKind::Capture);
             let latches = captures.filter_map(|event| {
                 Some(LatchId {
                     body: event.bodies[0],
@@ -158,7 +159,7 @@ impl GoalMonitor {
         }
     }
 
-    fn forget_superseded_poses(&mut self, Finished { world, tick, .. }: Finished) {
+    fn forget_superseded_poses(&mut self, FinishedTick { world, tick, .. }: FinishedTick) {
         if self.poses.is_empty() {
             return;
         }
@@ -170,21 +171,24 @@ impl GoalMonitor {
             });
         }
         // A robot that is latched to another body goes where that goes.
-        for hold in &tick.contacts.holds {
+        for hold in &tick.contacts.closed_latches {
             self.poses.retain(|&body, _| !joins(hold, body));
         }
     }
 
-    fn note_success(&mut self, Finished { world, tick, .. }: Finished, robot: &MobilityAnswer) {
-        let Some(outcome) =
-            last_success(robot.decision.outcomes.iter().chain(&robot.dock.outcomes))
+    fn note_success(
+        &mut self,
+        FinishedTick { world, tick, .. }: FinishedTick,
+        robot: &MobilityAnswer,
+    ) {
+        let Some(outcome) = last_success(robot.pilot.outcomes.iter().chain(&robot.dock.outcomes))
         else {
             return;
         };
         let goal_id = outcome.goal_id.clone();
         let mut holds = tick
             .contacts
-            .holds
+            .closed_latches
             .iter()
             .filter(|hold| joins(hold, robot.body));
         match holds.next() {
@@ -195,10 +199,8 @@ impl GoalMonitor {
                     .or_insert(Docking { body, goal_id });
             }
             // The stop with which a formation lets a robot go is no goal of the user's.
-            None if robot.decision.progress.activity == Activity::Stopped
-                && goal_id != FORMATION =>
-            {
-                let pose = robot.decision.progress.setpoint.pose;
+            None if robot.pilot.progress.activity == Activity::Stopped && goal_id != FORMATION => {
+                let pose = robot.pilot.progress.setpoint.pose;
                 self.poses.entry(robot.body).or_insert(HeldPose {
                     goal_id,
                     pose,
@@ -209,13 +211,18 @@ impl GoalMonitor {
         }
     }
 
-    fn follow_pose(&mut self, finished: Finished, robot: &MobilityAnswer, summary: &mut Summary) {
-        let Finished { world, tick, .. } = finished;
+    fn follow_pose(
+        &mut self,
+        finished: FinishedTick,
+        robot: &MobilityAnswer,
+        summary: &mut Summary,
+    ) {
+        let FinishedTick { world, tick, .. } = finished;
         let Some(held) = self.poses.get_mut(&robot.body) else {
             return;
         };
         let body = &world.bodies[robot.body];
-        let progress = &robot.decision.progress;
+        let progress = &robot.pilot.progress;
         if progress.activity == Activity::Idle && robot.estimate.confidence != Confidence::Lost {
             // It was told to drift, as by a flight mode with the impellers off.
             self.poses.remove(&robot.body);
@@ -254,12 +261,12 @@ impl GoalMonitor {
     }
 }
 
-fn last_success<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Option<&'a Outcome> {
+fn last_success<'a>(outcomes: impl Iterator<Item = &'a GoalOutcome>) -> Option<&'a GoalOutcome> {
     outcomes.filter(|outcome| outcome.response > 0).last()
 }
 
-fn joins(hold: &Hold, body: BodyId) -> bool {
-    hold.held == body || hold.latch.body == body
+fn joins(hold: &ClosedLatch, body: BodyId) -> bool {
+    hold.port_body == body || hold.latch.body == body
 }
 
 /// Returns whether a command releases its robot from the pose that it holds. One that names no body
@@ -267,9 +274,10 @@ fn joins(hold: &Hold, body: BodyId) -> bool {
 fn supersedes_pose(command: &Command) -> bool {
     match command {
         Command::Mobility { command, .. } => match command {
-            MobilityCommand::Goal(goal) => {
-                !matches!(goal.action, Action::Invalid { .. } | Action::Prep)
-            }
+            MobilityCommand::Goal(goal) => !matches!(
+                goal.action,
+                MotionAction::Invalid { .. } | MotionAction::Prep
+            ),
             MobilityCommand::Upkeep(upkeep) => *upkeep == Upkeep::EnableControl(false),
             MobilityCommand::Dock(_) | MobilityCommand::Guide(_) => true,
             MobilityCommand::Arm(_) | MobilityCommand::Cancel { .. } => false,

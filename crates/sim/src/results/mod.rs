@@ -8,5 +8,5 @@ mod lost_goals;
 mod summary;
 mod summary_text;
 
-pub use collector::{Ending, Tally};
-pub use summary::{SUMMARY_FILE, Status, Summary, SummaryWriteError, Verdict};
+pub use collector::{Ending, ResultCollector};
+pub use summary::{ExpectationResult, SUMMARY_FILE, Status, Summary, SummaryWriteError};

@@ -3,10 +3,10 @@
 use super::loads::{ContactRecord, LatchRecord, LoadRecord};
 use super::logic::LogicRecord;
 use super::lost_goals::LostGoal;
-use crate::{Demand, Timing};
+use crate::{FacilityDemand, Timing};
 use lodestone_input::FORMAT_VERSION;
 use lodestone_model::{Body, Scenario};
-use lodestone_physics::magnetics::circuit::Energies;
+use lodestone_physics::magnetics::circuit::CoilEnergies;
 use lodestone_physics::multibody::JointState;
 use lodestone_physics::{BodyState, Vec3};
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,7 @@ pub struct Summary {
     pub logic: LogicRecord,
     /// The most that was asked of the test facility, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub facility: Option<Demand>,
+    pub facility: Option<FacilityDemand>,
     /// The final state of each body.
     pub bodies: Vec<BodyRecord>,
     /// The outcome of each goal that ended, in order.
@@ -70,7 +70,7 @@ pub struct Summary {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loads: Vec<LoadRecord>,
     /// The result of each of the scenario's expectations.
-    pub expectations: Vec<Verdict>,
+    pub expectations: Vec<ExpectationResult>,
     /// How well the run kept time, if its clock was real time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realtime: Option<Timing>,
@@ -100,7 +100,7 @@ pub struct BodyRecord {
     pub wheel_momentum_n_m_s: Vec<f64>,
     /// The energy that has flowed in its coils, if it has a battery or circuits are on.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub energy: Option<Energies>,
+    pub energy: Option<CoilEnergies>,
     /// The energy left in its battery.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub battery_charge_j: Option<f64>,
@@ -141,8 +141,7 @@ pub struct GoalRecord {
 
 /// The result of one of a scenario's expectations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// RENAME: ExpectationResult
-pub struct Verdict {
+pub struct ExpectationResult {
     /// What was measured, in words.
     pub what: String,
     /// The value found, or `None` if the time or the level was never reached.
@@ -185,7 +184,7 @@ impl BodyRecord {
     }
 }
 
-impl Verdict {
+impl ExpectationResult {
     pub(crate) fn shown_value(&self) -> String {
         self.value
             .map_or("never reached".into(), |value| format!("{value:.6}"))

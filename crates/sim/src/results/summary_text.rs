@@ -2,7 +2,7 @@
 
 use super::loads::{ContactRecord, LoadRecord};
 use super::summary::{BodyRecord, Summary};
-use crate::{Demand, Timing};
+use crate::{FacilityDemand, Timing};
 use std::fmt::{self, Display, Formatter};
 
 /// Longer lists are cut short. `summary.json` has them whole.
@@ -122,7 +122,7 @@ fn load_text(load: &LoadRecord) -> String {
     format!("{}/{}: {}", load.body, load.sensor, peaks.join(", "))
 }
 
-fn facility_text(demand: &Demand) -> String {
+fn facility_text(demand: &FacilityDemand) -> String {
     let verdict = match &demand.beyond {
         Some(limit) => format!("beyond its {limit}"),
         None => "within its limits".into(),

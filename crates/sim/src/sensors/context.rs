@@ -76,12 +76,12 @@ impl<'a> SensorContext<'a> {
 
     /// Returns the pose and the velocities of the sensor's frame at the end of the step.
     pub fn state(&self) -> LinkState {
-        self.link_after.carried(&self.mount.link_from_frame)
+        self.link_after.attached_frame(&self.mount.link_from_frame)
     }
 
     /// Returns the pose and the velocities of the sensor's frame at the start of the step.
     pub fn state_before(&self) -> LinkState {
-        self.link_before.carried(&self.mount.link_from_frame)
+        self.link_before.attached_frame(&self.mount.link_from_frame)
     }
 
     /// Returns the state of every body at the end of the step, indexed by [`BodyId`].

@@ -3,7 +3,7 @@
 use super::reading::MeasurementKind;
 use super::{Measurement, Sensor, SensorContext, SensorError, SensorMount};
 use crate::Noise;
-use lodestone_flight::{Fix, Vehicle};
+use lodestone_flight::{PoseFix, Vehicle};
 use lodestone_model::{Body, Malfunction, World};
 use lodestone_physics::{Pose, Quat};
 use std::collections::VecDeque;
@@ -24,7 +24,7 @@ pub struct FixSensor {
 #[derive(Clone)]
 struct DelayedFix {
     arrival_tick: u64,
-    fix: Fix,
+    fix: PoseFix,
 }
 
 impl FixSensor {
@@ -62,12 +62,13 @@ impl Sensor for FixSensor {
         let period_ns = ((params.fix_period_s * 1e9).round() as u64).max(1);
         if world.is_due(tick, period_ns) && tick >= self.lost_until_tick {
             let truth = &context.link_after.pose;
-            let position = truth.translation.vector + noise.normal() * params.fix_position_m;
-            let attitude = truth.rotation * Quat::new(noise.normal() * params.fix_attitude_rad);
+            let position = truth.translation.vector + noise.normal_vector() * params.fix_position_m;
+            let attitude =
+                truth.rotation * Quat::new(noise.normal_vector() * params.fix_attitude_rad);
             if noise.uniform() >= params.fix_dropout {
                 self.delayed.push_back(DelayedFix {
                     arrival_tick: tick + world.ticks_in(params.fix_delay_s),
-                    fix: Fix {
+                    fix: PoseFix {
                         time_s: context.time_s(),
                         pose: Pose::from_parts(position.into(), attitude),
                     },

@@ -4,7 +4,7 @@
 
 use super::reading::MeasurementKind;
 use super::{Measurement, Sensor, SensorContext, SensorError, SensorMount};
-use crate::noise::{Noise, Purpose};
+use crate::noise::{Noise, NoiseStream};
 use lodestone_flight::ImuSample;
 use lodestone_model::{Body, MountedImu};
 use lodestone_physics::orbit::WorldFrame;
@@ -63,14 +63,14 @@ impl Sensor for ImuSensor {
         let errors = &imu.errors;
         let sqrt_step = context.step_s().sqrt();
         let bias = &mut self.bias;
-        let gyro_noise = noise.normal() * (errors.gyro_noise / sqrt_step);
-        let accel_noise = noise.normal() * (errors.accel_noise / sqrt_step);
+        let gyro_noise = noise.normal_vector() * (errors.gyro_noise / sqrt_step);
+        let accel_noise = noise.normal_vector() * (errors.accel_noise / sqrt_step);
         let sample = ImuSample {
             omega: ideal.omega + bias.omega + gyro_noise,
             specific_force: ideal.specific_force + bias.specific_force + accel_noise,
         };
-        bias.omega += noise.normal() * (errors.gyro_bias_walk * sqrt_step);
-        bias.specific_force += noise.normal() * (errors.accel_bias_walk * sqrt_step);
+        bias.omega += noise.normal_vector() * (errors.gyro_bias_walk * sqrt_step);
+        bias.specific_force += noise.normal_vector() * (errors.accel_bias_walk * sqrt_step);
         let bias = *bias;
         Ok(Measurement(MeasurementKind::Imu { sample, bias }))
     }
@@ -84,10 +84,10 @@ impl Sensor for ImuSensor {
         let Some(imu) = &world.bodies[context.body].imu else {
             return Ok(Measurement::none());
         };
-        let mut noise = Noise::new(world, context.body, context.tick(), Purpose::FirstBias);
+        let mut noise = Noise::new(world, context.body, context.tick(), NoiseStream::FirstBias);
         let bias = ImuSample {
-            omega: noise.normal() * imu.errors.gyro_bias_rad_s,
-            specific_force: noise.normal() * imu.errors.accel_bias_m_s2,
+            omega: noise.normal_vector() * imu.errors.gyro_bias_rad_s,
+            specific_force: noise.normal_vector() * imu.errors.accel_bias_m_s2,
         };
         let ideal = before_any_step(context);
         let sample = ImuSample {
@@ -111,8 +111,8 @@ fn before_any_step(context: &SensorContext) -> ImuSample {
     let mass = body.mechanism.locked_mass(state);
     let root = state.root();
     let rate = inertial_rate(frame, &root);
-    let (com, com_velocity) = root.point(mass.com_m);
-    let free_fall = frame.free_fall(com, com_velocity);
+    let (com, com_velocity) = root.point_motion(mass.com_m);
+    let free_fall = frame.free_fall_acceleration(com, com_velocity);
 
     let mut support_world = Vec3::zeros();
     let mut rate_change = Vec3::zeros();
@@ -159,9 +159,10 @@ fn mean_along_chord(context: &SensorContext) -> ImuSample {
     let before = context.state_before();
     let after = context.state();
     // The attitude at the start, in the world's axes as they stand at the end.
-    let start = frame.unturned(before.pose.rotation, step_s);
+    let start = frame.inertially_fixed_attitude(before.pose.rotation, step_s);
     let turn = rotation_vector(&(start.inverse() * after.pose.rotation));
-    let midway = frame.unturned(before.pose.rotation, 0.5 * step_s) * Quat::new(turn * 0.5);
+    let midway =
+        frame.inertially_fixed_attitude(before.pose.rotation, 0.5 * step_s) * Quat::new(turn * 0.5);
     let force_world = mean_specific_force(frame, &before, &after, step_s);
     ImuSample {
         omega: turn / step_s,
@@ -191,10 +192,10 @@ fn mean_in_fast_turn(context: &SensorContext) -> ImuSample {
     let rate_before = inertial_rate(frame, before);
     let rate_after = inertial_rate(frame, after);
     let rate = (rate_before + rate_after) * 0.5;
-    let midway =
-        frame.unturned(before.pose.rotation, 0.5 * step_s) * Quat::new(rate * (0.5 * step_s));
-    let pivot_before = before.carried(&Pose::from(pivot_m));
-    let pivot_after = after.carried(&Pose::from(pivot_m));
+    let midway = frame.inertially_fixed_attitude(before.pose.rotation, 0.5 * step_s)
+        * Quat::new(rate * (0.5 * step_s));
+    let pivot_before = before.attached_frame(&Pose::from(pivot_m));
+    let pivot_after = after.attached_frame(&Pose::from(pivot_m));
     let force_world = mean_specific_force(frame, &pivot_before, &pivot_after, step_s);
 
     let link_from_sensor = &context.mount.link_from_frame;
@@ -241,7 +242,7 @@ fn mean_specific_force(
     // The mean of the cubic that has both ends' positions and velocities. Free fall is linear in
     // position and in velocity, so its mean is its value at their means.
     let mean_position = (start + end) * 0.5 - velocity_change * (step_s / 12.0);
-    velocity_change / step_s - frame.free_fall(mean_position, (end - start) / step_s)
+    velocity_change / step_s - frame.free_fall_acceleration(mean_position, (end - start) / step_s)
 }
 
 /// Returns a link's angular velocity against inertial space, in its own axes.
@@ -254,6 +255,6 @@ fn inertial_rate(frame: &WorldFrame, link: &LinkState) -> Vec3 {
 /// the link turns steadily. Both vectors are in the link's axes.
 fn centripetal_and_tidal(frame: &WorldFrame, link: &LinkState, lever_m: Vec3) -> Vec3 {
     let rate = inertial_rate(frame, link);
-    let tide_world = frame.tide(link.pose.rotation * lever_m);
+    let tide_world = frame.tidal_acceleration(link.pose.rotation * lever_m);
     rate.cross(&rate.cross(&lever_m)) - link.pose.rotation.inverse_transform_vector(&tide_world)
 }

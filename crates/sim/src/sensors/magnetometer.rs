@@ -46,7 +46,7 @@ impl Sensor for Magnetometer {
         let pose = context.state().pose;
         let field_world_t = context.magnetic_field_t(pose.translation.vector)?;
         let field_t = pose.rotation.inverse_transform_vector(&field_world_t);
-        let noisy_t = field_t + noise.normal() * self.noise_t;
+        let noisy_t = field_t + noise.normal_vector() * self.noise_t;
         Ok(Measurement(MeasurementKind::MagneticField(noisy_t)))
     }
 }

@@ -6,7 +6,7 @@
 use super::reading::MeasurementKind;
 use super::{Measurement, Sensor, SensorContext, SensorError, SensorMount};
 use crate::Noise;
-use lodestone_flight::{Beam, Echo};
+use lodestone_flight::{RangeReading, RangeSensorAim};
 use lodestone_model::Body;
 use lodestone_physics::contact::Manifold;
 use lodestone_physics::{BodyId, LinkState, Vec3};
@@ -28,11 +28,11 @@ const SAME_DIRECTION_COSINE: f64 = 0.9;
 pub struct RangeSensor {
     mount: SensorMount,
     /// What the flight software last asked for.
-    aim: Beam,
+    aim: RangeSensorAim,
     /// Where the sensor looked in the last tick, in world axes.
     beam: Option<Vec3>,
     /// The first thing along the beam.
-    echo: Option<Echo>,
+    echo: Option<RangeReading>,
     scratch: Manifold,
 }
 
@@ -49,7 +49,7 @@ impl RangeSensor {
     pub fn new(body: &Body) -> Self {
         Self {
             mount: SensorMount::on_body(&body.name),
-            aim: Beam::WhileMoving,
+            aim: RangeSensorAim::WhileMoving,
             beam: None,
             echo: None,
             scratch: Manifold::default(),
@@ -59,9 +59,9 @@ impl RangeSensor {
     /// Returns where the sensor looks, in world axes, if it does.
     fn direction(&self, root: &LinkState) -> Option<Vec3> {
         match self.aim {
-            Beam::Along(direction) => Some(direction),
-            Beam::WhileMoving => root.velocity.try_normalize(STILL_M_S),
-            Beam::Always => {
+            RangeSensorAim::Along(direction) => Some(direction),
+            RangeSensorAim::WhileMoving => root.velocity.try_normalize(STILL_M_S),
+            RangeSensorAim::Always => {
                 let travel = root.velocity.try_normalize(AT_REST_M_S);
                 Some(travel.unwrap_or_else(|| root.pose.rotation * Vec3::x()))
             }
@@ -69,7 +69,7 @@ impl RangeSensor {
     }
 
     /// Returns the first thing along `direction`. What is latched to the robot is not in its way.
-    fn sweep(&mut self, context: &SensorContext, direction: Vec3) -> Option<Echo> {
+    fn sweep(&mut self, context: &SensorContext, direction: Vec3) -> Option<RangeReading> {
         let world = context.world();
         let states = context.body_states();
         let robot = &world.bodies[context.body];
@@ -100,7 +100,7 @@ impl RangeSensor {
                 }
                 if let Some(range_m) = range_m {
                     reach_m = range_m;
-                    nearest = Some(Echo {
+                    nearest = Some(RangeReading {
                         range_m,
                         direction,
                         bounds: shape.bounds(),
@@ -148,7 +148,7 @@ impl Sensor for RangeSensor {
         let world = context.world();
         let answers = context.inputs.answers;
         if let Some(answer) = answers.and_then(|answers| answers.robot(context.body)) {
-            self.aim = answer.decision.beam;
+            self.aim = answer.pilot.range_sensor_aim;
         }
         let last_beam = self.beam.take();
         if world.settings.environment.range_sensing {

@@ -1,8 +1,8 @@
 //! What sensors give, how the tick holds it, and how any sensor is read by name.
 
 use super::SensorError;
-use crate::Finished;
-use lodestone_flight::{Echo, Fix, ImuSample, Navigation};
+use crate::FinishedTick;
+use lodestone_flight::{ImuSample, Navigation, PoseFix, RangeReading};
 use lodestone_input::UnknownName;
 use lodestone_physics::contact::Mount;
 use lodestone_physics::{BodyId, Vec3};
@@ -22,11 +22,11 @@ pub(super) enum MeasurementKind {
     /// An IMU's means over the step, and its biases after it.
     Imu { sample: ImuSample, bias: ImuSample },
     /// The pose fix that arrives in this tick, if one does.
-    Fix(Option<Fix>),
+    Fix(Option<PoseFix>),
     /// Where a range sensor looks, and the first thing there.
     Range {
         beam: Option<Vec3>,
-        echo: Option<Echo>,
+        echo: Option<RangeReading>,
     },
     /// A magnetometer's field in its own axes, in T.
     MagneticField(Vec3),
@@ -105,7 +105,7 @@ const LOAD_CHANNELS: &[&str] = &[
     "torque_z_n_m",
 ];
 
-impl Finished<'_> {
+impl FinishedTick<'_> {
     /// Returns the latest reading of a body's sensor.
     ///
     /// The built-in sensors are called `imu`, `fix`, `range` and `magnetometer`, and a load sensor
@@ -144,7 +144,7 @@ impl Finished<'_> {
             let accelerometer = typed.imu.specific_force.as_slice();
             add("imu", IMU_CHANNELS, &[gyro, accelerometer]);
             let navigation = body.vehicle().map(|vehicle| vehicle.navigation);
-            if let Some(Fix { time_s, pose }) = typed.fix {
+            if let Some(PoseFix { time_s, pose }) = typed.fix {
                 let position = pose.translation.vector.as_slice();
                 let orientation = pose.rotation.coords.as_slice();
                 add("fix", FIX_CHANNELS, &[&[time_s], position, orientation]);
@@ -161,9 +161,9 @@ impl Finished<'_> {
             let channels = ["field_x_t", "field_y_t", "field_z_t"];
             add("magnetometer", &channels, &[field_t.as_slice()]);
         }
-        for (index, sensor) in body.mechanism.fittings.gauges.iter().enumerate() {
-            let mut loads = tick.contacts.gauges.iter();
-            let found = loads.find(|load| load.body == id && load.gauge == index);
+        for (index, sensor) in body.mechanism.docking.load_sensors.iter().enumerate() {
+            let mut loads = tick.contacts.load_sensors.iter();
+            let found = loads.find(|load| load.body == id && load.sensor == index);
             let load = found.map(|load| load.last.load).unwrap_or_default();
             add(&format!("load/{}", sensor.name), LOAD_CHANNELS, &[&load]);
         }

@@ -5,7 +5,7 @@ use super::reading::MeasurementKind;
 use super::{
     Measurement, Sensor, SensorContext, SensorError, SensorInputs, SensorOutput, SensorReading,
 };
-use crate::noise::{Noise, Purpose};
+use crate::noise::{Noise, NoiseStream};
 use crate::participants::magnetic_field_t;
 use crate::{Answers, Readings, Tick};
 use lodestone_model::{Malfunction, World, check};
@@ -24,7 +24,7 @@ pub(crate) struct MountedSensor {
     pub mount: Mount,
     /// The time between samples, or `None` to sample every tick.
     period_ns: Option<u64>,
-    noise_stream: Purpose,
+    noise_stream: NoiseStream,
     /// Whether the readings go into an entry of the tick's `sensors`.
     has_output: bool,
     /// The state of the sensor's link as the present step began.
@@ -55,7 +55,7 @@ impl MountedSensor {
             body: id,
             mount: mount.map_err(SensorError::UnknownLink)?,
             period_ns: rate_hz.map(|rate_hz| ((1e9 / rate_hz).round() as u64).max(1)),
-            noise_stream: Purpose::for_sensor(&name),
+            noise_stream: NoiseStream::for_sensor(&name),
             has_output: !TYPED_SENSORS.contains(&name.as_str()),
             link_before: LinkState::default(),
             name,
@@ -151,7 +151,7 @@ impl SensorSet {
         let id = world.find(&body).map_err(SensorError::UnknownBody)?;
         let mounted = MountedSensor::new(world, id, sensor)?;
         // Load sensors count too, since their frames are named in the same way.
-        let load_sensors = &world.bodies[id].mechanism.fittings.gauges;
+        let load_sensors = &world.bodies[id].mechanism.docking.load_sensors;
         let is_twin = |other: &MountedSensor| other.body == id && other.name == mounted.name;
         if TYPED_SENSORS.contains(&mounted.name.as_str())
             || self.sensors.iter().any(is_twin)

@@ -3,7 +3,7 @@
 use lodestone_model::Scenario;
 use lodestone_physics::{BodyId, BodyState, Vec3};
 use lodestone_scenario::ScenarioSource;
-use lodestone_sim::{Answers, EmffAnswer, Finished, Summary, Tick};
+use lodestone_sim::{Answers, EmffAnswer, FinishedTick, Summary, Tick};
 use std::ops::ControlFlow;
 
 /// A whole run of a scenario.
@@ -89,10 +89,10 @@ impl Flight {
     }
 
     /// Returns each tick together with its world.
-    pub fn finished(&self) -> impl DoubleEndedIterator<Item = Finished<'_>> + Clone {
+    pub fn finished(&self) -> impl DoubleEndedIterator<Item = FinishedTick<'_>> + Clone {
         self.ticks
             .iter()
-            .map(|FlownTick { tick, answers }| Finished {
+            .map(|FlownTick { tick, answers }| FinishedTick {
                 world: &self.scenario.world,
                 tick,
                 answers,
@@ -100,7 +100,7 @@ impl Flight {
     }
 
     /// Returns the last tick together with its world.
-    pub fn end(&self) -> Finished<'_> {
+    pub fn end(&self) -> FinishedTick<'_> {
         self.finished().next_back().unwrap()
     }
 
@@ -116,7 +116,7 @@ impl Flight {
         for (body, state) in self.scenario.world.bodies.iter().zip(&tick.states) {
             let mechanism = &body.mechanism;
             for (link, motion) in mechanism.links.iter().zip(mechanism.link_states(state)) {
-                let (com, velocity) = motion.point(link.mass.com_m);
+                let (com, velocity) = motion.point_motion(link.mass.com_m);
                 let rotation = motion.pose.rotation;
                 let spin =
                     rotation * (link.mass.inertia_kg_m2 * (rotation.inverse() * motion.omega));

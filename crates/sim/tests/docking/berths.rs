@@ -3,7 +3,7 @@
 use crate::common::{fly, load, responses};
 use crate::{latch_events, run};
 use lodestone_flight::DockState;
-use lodestone_physics::step::EventKind::{Capture, Miss, Release};
+use lodestone_physics::step::ContactEventKind::{Capture, Miss, Release};
 use lodestone_physics::{Quat, Vec3, angle_between};
 use lodestone_sim::Summary;
 use proptest::prelude::RngExt;
@@ -93,7 +93,7 @@ fn it_passes_through_nasas_states_and_stops_its_impellers() {
     assert!(
         robots
             .filter(|robot| robot.dock.state == DockState::Docked)
-            .all(|robot| robot.decision.progress.mode == "off")
+            .all(|robot| robot.pilot.progress.mode == "off")
     );
     assert_eq!(
         (responses(&flight.summary), latch_events(&flight.summary)),

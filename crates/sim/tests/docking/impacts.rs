@@ -2,7 +2,7 @@
 
 use crate::common::{assert_relative, fly};
 use crate::run;
-use lodestone_physics::step::EventKind;
+use lodestone_physics::step::ContactEventKind;
 use std::collections::HashMap;
 
 fn against_wall(
@@ -107,13 +107,13 @@ fn a_blow_within_one_tick_leaves_its_events_its_impulse_and_every_substep() {
     let half_period_s = std::f64::consts::PI / 1e7_f64.sqrt();
     assert_eq!(
         Vec::from_iter(report.events.iter().map(|event| event.kind)),
-        [EventKind::Touch, EventKind::Part]
+        [ContactEventKind::Touch, ContactEventKind::Part]
     );
     assert_relative(report.events[0].after_s, 0.004, 1e-4);
     assert_relative(report.events[1].after_s, 0.004 + half_period_s, 1e-4);
-    assert_relative(report.touches[0].impulse_n_s.x, 1.0, 1e-5);
-    assert!(report.substeps.len() > 10);
-    for sample in &report.substeps {
+    assert_relative(report.pairs[0].impulse_n_s.x, 1.0, 1e-5);
+    assert!(report.substep_points.len() > 10);
+    for sample in &report.substep_points {
         let time_s = sample.after_s;
         let point = sample.point;
         let expected_n = 0.5 * 1e7_f64.sqrt() * ((time_s - 0.004) * 1e7_f64.sqrt()).sin();
@@ -135,7 +135,7 @@ bodies:
     let aloft = flight
         .ticks
         .iter()
-        .filter(|now| now.tick.contacts.touches.is_empty())
+        .filter(|now| now.tick.contacts.pairs.is_empty())
         .map(|now| &now.tick.states[0]);
     for cube in aloft {
         let energy_j = 0.5 * cube.velocity_world.norm_squared()

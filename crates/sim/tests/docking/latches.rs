@@ -3,7 +3,7 @@
 use crate::common::{assert_relative, fly, load_named, summary_of};
 use crate::{extreme, latch_events, run};
 use lodestone_physics::BodyId;
-use lodestone_physics::step::EventKind::{Break, Capture, Miss, Release};
+use lodestone_physics::step::ContactEventKind::{Break, Capture, Miss, Release};
 
 /// A probe of 4 kg, 5 cm from a free body of 12 kg that has the latch. Their shapes never meet.
 fn approach(latch: &str, probe: &str, rest: &str) -> String {

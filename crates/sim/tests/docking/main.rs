@@ -13,14 +13,14 @@ mod pairs;
 mod sensors;
 
 use common::summary_of;
-use lodestone_physics::step::EventKind;
+use lodestone_physics::step::ContactEventKind;
 use lodestone_sim::Summary;
 
 fn run(text: &str) -> Summary {
     summary_of(&common::load(text))
 }
 
-fn latch_events(summary: &Summary) -> Vec<EventKind> {
+fn latch_events(summary: &Summary) -> Vec<ContactEventKind> {
     summary.latches.iter().map(|record| record.event).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::common::{Flight, assert_near, fly, greatest};
 use crate::{empty_battery_warnings, last_emff, pair};
-use lodestone_sim::Power;
+use lodestone_sim::CoilPower;
 use std::f64::consts::TAU;
 
 const AC: &str = "current_a: 13.7, frequency_hz: 83.882";
@@ -35,7 +35,7 @@ fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-fn power(flight: &Flight, body: usize) -> Power {
+fn power(flight: &Flight, body: usize) -> CoilPower {
     last_emff(flight).bodies[body].power.unwrap()
 }
 
@@ -105,7 +105,7 @@ fn power_transfer_has_the_efficiency_of_the_closed_form_and_no_mean_force() {
                 &format!("load_ohm: {load_ohm}, frequency_hz: 459.441"),
             ];
             let flight = fly(&fixed_pair(2.0, emff, range_m, drives));
-            let steady = |body: usize, part: fn(Power) -> f64| {
+            let steady = |body: usize, part: fn(CoilPower) -> f64| {
                 flight
                     .finished()
                     .skip(60)
@@ -133,7 +133,7 @@ fn a_battery_fills_to_its_capacity_and_an_empty_one_stops_the_coils() {
         [0, 1].map(|body| power(&flight, body).charge_j),
         [Some(0.0), Some(400.0)]
     );
-    assert_near(power(&flight, 1).so_far.delivered_j, 495.78, 3.0);
+    assert_near(power(&flight, 1).totals.delivered_j, 495.78, 3.0);
     assert!(
         last_emff(&flight).bodies[0].coils[0]
             .carried
@@ -187,7 +187,7 @@ fn energy_supplied_is_heat_and_stored_and_mechanical_and_back_emf_does_the_mecha
     ] {
         let flight = free_pair(&format!("circuits: true, ac: {mode}"), drive, script);
         let kinetic_j = flight.end().totals().kinetic_j;
-        let [a, b] = [0, 1].map(|body| power(&flight, body).so_far);
+        let [a, b] = [0, 1].map(|body| power(&flight, body).totals);
         let supplied_j = a.supplied_j + b.supplied_j;
         let lacking =
             (supplied_j - a.heat_j - b.heat_j - a.stored_j - b.stored_j - kinetic_j) / supplied_j;
@@ -212,7 +212,7 @@ fn a_magnet_that_moves_induces_a_current_that_brakes_it() {
     ));
     let lost_j = 0.5 * (1.0 - flight.last(1).velocity_world.norm_squared());
     assert!(lost_j > 1e-3);
-    assert_near(power(&flight, 0).so_far.heat_j, lost_j, 1e-3 * lost_j);
+    assert_near(power(&flight, 0).totals.heat_j, lost_j, 1e-3 * lost_j);
 }
 
 #[test]

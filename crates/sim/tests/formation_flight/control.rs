@@ -6,7 +6,7 @@ use lodestone_flight::GuestInput;
 use lodestone_flight::formation::FormationParams;
 use lodestone_model::{Command, FormationCommand, MobilityCommand, ScriptLine};
 use lodestone_physics::{Quat, Vec3};
-use lodestone_sim::{Finished, FormationAnswer, Status};
+use lodestone_sim::{FinishedTick, FormationAnswer, Status};
 use rand_distr::{Distribution, Uniform};
 
 const TWO_SATELLITES: &str = "a: {model: emff_sat}, b: {model: emff_sat, position_m: [1.5, 0, 0]}";
@@ -16,7 +16,7 @@ fn scenario_text(bodies: &str, duration_s: f64, script: &str) -> String {
 }
 
 /// Returns a body's position relative to the first body.
-fn offset(Finished { tick, .. }: Finished, body: usize) -> Vec3 {
+fn offset(FinishedTick { tick, .. }: FinishedTick, body: usize) -> Vec3 {
     tick.states[body].position() - tick.states[0].position()
 }
 
@@ -30,7 +30,7 @@ fn formation_responses(flight: &Flight) -> Vec<i32> {
         .collect()
 }
 
-fn formation(now: Finished<'_>) -> &FormationAnswer {
+fn formation(now: FinishedTick<'_>) -> &FormationAnswer {
     now.answers.formations.first().unwrap()
 }
 

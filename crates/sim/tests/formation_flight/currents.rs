@@ -2,7 +2,7 @@
 
 use crate::common::{assert_near, fly};
 use crate::last_emff;
-use lodestone_flight::formation::{Couplings, Demand, Winding};
+use lodestone_flight::formation::{CoilCouplings, FormationCoil, LoadConstraint};
 use lodestone_physics::magnetics::{Coil, CoilModel};
 use lodestone_physics::{Quat, Vec3, Wrench};
 use nalgebra::{DMatrix, Matrix3};
@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// Returns the couplings of vehicles at these poses, each with three orthogonal coils.
-fn couplings(poses: &[(Vec3, Quat)]) -> Couplings {
+fn couplings(poses: &[(Vec3, Quat)]) -> CoilCouplings {
     let windings = poses
         .iter()
         .enumerate()
@@ -22,13 +22,13 @@ fn couplings(poses: &[(Vec3, Quat)]) -> Couplings {
                 turns: 100.0,
                 winding_radius_m: 0.0,
             };
-            (0..3).map(move |axis| Winding {
+            (0..3).map(move |axis| FormationCoil {
                 member,
                 coil: coil(axis),
                 resistance_ohm: 1.0,
             })
         });
-    Couplings::new(
+    CoilCouplings::new(
         windings.collect(),
         &Vec::from_iter(poses.iter().map(|&(centre_m, _)| centre_m)),
         CoilModel::Exact,
@@ -37,8 +37,8 @@ fn couplings(poses: &[(Vec3, Quat)]) -> Couplings {
 }
 
 /// Returns the demands for these forces on all members but the first.
-fn demands(forces: &[Vec3]) -> Vec<Demand> {
-    let demand = |row: usize| Demand {
+fn demands(forces: &[Vec3]) -> Vec<LoadConstraint> {
+    let demand = |row: usize| LoadConstraint {
         weights: vec![(
             1 + row / 3,
             Wrench {

@@ -21,7 +21,7 @@ fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_
         assert_near(flight.last(1).velocity_world.x / speed_m_s, 1.005, 0.005);
         let power = last_emff(&flight).bodies[0].power.unwrap();
         assert_eq!(power.charge_j, Some(0.0));
-        assert_near(power.so_far.supplied_j, 1000.0, 0.01);
+        assert_near(power.totals.supplied_j, 1000.0, 0.01);
         assert_eq!(flight.summary.bodies[0].battery_charge_j, Some(0.0));
         assert_eq!(empty_battery_warnings(&flight), 2);
     }
@@ -53,7 +53,7 @@ fn a_battery_that_is_charged_more_slowly_than_it_is_drained_passes_on_what_it_is
          b: {{shape: {{sphere: 0.1}}, fixed: true, position_m: [0.8, 0, 0], coils: [{{{coil}}}, {{{coil}, axis: [0, 1, 0]}}], \
               coil_drive: [{{load_ohm: 1, frequency_hz: 459.441}}, {{current_a: 10}}], battery: {{capacity_j: 10, charge_j: 0}}}}"
     ));
-    let so_far = last_emff(&flight).bodies[1].power.unwrap().so_far;
+    let so_far = last_emff(&flight).bodies[1].power.unwrap().totals;
     assert!(so_far.delivered_j > 0.5);
     assert_near(so_far.supplied_j, so_far.delivered_j, 1e-3);
 }

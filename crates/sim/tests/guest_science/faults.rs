@@ -47,7 +47,7 @@ fn a_stuck_nozzle_pushes_the_robot_off_unless_it_is_known_and_until_it_is_mended
 #[test]
 fn flaps_follow_their_command_with_a_lag() {
     let flight = fly(&scripted(HONEY, 1.0, "{teleop: '-move -pos 1'}"));
-    let commands = &first_robot(&flight.ticks[0].answers).decision.fans.flaps;
+    let commands = &first_robot(&flight.ticks[0].answers).pilot.fans.flaps;
     let after = &flight.state(1, 0).fans.openings;
     assert!(commands.iter().any(|flap| *flap > 0));
     let expected = commands

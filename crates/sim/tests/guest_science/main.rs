@@ -15,7 +15,7 @@ mod sensors;
 mod zones;
 
 use common::{Flight, fly};
-use lodestone_flight::Progress;
+use lodestone_flight::PilotProgress;
 use lodestone_model::{Command, Scenario, ScriptLine};
 use lodestone_sim::{Answers, MobilityAnswer};
 
@@ -61,9 +61,9 @@ fn first_robot(answers: &Answers) -> &MobilityAnswer {
     &answers.robots[0]
 }
 
-fn progress(flight: &Flight) -> impl Iterator<Item = &Progress> + Clone {
+fn progress(flight: &Flight) -> impl Iterator<Item = &PilotProgress> + Clone {
     flight
         .ticks
         .iter()
-        .map(|now| &first_robot(&now.answers).decision.progress)
+        .map(|now| &first_robot(&now.answers).pilot.progress)
 }

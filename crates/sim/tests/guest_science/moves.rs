@@ -2,7 +2,9 @@
 
 use crate::common::{fly, greatest, load};
 use crate::{HONEY, commanded, first_robot, progress, response, scripted};
-use lodestone_flight::{Action, Activity, Goal, MoveOptions, Safety, Sensors};
+use lodestone_flight::{
+    Activity, MotionAction, MotionGoal, MoveOptions, SafetyParams, SensorParams,
+};
 use lodestone_model::{Command, MobilityCommand};
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
 use rand_distr::{Distribution, StandardNormal, Uniform};
@@ -48,7 +50,7 @@ fn two_hundred_random_moves_with_rings_all_arrive_in_every_flying_mode() {
             if number % 5 == 0 { " -ff" } else { "" }
         );
         let summary = lodestone::run(&load(&scripted(&body, 900.0, &line)), None, |finished| {
-            if first_robot(finished.answers).decision.outcomes.is_empty() {
+            if first_robot(finished.answers).pilot.outcomes.is_empty() {
                 return ControlFlow::Continue(());
             }
             let state = &finished.tick.states[0];
@@ -146,9 +148,9 @@ fn a_change_of_gear_waits_for_the_impellers() {
 #[test]
 fn waypoints_in_its_own_frame_are_flown_in_turn() {
     let body = "honey: {model: astrobee, position_m: [1, 0, 0], orientation: [0, 0, 1, 1]}";
-    let goal = Goal::new(
+    let goal = MotionGoal::new(
         "",
-        Action::MoveFromHere(vec![
+        MotionAction::MoveFromHere(vec![
             Pose::translation(0.3, 0.0, 0.0),
             Pose::translation(0.3, 0.0, 0.2),
         ]),
@@ -193,8 +195,8 @@ fn worlds_that_were_stored_without_the_later_parameters_get_the_shipped_ones() {
         (params.moves, params.safety, params.sensors),
         (
             MoveOptions::default(),
-            Safety::default(),
-            Sensors::default()
+            SafetyParams::default(),
+            SensorParams::default()
         )
     );
 }

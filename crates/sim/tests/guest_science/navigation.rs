@@ -2,7 +2,7 @@
 
 use crate::common::{FlownTick, fly, greatest, load};
 use crate::{first_robot, progress, scripted};
-use lodestone_flight::{Activity, Belief, Confidence};
+use lodestone_flight::{Activity, Confidence, FilterState};
 use lodestone_physics::{Vec3, rotation_vector};
 use lodestone_sim::{Answers, Dynamics, Memory, Role};
 use nalgebra::SVector;
@@ -31,7 +31,7 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
             let Memory::Mobility(_, robot) = &memories[2] else {
                 panic!("the third participant is the robot")
             };
-            let Belief {
+            let FilterState {
                 attitude,
                 gyro_bias,
                 velocity,
@@ -41,7 +41,7 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
             } = &robot.software.navigator.as_ref().unwrap().current;
             let truth = tick.states[0].root();
             let bias = tick.readings[0].bias.rotated(&mount.rotation);
-            let (true_position, true_velocity) = truth.point(mount.translation.vector);
+            let (true_position, true_velocity) = truth.point_motion(mount.translation.vector);
             let errors = [
                 rotation_vector(&(attitude.inverse() * truth.pose.rotation)),
                 bias.omega - gyro_bias,

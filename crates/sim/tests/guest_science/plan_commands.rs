@@ -2,7 +2,7 @@
 
 use crate::common::{Flight, fly_scenario, greatest};
 use crate::{HONEY, commanded, first_robot, scripted};
-use lodestone_flight::{Action, Goal, StampedPose};
+use lodestone_flight::{MotionAction, MotionGoal, StampedPose};
 use lodestone_input::InputError;
 use lodestone_model::{Command, MobilityCommand, Scenario};
 use lodestone_physics::Pose;
@@ -227,9 +227,9 @@ fn stamped(poses: &[(f64, f64)], more: &str) -> Flight {
         pose: Pose::translation(x, 0.0, 0.0),
         stamp_s,
     });
-    let goal = Goal::new(
+    let goal = MotionGoal::new(
         "move",
-        Action::StampedMove {
+        MotionAction::StampedMove {
             poses: poses.collect(),
             from_here: false,
         },
@@ -278,9 +278,9 @@ fn a_goal_that_is_repeated_with_new_stamps_is_one_move() {
         }];
         Command::mobility(
             "honey",
-            MobilityCommand::Goal(Goal::new(
+            MobilityCommand::Goal(MotionGoal::new(
                 "topic",
-                Action::StampedMove {
+                MotionAction::StampedMove {
                     poses,
                     from_here: true,
                 },

@@ -175,7 +175,7 @@ fn a_recorded_move_flies_again_the_same_way() {
     let departures = first
         .ticks
         .iter()
-        .map(|now| first_robot(&now.answers).decision.departure.clone());
+        .map(|now| first_robot(&now.answers).pilot.new_trajectory.clone());
     let again = with_plan(
         &plan_text(
             "nominal",

@@ -31,7 +31,7 @@ fn ring(flight: &Flight, body: usize) -> impl Iterator<Item = Vec3> {
                     (f64::from(step) * 0.2).sin(),
                 ) * 0.375
             };
-            (0..32).map(move |step| tick.states[body].root().point(point(step)).0)
+            (0..32).map(move |step| tick.states[body].root().point_motion(point(step)).0)
         })
 }
 

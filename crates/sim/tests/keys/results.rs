@@ -1,8 +1,8 @@
 //! What a run gives its user: the topics of each tick, and the summary. What only repeats the input is left out.
 
 use lodestone_model::{Scenario, World};
-use lodestone_sim::{Ending, Simulation, Tally};
-use lodestone_topics::{Sink, Topic, write_answers, write_plant};
+use lodestone_sim::{Ending, Lockstep, ResultCollector};
+use lodestone_topics::{Topic, TopicSink, write_answers, write_plant};
 use serde_json::Value;
 
 /// They show the scenario, its parameters or its shapes, whether or not anything acts on those.
@@ -30,8 +30,8 @@ pub fn differ(first: &Scenario, second: &Scenario) -> bool {
 }
 
 struct Run {
-    simulation: Simulation,
-    tally: Tally,
+    simulation: Lockstep,
+    tally: ResultCollector,
     /// `None` while it goes on.
     ending: Option<Result<(), String>>,
 }
@@ -48,8 +48,8 @@ impl Run {
     fn new(scenario: &Scenario) -> Self {
         assert!(scenario.last_tick.is_some(), "a scene needs a duration");
         Self {
-            simulation: Simulation::new(scenario).unwrap(),
-            tally: Tally::new(scenario),
+            simulation: Lockstep::new(scenario).unwrap(),
+            tally: ResultCollector::new(scenario),
             ending: None,
         }
     }
@@ -93,7 +93,7 @@ impl Run {
     }
 }
 
-impl Sink for Messages {
+impl TopicSink for Messages {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
         !ECHOING_TOPICS.contains(&topic.key().name)
     }

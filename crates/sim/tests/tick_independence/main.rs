@@ -16,7 +16,7 @@ mod vibrations;
 use common::greatest;
 use lodestone_model::Scenario;
 use lodestone_physics::{BodyState, Totals, Vec3};
-use lodestone_sim::Simulation;
+use lodestone_sim::Lockstep;
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 use std::ops::Range;
@@ -62,7 +62,7 @@ impl SampledRun {
     fn new(text: &str, tick_s: f64, sample_every_s: f64) -> Self {
         let scenario = common::load(&format!("{text}\ntick_s: {tick_s}\n"));
         let ticks_per_sample = scenario.world.ticks_in(sample_every_s);
-        let mut simulation = Simulation::new(&scenario).unwrap();
+        let mut simulation = Lockstep::new(&scenario).unwrap();
         let mut samples = Vec::new();
         loop {
             let finished = simulation

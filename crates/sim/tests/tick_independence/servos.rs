@@ -3,7 +3,7 @@
 use super::{SampledRun, common};
 use crate::common::{greatest, load_named, summary_of};
 use lodestone_physics::multibody::JointState;
-use lodestone_sim::{LinearFrame, Simulation, Status, linearize};
+use lodestone_sim::{LinearFrame, Lockstep, Status, linearize};
 
 const SERVICER_URDF: &str = include_str!("../../../../tests/cases/servo_payload/svc.urdf");
 const SERVICER_KEYS: &str = include_str!("../../../../tests/cases/servo_payload/svc.yaml");
@@ -97,7 +97,7 @@ fn an_arm_that_only_holds_stops_a_far_lighter_or_heavier_target() {
 #[test]
 fn the_servicers_linear_model_has_no_mode_that_grows() {
     let mut simulation =
-        Simulation::new(&common::load(&servicer_with_target(100.0, 30.0, ""))).unwrap();
+        Lockstep::new(&common::load(&servicer_with_target(100.0, 30.0, ""))).unwrap();
     for _ in 0..300 {
         simulation.answer().unwrap();
         simulation.advance().unwrap();

@@ -1,7 +1,7 @@
 //! Reads a test's measurements from a table or a bag, and converts them to the scenario's units.
 
 use super::spec::TestSpec;
-use lodestone_bag::Window;
+use lodestone_bag::TimeWindow;
 use lodestone_input::{InputError, Spreadsheet, column_key, unit_in_si};
 use lodestone_report::{ReportError, read_curve};
 use std::path::Path;
@@ -45,7 +45,7 @@ pub(super) fn read(path: &Path, spec: &TestSpec) -> Result<Vec<Samples>, ReportE
 fn read_bag(path: &Path, spec: &TestSpec) -> Result<Vec<RawColumn>, ReportError> {
     let read_field = |field: &String| {
         Ok(RawColumn {
-            samples: read_curve(path, field, &Window::default())?.points,
+            samples: read_curve(path, field, &TimeWindow::default())?.points,
             time_scale: spec.scale_of(spec.time_column()),
             value_scale: spec.scale_of(field),
         })

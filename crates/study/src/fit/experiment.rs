@@ -46,7 +46,7 @@ impl Experiment {
     ) -> Result<Self, ReportError> {
         let index = &index.to_string();
         check_scales(document, index, spec)?;
-        let measured = data::read(&document.path("tests", &spec.data), spec)?;
+        let measured = data::read(&document.resolve_path("tests", &spec.data), spec)?;
         let last_samples = measured.iter().filter_map(|samples| samples.last());
         let end_s = last_samples.fold(0.0, |end_s, [time_s, _]| time_s.max(end_s));
         let mut settings = to_settings(&spec.set);

@@ -44,7 +44,7 @@ impl Fit {
     /// of its scenario.
     pub fn load(path: &Path, settings: &[String]) -> Result<Self, ReportError> {
         let (fit_settings, scenario_settings) = split_settings(settings, &spec::KEYS);
-        let document = Document::at(path, &fit_settings)?;
+        let document = Document::open(path, &fit_settings)?;
         let spec: FitSpec = document.parse()?;
         check_spec(&document, &spec)?;
         let base = BaseScenario::load(

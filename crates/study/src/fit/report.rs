@@ -5,7 +5,7 @@ use super::data::Samples;
 use super::result::ColumnFit;
 use crate::base::{Values, to_settings};
 use crate::folder::ResultKind;
-use lodestone_report::html::{escape, note, number, table, write_plain_page};
+use lodestone_report::html::{escape_markup, note, number, table, write_plain_page};
 use lodestone_report::{ReportError, Scatter, Series, save};
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
@@ -64,7 +64,7 @@ impl FitResult<'_> {
         });
         html += &table(["Data", "Column", "Error"], errors);
         for test in &self.fit.spec.tests {
-            html += &format!("<pre>{}</pre>", escape(&self.command(&test.set)));
+            html += &format!("<pre>{}</pre>", escape_markup(&self.command(&test.set)));
         }
         html
     }

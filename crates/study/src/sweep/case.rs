@@ -8,7 +8,7 @@ use lodestone_input::InputError;
 use lodestone_model::Scenario;
 use lodestone_report::Probes;
 use lodestone_scenario::with_settings;
-use lodestone_sim::{Demand, Summary};
+use lodestone_sim::{FacilityDemand, Summary};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -39,7 +39,7 @@ pub struct CaseResult {
     /// The peak force and the peak torque on any axis of each load sensor, by `body/sensor`.
     pub loads: IndexMap<String, [f64; 2]>,
     /// What the case asks of the test facility, if the scenario has one.
-    pub facility: Option<Demand>,
+    pub facility: Option<FacilityDemand>,
     /// The settings that put the bodies at the case's safe start.
     pub start: Vec<String>,
     /// The warnings that the case gave, each once.

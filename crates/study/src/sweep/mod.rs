@@ -23,9 +23,9 @@ pub use spec::schema;
 use crate::base::{BaseScenario, split_settings};
 use draws::Draws;
 use inputs::CaseFiles;
-use lodestone_guest::Controller;
+use lodestone_guest::ControllerClass;
 use lodestone_input::{Document, InputError};
-use lodestone_physics::checkpoint::{Watch, catch_abandoned};
+use lodestone_physics::checkpoint::{CheckpointGuard, catch_abandoned};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use spec::StudySpec;
@@ -64,7 +64,7 @@ impl Study {
     pub fn load(
         name: &str,
         settings: &[String],
-        controller: Option<Controller>,
+        controller: Option<ControllerClass>,
     ) -> Result<Self, InputError> {
         let (study_settings, scenario_settings) = split_settings(settings, &spec::KEYS);
         let document = Document::study(name, &study_settings)?;
@@ -130,7 +130,7 @@ impl Study {
             if stop.load(Ordering::Relaxed) {
                 return Ok(());
             }
-            let _abandon_on_stop = Watch::until(stop.clone());
+            let _abandon_on_stop = CheckpointGuard::until(stop.clone());
             if let Ok(Some(row)) = catch_abandoned(|| self.run_case(case, stop)) {
                 journal.add(&row)?;
                 on_finished();

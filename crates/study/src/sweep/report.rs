@@ -6,7 +6,7 @@ use super::journal::RESULT_FILES;
 use super::results::Proportion;
 use super::spec::Statistic;
 use super::table::{CaseTable, facility_numbers};
-use lodestone_report::html::{escape, note, number, table, write_plain_page};
+use lodestone_report::html::{escape_markup, note, number, table, write_plain_page};
 use lodestone_report::{Cell, ReportError, Scatter, Series, TableFormat, save};
 use std::path::{Path, PathBuf};
 
@@ -281,7 +281,7 @@ fn ranked_cases(
     let rows = results.rows.iter();
     let mut ranked: Vec<_> = rows.filter_map(|row| Some((value(row)?, row))).collect();
     ranked.sort_by(|(a, _), (b, _)| severity(*b).total_cmp(&severity(*a)));
-    let mut html = format!("<h3>{}</h3>", escape(heading));
+    let mut html = format!("<h3>{}</h3>", escape_markup(heading));
     for (value, row) in ranked.into_iter().take(WORST_SHOWN) {
         html += &case_with_command(results, row, &format!("{}, {}", number(value), row.outcome));
     }
@@ -289,7 +289,7 @@ fn ranked_cases(
 }
 
 fn case_with_command(results: &SweepResults, row: &CaseResult, remark: &str) -> String {
-    let remark = escape(remark);
-    let command = escape(&results.command(row));
+    let remark = escape_markup(remark);
+    let command = escape_markup(&results.command(row));
     format!("<p>Case {}: {remark}</p><pre>{command}</pre>", row.case)
 }

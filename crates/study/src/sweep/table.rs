@@ -2,7 +2,7 @@
 
 use super::SweepResults;
 use lodestone_report::Cell;
-use lodestone_sim::Demand;
+use lodestone_sim::FacilityDemand;
 
 /// The columns that every table has. No variable or column of a study may take one's name.
 pub const FIXED_COLUMNS: [&str; 7] = [
@@ -77,7 +77,7 @@ impl CaseTable {
 }
 
 /// Returns the stroke, leg rate, force and torque that a case asks of the test facility.
-pub fn facility_numbers(demand: &Demand) -> [f64; 4] {
+pub fn facility_numbers(demand: &FacilityDemand) -> [f64; 4] {
     [
         demand.stroke_m,
         demand.rate_m_s,

@@ -15,13 +15,13 @@ use super::graph::RosGraph;
 use super::guests::Guests;
 use super::spawned::SpawnedNodes;
 use lodestone_bag::Destination;
-use lodestone_console::{Failure, Progress, SlowTicks};
+use lodestone_console::{Failure, RunProgress, SlowTicks};
 use lodestone_lockstep::wire::NoticeBody;
 use lodestone_lockstep::{POLL, RateLimiter, Roster, ThrottledLog};
 use lodestone_model::{Clock, Scenario};
 use lodestone_physics::checkpoint::catch_abandoned;
 use lodestone_record::EarlierRun;
-use lodestone_sim::{Dynamics, Pace, Summary, Tally};
+use lodestone_sim::{Dynamics, Pacer, ResultCollector, Summary};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -52,7 +52,7 @@ pub struct TickLoop {
     control: SimulationControl,
     entities: EntityServices,
     spawned_nodes: SpawnedNodes,
-    pace: Pace,
+    pace: Pacer,
     stop: Arc<AtomicBool>,
     /// The scenario as it was given, which a reset goes back to.
     first_scenario: Scenario,
@@ -79,7 +79,7 @@ impl TickLoop {
             dynamics,
             roster: Roster::default(),
             spawned_nodes: SpawnedNodes::default(),
-            pace: Pace::default(),
+            pace: Pacer::default(),
             stop,
             first_scenario: scenario.clone(),
             silent_nodes: Vec::new(),
@@ -89,12 +89,16 @@ impl TickLoop {
     }
 
     /// Runs a scenario to its end, and adds each tick to `totals`.
-    pub fn run(&mut self, scenario: &Scenario, totals: &mut Tally) -> Result<(), Interruption> {
+    pub fn run(
+        &mut self,
+        scenario: &Scenario,
+        totals: &mut ResultCollector,
+    ) -> Result<(), Interruption> {
         let run = || {
             self.wait_for_nodes()?;
             tracing::info!("running {}", scenario.name);
-            self.pace = Pace::default();
-            let mut progress = Progress::new(scenario);
+            self.pace = Pacer::default();
+            let mut progress = RunProgress::new(scenario);
             let slow_ticks = SlowTicks::watch("the tick", self.stop.clone());
             while self.tick(totals, &mut progress, &slow_ticks)? {}
             Ok(())
@@ -106,8 +110,8 @@ impl TickLoop {
     /// Runs one tick. Returns whether another follows.
     fn tick(
         &mut self,
-        totals: &mut Tally,
-        progress: &mut Progress,
+        totals: &mut ResultCollector,
+        progress: &mut RunProgress,
         slow_ticks: &SlowTicks,
     ) -> Result<bool, Interruption> {
         let clock = self.dynamics.world().clock;

@@ -5,7 +5,7 @@ use crate::dynamics::control::ResetScope;
 use crate::dynamics::error::ServiceError;
 use lodestone_lockstep::POLL;
 use lodestone_model::{Command, WorldCommand};
-use lodestone_sim::Pace;
+use lodestone_sim::Pacer;
 
 impl TickLoop {
     /// Makes any reset that was asked for, and waits until the next tick may begin.
@@ -24,7 +24,7 @@ impl TickLoop {
             self.graph.public.publish_world(self.dynamics.world());
             self.listen(POLL)?;
             self.take_commands();
-            self.pace = Pace::default();
+            self.pace = Pacer::default();
         }
     }
 

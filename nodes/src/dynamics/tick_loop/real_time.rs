@@ -3,7 +3,7 @@
 use super::{Interruption, TickLoop};
 use lodestone_lockstep::POLL;
 use lodestone_ros::children;
-use lodestone_sim::Pace;
+use lodestone_sim::Pacer;
 use std::time::Duration;
 
 impl TickLoop {
@@ -16,7 +16,7 @@ impl TickLoop {
             self.listen(Duration::ZERO)?;
         }
         let window = Duration::from_nanos(self.dynamics.world().tick_ns / 2);
-        while let Some(left) = self.pace.left(window)
+        while let Some(left) = self.pace.time_until_due(window)
             && self.unanswered().next().is_some()
         {
             self.listen(left.min(POLL))?;
@@ -49,7 +49,7 @@ impl TickLoop {
     pub(super) fn wait_for_deadline(&mut self) -> Result<(), Interruption> {
         let period = Duration::from_nanos(self.dynamics.world().tick_ns);
         if let Some(timing) = self.dynamics.timing() {
-            timing.overruns += u64::from(self.pace.left(period).is_none());
+            timing.overruns += u64::from(self.pace.time_until_due(period).is_none());
         }
         self.graph.server.check_backlog()?;
         loop {
@@ -57,7 +57,7 @@ impl TickLoop {
             let Some(left) = self.pace.wait(period) else {
                 return Ok(());
             };
-            self.listen(left.saturating_sub(Pace::SLEEP_MARGIN).min(POLL))?;
+            self.listen(left.saturating_sub(Pacer::SLEEP_MARGIN).min(POLL))?;
         }
     }
 }

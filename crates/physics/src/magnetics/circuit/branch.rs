@@ -1,7 +1,7 @@
 //! The series RLC circuit of one coil: its components, its command and its state.
 
 use crate::magnetics::averaging::{Averaging, Tone};
-use crate::magnetics::drive::Drive;
+use crate::magnetics::drive::CoilDrive;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -38,7 +38,7 @@ pub struct Branch {
     /// The components of the coil's circuit.
     pub circuit: Circuit,
     /// The command that the coil's driver follows.
-    pub drive: Drive,
+    pub drive: CoilDrive,
     /// The currents and the charges in the coil's circuit.
     pub state: CircuitState,
 }
@@ -56,8 +56,7 @@ impl Circuit {
     }
 
     /// Returns the greatest current that the driver's voltage can drive, with no other coil near.
-    // RENAME: max_current_a
-    pub fn most_current_a(&self, frequency_hz: f64) -> f64 {
+    pub fn max_current_a(&self, frequency_hz: f64) -> f64 {
         self.max_voltage_v.unwrap_or(f64::INFINITY) / self.volts_per_ampere(frequency_hz)
     }
 

@@ -5,7 +5,7 @@
 //! x·xᵀ over the tick.
 
 use super::driver::DriverVoltage;
-use super::energy::Energies;
+use super::energy::CoilEnergies;
 use super::exponential::MatrixExponential;
 use super::network::{Induction, Network, Overcoupled};
 use crate::magnetics::averaging::{Averaging, Phasor, Tone, unit_phasor};
@@ -13,14 +13,13 @@ use nalgebra::{DMatrix, DVector};
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
 /// The currents, voltages and energies of a network over one tick.
-// RENAME: NetworkSolution
-pub struct Flow {
+pub struct NetworkSolution {
     /// For each branch, its mean current at each frequency.
     pub mean_currents: Vec<Vec<Tone>>,
     /// The voltage that each branch's driver applied.
     pub voltages: Vec<DriverVoltage>,
     /// The energies of each body over the tick.
-    pub energies: Vec<Energies>,
+    pub energies: Vec<CoilEnergies>,
     /// How far the currents' phasors moved, as a fraction of their size.
     pub current_change: f64,
     /// Whether a battery ran flat, or was charged from flat, so that the voltages did not hold
@@ -30,7 +29,7 @@ pub struct Flow {
     products: DMatrix<f64>,
 }
 
-impl Flow {
+impl NetworkSolution {
     /// Returns the mean product of two currents over the tick. Each is given by its branch. `None`
     /// is a magnet, whose current is 1 A.
     pub fn mean_product(&self, branches: [Option<usize>; 2]) -> f64 {
@@ -102,7 +101,7 @@ impl Network {
         averaging: Averaging,
         from_s: f64,
         step_s: f64,
-    ) -> Result<Flow, Overcoupled> {
+    ) -> Result<NetworkSolution, Overcoupled> {
         let was_empty = self.empty_batteries();
         let voltages = self.voltages(induction, |body| if was_empty[body] { 0.0 } else { 1.0 });
         let layout = NetworkLayout::new(self, &voltages);
@@ -134,9 +133,9 @@ impl Network {
         let stored_j = self.stored_energies_j(&end_inductance, averaging, end_s);
         for (body, account) in self.accounts.iter_mut().enumerate() {
             energies[body].stored_j = stored_j[body];
-            account.book(&energies[body]);
+            account.record(&energies[body]);
         }
-        Ok(Flow {
+        Ok(NetworkSolution {
             current_change: self.current_change(&start_currents),
             supply_switches: self.has_supply_switched(&voltages, &was_empty),
             mean_currents,
@@ -272,8 +271,8 @@ impl Network {
         voltages: &[DriverVoltage],
         products: &DMatrix<f64>,
         step_s: f64,
-    ) -> Vec<Energies> {
-        let mut energies = vec![Energies::default(); self.accounts.len()];
+    ) -> Vec<CoilEnergies> {
+        let mut energies = vec![CoilEnergies::default(); self.accounts.len()];
         for (row, branch) in self.branches.iter().enumerate() {
             // The integral over the tick of this branch's current times one entry of the state.
             let integral = |column: usize| products[(row, column)] * step_s;

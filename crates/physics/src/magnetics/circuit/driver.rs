@@ -64,7 +64,7 @@ impl Network {
     pub(super) fn fade_charges_j(&self) -> Vec<f64> {
         let mut charges_j = vec![MIN_FADE_J; self.accounts.len()];
         for branch in &self.branches {
-            let max_current_a = branch.circuit.most_current_a(branch.drive.frequency_hz);
+            let max_current_a = branch.circuit.max_current_a(branch.drive.frequency_hz);
             let current_a = branch.drive.current_a.abs().min(max_current_a);
             charges_j[branch.body] +=
                 FADE_S * branch.circuit.resistance_ohm * current_a * current_a;

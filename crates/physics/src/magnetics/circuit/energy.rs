@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The energies of one body's coils over a stretch of time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: CoilEnergies
-pub struct Energies {
+pub struct CoilEnergies {
     /// The energy that the drivers supplied.
     pub supplied_j: f64,
     /// The energy that was lost as heat.
@@ -30,25 +29,22 @@ pub struct BatteryState {
 
 /// The running account of one body's electrical energy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-// RENAME: EnergyAccount
-pub struct Account {
+pub struct EnergyAccount {
     /// The energies since the run began.
-    // RENAME: totals
-    pub so_far: Energies,
+    pub totals: CoilEnergies,
     /// The body's battery, or `None` if its supply never runs out.
     pub battery: Option<BatteryState>,
 }
 
-impl Account {
+impl EnergyAccount {
     /// Adds the energies of a stretch of time to the totals, and to the battery. A full battery
     /// sheds what it is given.
-    // RENAME: record
-    pub fn book(&mut self, energies: &Energies) {
-        self.so_far.supplied_j += energies.supplied_j;
-        self.so_far.heat_j += energies.heat_j;
-        self.so_far.delivered_j += energies.delivered_j;
-        self.so_far.back_emf_j += energies.back_emf_j;
-        self.so_far.stored_j = energies.stored_j;
+    pub fn record(&mut self, energies: &CoilEnergies) {
+        self.totals.supplied_j += energies.supplied_j;
+        self.totals.heat_j += energies.heat_j;
+        self.totals.delivered_j += energies.delivered_j;
+        self.totals.back_emf_j += energies.back_emf_j;
+        self.totals.stored_j = energies.stored_j;
         if let Some(battery) = &mut self.battery {
             let charge_j = battery.charge_j + energies.delivered_j - energies.supplied_j;
             battery.charge_j = charge_j.clamp(0.0, battery.capacity_j);

@@ -7,7 +7,7 @@
 //!     q′ + iω·q = I
 //! ```
 
-use super::energy::Energies;
+use super::energy::CoilEnergies;
 use super::network::{Induction, Network, Overcoupled};
 use crate::magnetics::averaging::{Averaging, Phasor, Tone};
 use nalgebra::DMatrix;
@@ -266,7 +266,7 @@ impl NetworkEquations {
         let stored_j = network.stored_energies_j(&induction.inductance_h, averaging, time_s);
         for (body, account) in network.accounts.iter_mut().enumerate() {
             let flows_j = &flows[FLOWS_PER_BODY * body..];
-            account.book(&Energies {
+            account.record(&CoilEnergies {
                 supplied_j: flows_j[SUPPLIED],
                 heat_j: flows_j[HEAT],
                 delivered_j: flows_j[DELIVERED],

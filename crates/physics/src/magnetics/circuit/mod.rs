@@ -14,8 +14,8 @@ mod exponential;
 mod network;
 
 pub use branch::{Branch, Circuit, CircuitState};
-pub use closed_form::Flow;
+pub use closed_form::NetworkSolution;
 pub use driver::DriverVoltage;
-pub use energy::{Account, BatteryState, Energies};
+pub use energy::{BatteryState, CoilEnergies, EnergyAccount};
 pub(crate) use equations::NetworkEquations;
 pub use network::{Induction, Network, Overcoupled};

@@ -1,7 +1,7 @@
 //! The circuits of all the coils of a world, and the inductances that couple them.
 
 use super::branch::Branch;
-use super::energy::Account;
+use super::energy::EnergyAccount;
 use crate::magnetics::averaging::{Averaging, Tone};
 use nalgebra::{Cholesky, DMatrix, Dyn};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ pub struct Network {
     /// The coils, in the order of the bodies and then of each body's coils.
     pub branches: Vec<Branch>,
     /// The energy account of each body.
-    pub accounts: Vec<Account>,
+    pub accounts: Vec<EnergyAccount>,
     /// The frequencies that are followed, in rising order and beginning with DC.
     pub(super) frequencies_hz: Vec<f64>,
     /// Each two branches that are on one link, with their mutual inductance.
@@ -49,14 +49,14 @@ impl Network {
     /// still rings.
     pub fn new(
         mut branches: Vec<Branch>,
-        mut accounts: Vec<Account>,
+        mut accounts: Vec<EnergyAccount>,
         fixed_mutuals_h: Vec<([usize; 2], f64)>,
         averaging: Averaging,
         time_s: f64,
     ) -> Self {
         let mut frequencies_hz = vec![0.0];
         for branch in &mut branches {
-            accounts[branch.body].so_far.heat_j += branch.retune(averaging, time_s);
+            accounts[branch.body].totals.heat_j += branch.retune(averaging, time_s);
             if branch.drive.current_a != 0.0 {
                 frequencies_hz.push(branch.drive.frequency_hz);
             }

@@ -102,8 +102,8 @@ fn widen_until_held(
             variation.zero_mean_stiffness = variation.stiffness;
         }
         let keeps_default_filter = !summary.has_ac
-            || ripple_cutoff_hz(&variation, law.step_s) <= Averaging::USUAL.min_cutoff_hz;
-        let total = variation.with_current_change(summary.current_change.share) + beat_variation;
+            || ripple_cutoff_hz(&variation, law.step_s) <= Averaging::DEFAULT.min_cutoff_hz;
+        let total = variation.with_current_change(summary.current_change.fraction) + beat_variation;
         if keeps_default_filter && total <= FAR_VARIATION {
             return pair.gap_m;
         }

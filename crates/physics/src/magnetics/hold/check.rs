@@ -4,7 +4,7 @@ use super::broad_phase::{FAR_VARIATION, InfluenceSphere, find_far_gap_m};
 use super::ripple::{MAX_BEAT_VARIATION, STRUCTURAL_RIPPLE_HZ, beat_variation, ripple_cutoff_hz};
 use super::summary::{CurrentChange, MagneticSummary};
 use super::variation::{MAX_HELD_VARIATION, SourceScales, Variation};
-use crate::frame::Frame;
+use crate::frame::MovingFrame;
 use crate::magnetics::averaging::Averaging;
 use crate::magnetics::law::{Interaction, MagneticLaw, MagneticLink, reserved_pairs};
 use crate::{Mechanism, Vec3};
@@ -59,7 +59,7 @@ impl HoldCheck {
         law: &MagneticLaw,
         bodies: &[impl AsRef<Mechanism>],
         current_change: CurrentChange,
-        mut frame_at_start: impl FnMut(&MagneticLink) -> Frame,
+        mut frame_at_start: impl FnMut(&MagneticLink) -> MovingFrame,
     ) {
         self.summary.begin(law, current_change);
         for link in &law.links {
@@ -71,11 +71,10 @@ impl HoldCheck {
 
     /// Records where a trial of the tick left each link. Returns false if that surely changes no
     /// decision, so that [`Self::add_fast_interactions`] need not be called again.
-    // RENAME: record_trial
-    pub fn observe(
+    pub fn record_trial(
         &mut self,
         law: &MagneticLaw,
-        frame_at_end: impl FnMut(&MagneticLink) -> Frame,
+        frame_at_end: impl FnMut(&MagneticLink) -> MovingFrame,
     ) -> bool {
         let load_error = self.summary.record_trial(law, frame_at_end, self.min_gap_m);
         // Either link of a pair may add that error, and each counts twice in the variation.
@@ -228,7 +227,7 @@ impl HoldCheck {
             return;
         }
         let [first, second] = links.map(|link| &self.summary.links[link]);
-        let mut variation = averaged.with_current_change(self.summary.current_change.share);
+        let mut variation = averaged.with_current_change(self.summary.current_change.fraction);
         let mut averaging = law.ac.averaging();
         if self.summary.has_ac {
             averaging = averaging.with_min_cutoff(ripple_cutoff_hz(whole, law.step_s));

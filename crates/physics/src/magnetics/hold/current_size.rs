@@ -2,7 +2,7 @@
 
 use crate::magnetics::averaging::Averaging;
 use crate::magnetics::circuit::Branch;
-use crate::magnetics::law::{Current, MagneticLaw};
+use crate::magnetics::law::{MagneticLaw, SourceCurrent};
 
 /// The size of a source's current, summed over its frequencies. For AC it is the RMS value.
 #[derive(Default)]
@@ -18,14 +18,16 @@ pub struct CurrentSize {
 impl CurrentSize {
     /// Returns the size of the current of one of the law's sources.
     #[inline]
-    pub fn new(current: Current, law: &MagneticLaw) -> Self {
+    pub fn new(current: SourceCurrent, law: &MagneticLaw) -> Self {
         let mut size = Self::default();
         match (current, &law.network) {
-            (Current::Given { tone, .. }, _) => size.add_tone(tone.rms(), tone.frequency_hz),
-            (Current::OfBranch(branch), Some(network)) => {
+            (SourceCurrent::Prescribed { tone, .. }, _) => {
+                size.add_tone(tone.rms(), tone.frequency_hz)
+            }
+            (SourceCurrent::Branch(branch), Some(network)) => {
                 size.add_branch(&network.branches[branch], law.step_s)
             }
-            (Current::OfBranch(_), None) => {}
+            (SourceCurrent::Branch(_), None) => {}
         }
         size
     }
@@ -48,7 +50,7 @@ impl CurrentSize {
     #[inline]
     fn add_tone(&mut self, current_a: f64, frequency_hz: f64) {
         self.total_a += current_a;
-        let filter = Averaging::USUAL;
+        let filter = Averaging::DEFAULT;
         if frequency_hz == 0.0 || filter.fastest_kept_hz(frequency_hz, 0.0).is_some() {
             self.slow_a += current_a;
         }

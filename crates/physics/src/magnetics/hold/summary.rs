@@ -3,8 +3,8 @@
 
 use super::current_size::CurrentSize;
 use super::variation::{PairMotion, SourceScales};
-use crate::frame::Frame;
-use crate::magnetics::law::{Current, MagneticLaw, MagneticLink};
+use crate::frame::MovingFrame;
+use crate::magnetics::law::{MagneticLaw, MagneticLink, SourceCurrent};
 use crate::magnetics::moving::MovingCoil;
 use crate::{Mat3, Mechanism, Vec3};
 use serde::{Deserialize, Serialize};
@@ -13,8 +13,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct CurrentChange {
     /// How far the network's phasors move, as a fraction of their size.
-    // RENAME: fraction
-    pub share: f64,
+    pub fraction: f64,
     /// Whether one of the network's batteries runs flat, or is charged from flat.
     pub supply_switches: bool,
 }
@@ -100,7 +99,7 @@ impl MagneticSummary {
         law: &MagneticLaw,
         link: &MagneticLink,
         mechanism: &Mechanism,
-        frame: &Frame,
+        frame: &MovingFrame,
     ) {
         let mass = &mechanism.links[link.link.0].mass;
         let is_still = mechanism.is_still(link.link);
@@ -141,7 +140,10 @@ impl MagneticSummary {
             });
             let offset_m = (coil.centre_m - first_centre_m).norm();
             radius_m = radius_m.max(offset_m + coil.radius_m + coil.winding_radius_m);
-            if let Current::Given { for_s, .. } = source.current {
+            if let SourceCurrent::Prescribed {
+                duration_s: for_s, ..
+            } = source.current
+            {
                 switches_off |= for_s < law.step_s;
             }
             moment_spread += coil.axis * scales.moment_a_m2 * coil.axis.transpose();
@@ -165,7 +167,7 @@ impl MagneticSummary {
     pub fn record_trial(
         &mut self,
         law: &MagneticLaw,
-        mut frame_at_end: impl FnMut(&MagneticLink) -> Frame,
+        mut frame_at_end: impl FnMut(&MagneticLink) -> MovingFrame,
         gap_m: f64,
     ) -> f64 {
         let mut max_load_error: f64 = 0.0;

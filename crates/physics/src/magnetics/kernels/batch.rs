@@ -10,7 +10,7 @@ use super::line_integral::{Integrand, LineIntegral, LoopLoad, NodeSums};
 use super::loop_field::SeriesLimit;
 use super::quadrature::{MAX_NODES_PER_LANE, NodeAngles, node_table, nodes_per_lane};
 use crate::lanes::{Lanes, Lanes3, WIDTH};
-use crate::magnetics::coil::{Coil, Coupling};
+use crate::magnetics::coil::{Coil, CoilCoupling};
 use crate::{VectorPath, Wrench};
 use std::array::from_fn;
 use std::f64::consts::TAU;
@@ -50,7 +50,7 @@ pub fn couple(
     indices: &[usize],
     node_counts: &[usize],
     tolerance: f64,
-    couplings: &mut [Coupling],
+    couplings: &mut [CoilCoupling],
 ) {
     // Groups are cut from the end, so that the one that is not full is the cheapest.
     for group in indices.rchunks(WIDTH) {
@@ -64,7 +64,7 @@ pub fn couple(
                 torque: loads.torque.lane(lane),
             };
             let mutual_h = Some(loads.mutual_h.0[lane]);
-            couplings[index] = coupling_on_b(a, b, Coupling { on_b, mutual_h });
+            couplings[index] = coupling_on_b(a, b, CoilCoupling { on_b, mutual_h });
         }
     }
 }
@@ -88,7 +88,7 @@ fn couple_group(pairs: [&[Coil; 2]; WIDTH], node_count: usize, tolerance: f64) -
         #[inline(always)]
         || {
             let [source, target] = sources_and_targets(pairs);
-            let [first, second, _] = target.axis.axes_round();
+            let [first, second, _] = target.axis.orthonormal_basis();
             let spokes = [first * target.radius_m, second * target.radius_m];
             LineIntegral::new(&source, &target, spokes)
         },

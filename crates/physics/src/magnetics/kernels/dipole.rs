@@ -2,7 +2,7 @@
 //!
 //! In the formulas, m is a coil's moment, r the distance, and n the unit vector from the source.
 
-use crate::magnetics::coil::{Coil, Coupling, MU_0};
+use crate::magnetics::coil::{Coil, CoilCoupling, MU_0};
 use crate::{Vec3, Wrench};
 use std::f64::consts::PI;
 
@@ -22,7 +22,7 @@ pub fn field(coil: &Coil, point: Vec3) -> Vec3 {
 /// T = mb × B
 /// M = mb·B
 /// ```
-pub fn couple(a: &Coil, b: &Coil) -> Coupling {
+pub fn couple(a: &Coil, b: &Coil) -> CoilCoupling {
     let offset = b.centre_m - a.centre_m;
     let range = offset.norm();
     let direction = offset / range;
@@ -36,7 +36,7 @@ pub fn couple(a: &Coil, b: &Coil) -> Coupling {
     let force =
         (moment_b * along_a + moment_a * along_b + direction * radial) * (3.0 * scale / range);
     let torque = moment_b.cross(&field_at_b);
-    Coupling {
+    CoilCoupling {
         on_b: Wrench { force, torque },
         mutual_h: Some(moment_b.dot(&field_at_b)),
     }
@@ -46,13 +46,13 @@ pub fn couple(a: &Coil, b: &Coil) -> Coupling {
 /// centres, and T = μ0·m²·sin β/(2r⁴), with β the angle between the axes.
 ///
 /// The thesis gives magnitudes only. Here the force attracts and the torque aligns.
-pub fn couple_as_printed(a: &Coil, b: &Coil) -> Coupling {
+pub fn couple_as_printed(a: &Coil, b: &Coil) -> CoilCoupling {
     let offset = b.centre_m - a.centre_m;
     let range = offset.norm();
     let scale = MU_0 * a.moment().norm() * b.moment().norm() / (2.0 * range.powi(4));
     let force = offset * (-3.0 * scale / (PI * range));
     let torque = b.axis.cross(&a.axis) * scale;
-    Coupling {
+    CoilCoupling {
         on_b: Wrench { force, torque },
         mutual_h: None,
     }

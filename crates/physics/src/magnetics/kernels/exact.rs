@@ -9,7 +9,7 @@ use super::line_integral::{Integrand, LineIntegral, NodeSums};
 use super::loop_field::{SeriesLimit, loop_field};
 use super::quadrature::TrapezoidRule;
 use crate::lanes::{Lanes, Lanes3};
-use crate::magnetics::coil::{Coil, Coupling};
+use crate::magnetics::coil::{Coil, CoilCoupling};
 use crate::{Vec3, VectorPath, Wrench};
 use std::f64::consts::TAU;
 
@@ -22,7 +22,7 @@ const CROSSING_RULE: TrapezoidRule = TrapezoidRule { blocks: 32 };
 
 /// Returns the coupling of two coils. `gap_m` is a positive lower bound on the distance between
 /// their windings.
-pub fn couple(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
+pub fn couple(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> CoilCoupling {
     let thickness_m = a.winding_radius_m + b.winding_radius_m;
     if thickness_m == 0.0 {
         return couple_filaments(a, b, gap_m, tolerance);
@@ -38,7 +38,7 @@ pub fn couple(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
         }
     }
     let mutual_h = Some(mutual_h);
-    Coupling { on_b, mutual_h }
+    CoilCoupling { on_b, mutual_h }
 }
 
 /// Returns the field of a coil at a point, in tesla.
@@ -115,7 +115,7 @@ fn filaments(coil: &Coil) -> impl Iterator<Item = Coil> {
     outer.chain([middle])
 }
 
-fn couple_filaments(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
+fn couple_filaments(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> CoilCoupling {
     let [source, target] = source_and_target(a, b);
     coupling_on_b(a, b, integrate(source, target, gap_m, tolerance))
 }
@@ -134,16 +134,16 @@ pub fn source_and_target<'a>(a: &'a Coil, b: &'a Coil) -> [&'a Coil; 2] {
 /// Turns the load on the target of [`source_and_target`] into the load on `b`. If `b` is the
 /// source, that is the reaction.
 #[inline(always)]
-pub fn coupling_on_b(a: &Coil, b: &Coil, on_target: Coupling) -> Coupling {
+pub fn coupling_on_b(a: &Coil, b: &Coil, on_target: CoilCoupling) -> CoilCoupling {
     if b.radius_m <= a.radius_m {
         return on_target;
     }
     let on_b = (on_target.on_b * -1.0).shifted(b.centre_m - a.centre_m);
-    Coupling { on_b, ..on_target }
+    CoilCoupling { on_b, ..on_target }
 }
 
 /// Integrates the source's field round the target, with eight nodes of the one wire in the lanes.
-fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
+fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> CoilCoupling {
     VectorPath::chosen().run(
         #[inline(always)]
         || {
@@ -166,9 +166,9 @@ fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> Coupli
 /// Adds up the lanes of the sums and forms the coupling. It is not inlined, since the compiler
 /// keeps a loop's sums in vectors only if they end by being stored.
 #[inline(never)]
-fn reduce_lanes(integral: &LineIntegral<Vec3>, sums: &NodeSums, scale: f64) -> Coupling {
+fn reduce_lanes(integral: &LineIntegral<Vec3>, sums: &NodeSums, scale: f64) -> CoilCoupling {
     let load = integral.load(&sums.map(Lanes::sum), scale);
-    Coupling {
+    CoilCoupling {
         on_b: Wrench {
             force: load.force,
             torque: load.torque,

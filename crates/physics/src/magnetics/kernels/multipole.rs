@@ -127,7 +127,7 @@ impl MultipoleScratch {
     /// Returns the loads between each lane's two clusters, expanded to that order.
     #[inline(always)]
     pub fn loads(&mut self, pairs: &ClusterPairs, order: usize) -> ClusterLoads {
-        let axes = pairs.direction.axes_round();
+        let axes = pairs.direction.orthonormal_basis();
         for (moments, coils) in self.moments.iter_mut().zip(pairs.coils) {
             let powers = &mut self.powers;
             expand(moments, powers, coils, &axes, pairs.inverse_range, order);

@@ -4,7 +4,7 @@ use super::propulsion::refuse_without_flight_software;
 use super::{BodyDraft, Part};
 use crate::checks::refuse;
 use lodestone_flight::Arm;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::find_axis;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,7 +29,7 @@ struct ArmSpec {
 }
 
 impl Part for ArmKeys {
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let Some(spec) = &self.arm else {
             return Ok(());
         };
@@ -48,7 +48,7 @@ impl Part for ArmKeys {
         Ok(())
     }
 
-    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
+    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), KeyError> {
         refuse_without_flight_software(&["arm"], draft)
     }
 }

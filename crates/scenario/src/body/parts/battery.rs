@@ -2,7 +2,7 @@
 
 use super::{BodyDraft, Part};
 use crate::checks::refuse;
-use lodestone_input::Fault;
+use lodestone_input::KeyError;
 use lodestone_model::Battery;
 use lodestone_model::check::{between, positive};
 use schemars::JsonSchema;
@@ -26,7 +26,7 @@ struct BatterySpec {
 }
 
 impl Part for BatteryKeys {
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let Some(spec) = &self.battery else {
             return Ok(());
         };

@@ -3,12 +3,12 @@
 use super::{BodyDraft, Part};
 use crate::body::shapes::ring;
 use crate::checks::{optional, refuse};
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::MountedCoil;
 use lodestone_model::check::{self, between, direction, length, positive};
 use lodestone_physics::contact::Collider;
 use lodestone_physics::magnetics::circuit::Circuit;
-use lodestone_physics::magnetics::{Coil, Drive};
+use lodestone_physics::magnetics::{Coil, CoilDrive};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -108,7 +108,7 @@ impl Part for CoilKeys {
         json!({"coils": [], "magnets": []})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         if self.coils.len() + self.magnets.len() > MAX_COILS {
             let cause = format!("a body has at most {MAX_COILS} coils and magnets");
             return refuse("coils", cause);
@@ -125,13 +125,13 @@ impl Part for CoilKeys {
 }
 
 impl CoilKeys {
-    fn set_starting_currents(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn set_starting_currents(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let name = &draft.body.name;
         let start = &mut draft.body.start;
         let count = self.coils.len();
         let currents_a = self.coil_current_a.clone().unwrap_or(vec![0.0; count]);
         check::coil_currents(name, count, &currents_a).at_key("coil_current_a")?;
-        start.coil_drive = currents_a.into_iter().map(Drive::dc).collect();
+        start.coil_drive = currents_a.into_iter().map(CoilDrive::dc).collect();
         if let Some(specs) = &self.coil_drive {
             if self.coil_current_a.is_some() {
                 return refuse("coil_drive", "give this or coil_current_a, not both");
@@ -146,7 +146,7 @@ impl CoilKeys {
 }
 
 impl CoilSpec {
-    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let max_winding_m = 0.5 * self.radius_m;
         let coil = Coil {
             centre_m: check::position("position_m", self.position_m)?,
@@ -183,7 +183,7 @@ impl CoilSpec {
 }
 
 impl CircuitSpec {
-    fn circuit(&self, coil: &Coil) -> Result<Circuit, Fault> {
+    fn circuit(&self, coil: &Coil) -> Result<Circuit, KeyError> {
         let Some(inductance_h) = self.inductance_h.or(coil.self_inductance_h()) else {
             let cause = "give inductance_h, or the coil's winding_radius_m to derive it from";
             return refuse("", cause);
@@ -202,21 +202,21 @@ impl CircuitSpec {
 
 impl DriveSpec {
     /// Returns the drive that these keys ask for. It is not checked yet.
-    pub fn drive(&self) -> Drive {
-        Drive {
+    pub fn drive(&self) -> CoilDrive {
+        CoilDrive {
             current_a: self.current_a,
             frequency_hz: self.frequency_hz,
             phase_rad: self.phase_rad,
-            load_ohm: Drive::load_from_input(self.load_ohm, self.current_a),
+            load_ohm: CoilDrive::load_from_input(self.load_ohm, self.current_a),
         }
     }
 }
 
 impl MagnetSpec {
-    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         between("moment_a_m2", self.moment_a_m2.norm(), 1e-12, 1e12)?;
         let position_m = check::position("position_m", self.position_m)?;
-        let magnet = Coil::of_magnet(position_m, self.moment_a_m2);
+        let magnet = Coil::from_magnet(position_m, self.moment_a_m2);
         let mounted = on_rigid_link(magnet, &self.link, draft)?;
         draft.body.magnets.push(mounted);
         Ok(())
@@ -228,7 +228,7 @@ fn on_rigid_link(
     coil: Coil,
     urdf_link: &Option<String>,
     draft: &BodyDraft,
-) -> Result<(LinkId, Coil), Fault> {
+) -> Result<(LinkId, Coil), KeyError> {
     let frame = &draft.body.frames[draft.frame_index(urdf_link)?];
     Ok((frame.link, coil.transformed(&frame.link_from_frame)))
 }

@@ -3,10 +3,10 @@
 use super::{BodyDraft, Part};
 use crate::checks::{optional, refuse};
 use indexmap::IndexMap;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{self, between, length, positive, read_entries};
 use lodestone_physics::Vec3;
-use lodestone_physics::contact::{Latch, Magnet, Port};
+use lodestone_physics::contact::{DockingPort, Latch, LatchMagnet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -104,7 +104,7 @@ impl Part for DockingKeys {
         json!({"ports": {}, "latches": {}})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let latches = read_entries(
             "latches",
             &self.latches,
@@ -115,16 +115,16 @@ impl Part for DockingKeys {
         let ports = read_entries("ports", &self.ports, "a body", MAX_COUNT, |name, spec| {
             spec.port(name, draft)
         })?;
-        draft.body.mechanism.fittings.latches = latches;
-        draft.body.mechanism.fittings.ports = ports;
+        draft.body.mechanism.docking.latches = latches;
+        draft.body.mechanism.docking.ports = ports;
         Ok(())
     }
 }
 
 impl PortSpec {
-    fn port(&self, name: &str, draft: &BodyDraft) -> Result<Port, Fault> {
+    fn port(&self, name: &str, draft: &BodyDraft) -> Result<DockingPort, KeyError> {
         let frame = draft.frame_index(&self.link)?;
-        Ok(Port {
+        Ok(DockingPort {
             name: name.into(),
             mount: draft.mount(frame, self.position_m, self.orientation)?,
             fits: self.fits.clone(),
@@ -133,7 +133,7 @@ impl PortSpec {
 }
 
 impl LatchSpec {
-    fn latch(&self, name: &str, draft: &BodyDraft) -> Result<Latch, Fault> {
+    fn latch(&self, name: &str, draft: &BodyDraft) -> Result<Latch, KeyError> {
         let frame = draft.frame_index(&self.link)?;
         let linear = self.stiffness_n_m.unwrap_or(1e5);
         let angular = self.angular_stiffness_n_m_rad.unwrap_or(1e3);
@@ -163,7 +163,7 @@ impl LatchSpec {
 }
 
 impl LatchMagnetSpec {
-    fn magnet(&self) -> Result<Magnet, Fault> {
+    fn magnet(&self) -> Result<LatchMagnet, KeyError> {
         let poles_m = self.poles_m.clone().unwrap_or(vec![Vec3::zeros()]);
         if !(1..=MAX_COUNT).contains(&poles_m.len()) {
             let cause = format!("a magnet has from 1 to {MAX_COUNT} poles");
@@ -172,7 +172,7 @@ impl LatchMagnetSpec {
         for &pole in &poles_m {
             check::position("poles_m", pole)?;
         }
-        Ok(Magnet {
+        Ok(LatchMagnet {
             pull_n: between("pull_n", self.pull_n, 0.0, 1e9)?,
             range_m: length("range_m", self.range_m)?,
             poles_m,

@@ -1,7 +1,7 @@
 //! The area on which the world's air drags a body.
 
 use super::{BodyDraft, Part};
-use lodestone_input::Fault;
+use lodestone_input::KeyError;
 use lodestone_model::check::not_negative;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,7 +19,7 @@ impl Part for DragKeys {
         json!({"drag_area_m2": 0})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         draft.body.drag_area_m2 = not_negative("drag_area_m2", self.drag_area_m2)?;
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::{BodyDraft, Part};
 use crate::checks::refuse;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{self, between};
 use lodestone_physics::{Pose, Quat, Vec3};
 use schemars::JsonSchema;
@@ -32,7 +32,7 @@ impl Part for InitialStateKeys {
         })
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let is_fixed = draft.body.mechanism.fixed;
         check_rate("velocity_m_s", self.velocity_m_s, is_fixed)?;
         check_rate("body_rate_rad_s", self.body_rate_rad_s, is_fixed)?;
@@ -53,7 +53,7 @@ impl Part for InitialStateKeys {
 }
 
 impl InitialStateKeys {
-    fn pose(&self) -> Result<Pose, Fault> {
+    fn pose(&self) -> Result<Pose, KeyError> {
         let mut rotation = check::unit_quaternion(self.orientation).at_key("orientation")?;
         if self.rpy_deg != [0.0; 3] {
             for angle_deg in self.rpy_deg {
@@ -67,7 +67,7 @@ impl InitialStateKeys {
     }
 }
 
-fn check_rate(key: &str, rate: [f64; 3], is_fixed: bool) -> Result<(), Fault> {
+fn check_rate(key: &str, rate: [f64; 3], is_fixed: bool) -> Result<(), KeyError> {
     if is_fixed && rate != [0.0; 3] {
         return refuse(key, "a fixed body cannot move");
     }

@@ -3,7 +3,7 @@
 use super::{BodyDraft, Part};
 use crate::checks::{index_of, optional, refuse};
 use lodestone_flight::Manipulator;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::positive;
 use lodestone_model::{Body, find_axis, find_frame};
 use schemars::JsonSchema;
@@ -35,7 +35,7 @@ struct ManipulatorSpec {
 }
 
 impl Part for ManipulatorKeys {
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         if let Some(spec) = &self.manipulator {
             let manipulator = spec.manipulator(&draft.body).at_key("manipulator")?;
             draft.body.manipulator = Some(manipulator);
@@ -45,7 +45,7 @@ impl Part for ManipulatorKeys {
 }
 
 impl ManipulatorSpec {
-    fn manipulator(&self, body: &Body) -> Result<Manipulator, Fault> {
+    fn manipulator(&self, body: &Body) -> Result<Manipulator, KeyError> {
         if !(1..=20).contains(&self.joints.len()) {
             return refuse("joints", "a manipulator has from 1 to 20 joints");
         }

@@ -5,7 +5,7 @@ use crate::body::shapes::ShapeSpec;
 use crate::checks::refuse;
 use indexmap::IndexMap;
 use lodestone_files::urdf::Urdf;
-use lodestone_input::{FORMAT_VERSION, Fault, Under, check_version};
+use lodestone_input::{AtKey, FORMAT_VERSION, KeyError, check_version};
 use lodestone_model::{Visual, check};
 use lodestone_physics::contact::Shape;
 use lodestone_physics::{MassError, Mat3, Mechanism, Vec3};
@@ -47,7 +47,7 @@ impl Part for MassAndShapeKeys {
         json!({"xacro_args": {}})
     }
 
-    fn add_links(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_links(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         draft.urdf = self.urdf(draft)?;
         check_version(self.version)?;
         draft.builder.warnings.extend(draft.urdf.warnings.clone());
@@ -59,14 +59,14 @@ impl Part for MassAndShapeKeys {
         Ok(())
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let mechanism = &mut draft.body.mechanism;
         let is_anchored = self.is_anchored(&draft.urdf, mechanism);
         mechanism.fixed = self.fixed.unwrap_or(is_anchored);
         self.set_root_mass(mechanism)
     }
 
-    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
+    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), KeyError> {
         if self.shape.is_some() {
             let cause = "this body has a shape, and no xacro file";
             draft.refuse_keys(&["xacro_args"], &[], cause)?;
@@ -77,7 +77,7 @@ impl Part for MassAndShapeKeys {
 
 impl MassAndShapeKeys {
     /// Returns the model's URDF, or one with a single link that has the body's shape.
-    fn urdf(&self, draft: &mut BodyDraft) -> Result<Rc<Urdf>, Fault> {
+    fn urdf(&self, draft: &mut BodyDraft) -> Result<Rc<Urdf>, KeyError> {
         let models = &mut draft.builder.models;
         let Some(spec) = &self.shape else {
             return match &draft.urdf_file {
@@ -115,7 +115,7 @@ impl MassAndShapeKeys {
         is_world || (is_bare_base && self.mass_kg.is_none())
     }
 
-    fn set_root_mass(&self, mechanism: &mut Mechanism) -> Result<(), Fault> {
+    fn set_root_mass(&self, mechanism: &mut Mechanism) -> Result<(), KeyError> {
         let has_joints = mechanism.links.len() > 1;
         let mass = &mut mechanism.links[0].mass;
         mass.mass_kg = self.mass_kg.unwrap_or(mass.mass_kg);

@@ -18,7 +18,7 @@ mod surfaces;
 mod wheels;
 
 use super::draft::BodyDraft;
-use lodestone_input::{Fault, InputError, InputErrorKind, Layers, UnknownName};
+use lodestone_input::{InputError, InputErrorKind, KeyError, Layers, UnknownName};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{self, DeserializeOwned, Visitor};
 use serde_json::{Value, json};
@@ -53,16 +53,16 @@ pub trait Part {
     }
 
     /// The first pass decides which links the body has. Most parts have no say in that.
-    fn add_links(&self, _draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_links(&self, _draft: &mut BodyDraft) -> Result<(), KeyError> {
         Ok(())
     }
 
     /// The second pass checks the part's keys, and adds the part to the body.
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault>;
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError>;
 
     /// The last pass refuses keys that would do nothing on the finished body. Figures such as a
     /// mass or a drag area are never refused: they describe a body even if nothing uses them.
-    fn refuse_unused_keys(&self, _draft: &BodyDraft) -> Result<(), Fault> {
+    fn refuse_unused_keys(&self, _draft: &BodyDraft) -> Result<(), KeyError> {
         Ok(())
     }
 }
@@ -122,12 +122,12 @@ pub fn read(layers: &Layers) -> Result<Vec<Box<dyn Part>>, InputError> {
     if let Some(entries) = merged.as_object()
         && let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str()))
     {
-        let mut fault = Fault::of_kind(
+        let mut fault = KeyError::with_kind(
             InputErrorKind::UnknownKey,
             UnknownName::new("key", key, known),
         );
         fault.keys.push(key.clone());
-        return Err(layers.blame(&fault));
+        return Err(layers.locate(&fault));
     }
     PARTS
         .iter()

@@ -4,7 +4,7 @@ use super::{BodyDraft, Part};
 use crate::body::draft::refuse_if_given;
 use crate::checks::refuse;
 use lodestone_flight::{Allocator, FlightConfig, FlightParams, Hull, Navigation, Zones};
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{self, between, direction, length, not_negative, positive};
 use lodestone_model::{check_flight, check_flight_for};
 use lodestone_physics::fans::{Fans, Nozzle};
@@ -67,7 +67,7 @@ impl Part for PropulsionKeys {
         json!({"thrusters": []})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         draft.sensor_noise = self.mobility.sensors;
         draft.has_propulsion = self.fans.is_some() || !self.thrusters.is_empty();
         if draft.has_propulsion {
@@ -79,7 +79,7 @@ impl Part for PropulsionKeys {
         self.set_starting_mode(draft)
     }
 
-    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
+    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), KeyError> {
         refuse_without_flight_software(FLIGHT_KEYS, draft)?;
         if self.propulsion == Some(StartingControl::Hold) {
             refuse_without_flight_software(&["propulsion"], draft)?;
@@ -97,7 +97,7 @@ impl Part for PropulsionKeys {
 }
 
 /// Refuses the keys at the dotted `paths` on a body that runs no flight software.
-pub fn refuse_without_flight_software(paths: &[&str], draft: &BodyDraft) -> Result<(), Fault> {
+pub fn refuse_without_flight_software(paths: &[&str], draft: &BodyDraft) -> Result<(), KeyError> {
     if !draft.has_propulsion {
         let cause = "this body has no fans or thrusters";
         draft.refuse_keys(paths, &["fans", "thrusters"], cause)?;
@@ -113,7 +113,7 @@ pub fn refuse_without_flight_software(paths: &[&str], draft: &BodyDraft) -> Resu
 
 impl PropulsionKeys {
     /// Gives a free body its fans, its thrusters and its flight software.
-    fn add_propulsion(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_propulsion(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let fans = match &self.fans {
             Some(fans) => checked_fans(fans.clone()).at_key("fans")?,
             None => Fans::default(),
@@ -152,7 +152,7 @@ impl PropulsionKeys {
         Ok(())
     }
 
-    fn set_starting_mode(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn set_starting_mode(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let is_idle = self.propulsion == Some(StartingControl::Idle);
         let name = match (&self.flight_mode, self.mobility.stopped_mode()) {
             (Some(name), _) => name,
@@ -172,15 +172,15 @@ impl PropulsionKeys {
 /// Warns if a robot starts outside the keep-in zones, or inside a keep-out zone.
 fn warn_of_zones(draft: &mut BodyDraft) {
     let state = &draft.body.start.state;
-    let bounds = Hull::of(&draft.body.mechanism, state).bounds(&state.pose);
+    let bounds = Hull::new(&draft.body.mechanism, state).bounds(&state.pose);
     let zones = Zones::new(&draft.world.settings.environment.zones);
-    if let Some(violation) = zones.objection(&bounds) {
+    if let Some(violation) = zones.describe_violation(&bounds) {
         draft.warn(format!("{} {violation}", draft.body.name));
     }
 }
 
 /// Checks the thrusters, and makes their directions unit vectors.
-fn checked_thrusters(mut thrusters: Vec<Thruster>) -> Result<Vec<Thruster>, Fault> {
+fn checked_thrusters(mut thrusters: Vec<Thruster>) -> Result<Vec<Thruster>, KeyError> {
     if thrusters.len() > MAX_THRUSTERS {
         return refuse("", format!("a body has at most {MAX_THRUSTERS} thrusters"));
     }
@@ -193,7 +193,7 @@ fn checked_thrusters(mut thrusters: Vec<Thruster>) -> Result<Vec<Thruster>, Faul
 }
 
 /// Checks the fans, and makes their directions unit vectors.
-fn checked_fans(mut fans: Fans) -> Result<Fans, Fault> {
+fn checked_fans(mut fans: Fans) -> Result<Fans, KeyError> {
     positive("air_density_kg_m3", fans.air_density_kg_m3)?;
     length("impeller_diameter_m", fans.impeller_diameter_m)?;
     not_negative("impeller_inertia_kg_m2", fans.impeller_inertia_kg_m2)?;
@@ -223,7 +223,7 @@ fn checked_fans(mut fans: Fans) -> Result<Fans, Fault> {
 }
 
 /// Checks a fan's pressure curve, and returns the least and the greatest open area on it.
-fn area_range(curve: &[[f64; 2]]) -> Result<[f64; 2], Fault> {
+fn area_range(curve: &[[f64; 2]]) -> Result<[f64; 2], KeyError> {
     let is_in_order = curve.is_sorted_by(|[area, coefficient], [next_area, next_coefficient]| {
         area < next_area && coefficient >= next_coefficient && *next_coefficient > 0.0
     });
@@ -237,7 +237,7 @@ fn area_range(curve: &[[f64; 2]]) -> Result<[f64; 2], Fault> {
     refuse("pressure_curve", cause)
 }
 
-fn check_and_normalize(nozzle: &mut Nozzle) -> Result<(), Fault> {
+fn check_and_normalize(nozzle: &mut Nozzle) -> Result<(), KeyError> {
     check::position("position_m", nozzle.position_m)?;
     nozzle.exhaust = direction("exhaust", nozzle.exhaust)?;
     between(

@@ -4,10 +4,10 @@ use super::{BodyDraft, Part};
 use crate::checks::{index_of, refuse};
 use indexmap::IndexMap;
 use lodestone_flight::Navigation;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{self, read_entries};
 use lodestone_model::{MountedImu, SensorSpecs};
-use lodestone_physics::contact::{Gauge, GaugeKind};
+use lodestone_physics::contact::{LoadSensor, LoadSensorKind};
 use lodestone_physics::{LinkId, MassProperties, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -63,7 +63,7 @@ impl Part for SensorKeys {
         json!({"load_sensors": {}})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         if let Some(imu) = &self.imu {
             imu.add_to(draft).at_key("imu")?;
         } else if draft.body.is_robot() {
@@ -76,11 +76,11 @@ impl Part for SensorKeys {
             MAX_LOAD_SENSORS,
             |name, spec| spec.load_sensor(name, draft),
         )?;
-        draft.body.mechanism.fittings.gauges = load_sensors;
+        draft.body.mechanism.docking.load_sensors = load_sensors;
         Ok(())
     }
 
-    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
+    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), KeyError> {
         if draft.body.imu.is_none() {
             let switches = ["imu", "fixed", "fans", "thrusters"];
             let cause = "this body has no `imu`, and no fans or thrusters";
@@ -91,7 +91,7 @@ impl Part for SensorKeys {
 }
 
 impl Part for SensorSpecs {
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         self.check(&draft.body.frames)?;
         draft.body.sensors = self.clone();
         Ok(())
@@ -99,7 +99,7 @@ impl Part for SensorSpecs {
 }
 
 impl ImuSpec {
-    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let body = &mut draft.body;
         let link_from_sensor = check::pose(self.position_m, self.orientation)?;
         let mount = body
@@ -125,15 +125,15 @@ impl ImuSpec {
 }
 
 impl LoadSensorSpec {
-    fn load_sensor(&self, name: &str, draft: &BodyDraft) -> Result<Gauge, Fault> {
+    fn load_sensor(&self, name: &str, draft: &BodyDraft) -> Result<LoadSensor, KeyError> {
         check::name_in_topic(name, "a sensor: it becomes part of a topic's name").at_key("")?;
         let mut mount;
         let kind = match (&self.link, &self.joint, &self.latch) {
             (link, None, None) => {
                 let frame = draft.frame_index(link)?;
                 mount = draft.mount(frame, self.position_m, self.orientation)?;
-                let parts = draft.urdf.branch(frame);
-                GaugeKind::Touch { parts }
+                let parts = draft.urdf.subtree(frame);
+                LoadSensorKind::Touch { parts }
             }
             (None, Some(joint), None) => {
                 // Each URDF link but the root has one joint, which carries it.
@@ -144,25 +144,25 @@ impl LoadSensorSpec {
                 joint_load_sensor(child, draft)?
             }
             (None, None, Some(latch)) => {
-                let latches = &draft.body.mechanism.fittings.latches;
+                let latches = &draft.body.mechanism.docking.latches;
                 let names = latches.iter().map(|latch| &latch.name);
                 let index = index_of("latch", latch, names).at_key("latch")?;
                 mount = latches[index].mount;
                 mount.link_from_frame *= check::pose(self.position_m, self.orientation)?;
-                GaugeKind::Latch(index)
+                LoadSensorKind::Latch(index)
             }
             _ => return refuse("", "give at most one of link, joint and latch"),
         };
         let name = name.into();
-        Ok(Gauge { name, mount, kind })
+        Ok(LoadSensor { name, mount, kind })
     }
 }
 
 /// Finds what lies beyond the joint that carries the URDF link `child`.
-fn joint_load_sensor(child: usize, draft: &BodyDraft) -> Result<GaugeKind, Fault> {
+fn joint_load_sensor(child: usize, draft: &BodyDraft) -> Result<LoadSensorKind, KeyError> {
     let frames = &draft.body.frames;
     let mechanism = &draft.body.mechanism;
-    let parts = draft.urdf.branch(child);
+    let parts = draft.urdf.subtree(child);
     let base = frames[child].link;
     // A fixed joint lies inside a rigid link, of which only a share is beyond it.
     let is_welded = frames[..child].iter().any(|frame| frame.link == base);
@@ -187,7 +187,7 @@ fn joint_load_sensor(child: usize, draft: &BodyDraft) -> Result<GaugeKind, Fault
         let cause = "a tyre lies beyond this joint, and a sensor does not take in the road's load";
         return refuse("joint", cause);
     }
-    Ok(GaugeKind::Joint {
+    Ok(LoadSensorKind::Joint {
         parts,
         links,
         welded,

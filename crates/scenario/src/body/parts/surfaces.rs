@@ -4,8 +4,8 @@ use super::{BodyDraft, Part};
 use crate::body::shapes::ShapeSpec;
 use crate::checks::{index_of, refuse};
 use indexmap::IndexMap;
-use lodestone_input::{Fault, Layers, Under};
-use lodestone_model::check::matches;
+use lodestone_input::{AtKey, KeyError, Layers};
+use lodestone_model::check::matches_pattern;
 use lodestone_model::{Visual, check_material, find_frame};
 use lodestone_physics::contact::{Collider, Material, Shape};
 use lodestone_physics::{LinkId, Mechanism};
@@ -35,7 +35,7 @@ impl Part for SurfaceKeys {
         json!({"collide": true, "materials": {}, "link_materials": {}, "shapes": {}})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         draft.body.collide = self.collide;
         draft.body.material = self.material.clone();
         draft.body.surfaces.materials = self.materials.clone();
@@ -66,7 +66,7 @@ impl Part for SurfaceKeys {
     }
 }
 
-fn check_material_name(name: &str, draft: &BodyDraft) -> Result<(), Fault> {
+fn check_material_name(name: &str, draft: &BodyDraft) -> Result<(), KeyError> {
     let world_names = draft.world.settings.materials.keys();
     let body_names = draft.body.surfaces.materials.keys();
     index_of("material", name, world_names.chain(body_names))?;
@@ -75,7 +75,7 @@ fn check_material_name(name: &str, draft: &BodyDraft) -> Result<(), Fault> {
 
 /// Returns the index of the body's surface that has this material, adding one if there is none.
 /// Surface 0 has the body's `material`.
-fn surface_index(material: &str, draft: &mut BodyDraft) -> Result<usize, Fault> {
+fn surface_index(material: &str, draft: &mut BodyDraft) -> Result<usize, KeyError> {
     check_material_name(material, draft)?;
     let further = &mut draft.body.surfaces.further;
     if let Some(index) = further.iter().position(|name| name == material) {
@@ -91,14 +91,17 @@ fn assign_material(
     material: &str,
     frame_surfaces: &mut [usize],
     draft: &mut BodyDraft,
-) -> Result<(), Fault> {
+) -> Result<(), KeyError> {
     let surface = surface_index(material, draft)?;
     let frames = &draft.body.frames;
-    if !frames.iter().any(|frame| matches(pattern, &frame.name)) {
+    if !frames
+        .iter()
+        .any(|frame| matches_pattern(pattern, &frame.name))
+    {
         find_frame(frames, pattern).at_key("")?;
     }
     for (frame, frame_surface) in frames.iter().zip(frame_surfaces) {
-        if matches(pattern, &frame.name) {
+        if matches_pattern(pattern, &frame.name) {
             *frame_surface = surface;
         }
     }
@@ -110,7 +113,7 @@ fn add_shape(
     keys: &Layers,
     frame_surfaces: &[usize],
     draft: &mut BodyDraft,
-) -> Result<(), Fault> {
+) -> Result<(), KeyError> {
     let shape = spec.build(keys, &mut draft.builder.models.archive)?;
     let frame = draft.frame_index(&spec.link)?;
     let surface = match &spec.material {
@@ -123,7 +126,7 @@ fn add_shape(
         link.colliders.push(Collider {
             surface,
             part: frame,
-            ..collider.moved(&carrier.link_from_frame)
+            ..collider.transformed(&carrier.link_from_frame)
         });
     }
     for visual in shape.visuals {
@@ -132,7 +135,7 @@ fn add_shape(
     Ok(())
 }
 
-fn check_colliders(mechanism: &Mechanism) -> Result<(), Fault> {
+fn check_colliders(mechanism: &Mechanism) -> Result<(), KeyError> {
     let links = &mechanism.links;
     if links.iter().map(|link| link.colliders.len()).sum::<usize>() > MAX_SHAPES {
         let cause =

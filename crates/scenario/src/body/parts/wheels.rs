@@ -2,7 +2,7 @@
 
 use super::{BodyDraft, Part};
 use crate::checks::refuse;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{between, direction};
 use lodestone_physics::{Wheel, WheelState};
 use schemars::JsonSchema;
@@ -25,7 +25,7 @@ impl Part for WheelKeys {
         json!({"wheels": []})
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let count = self.wheels.len();
         if count > MAX_WHEELS {
             return refuse("wheels", format!("a body has at most {MAX_WHEELS} wheels"));
@@ -55,7 +55,7 @@ impl Part for WheelKeys {
     }
 }
 
-fn check_and_normalize(wheel: &mut Wheel) -> Result<(), Fault> {
+fn check_and_normalize(wheel: &mut Wheel) -> Result<(), KeyError> {
     wheel.axis = direction("axis", wheel.axis)?;
     between("max_torque_n_m", wheel.max_torque_n_m, 1e-9, 1e6)?;
     between("max_momentum_n_m_s", wheel.max_momentum_n_m_s, 1e-9, 1e6)?;

@@ -6,7 +6,7 @@ mod response;
 pub use error::FacilityError;
 
 use crate::forces::{ForceModels, SteppedBodies};
-use crate::noise::{Noise, Purpose};
+use crate::noise::{Noise, NoiseStream};
 use crate::{FacilityReport, Tick};
 use lodestone_model::{Facility, FacilityCommand, FacilityPart, World};
 use lodestone_physics::step::{Axes, BodyLoads, ContactReport, LinkLoad, Stepper};
@@ -176,7 +176,7 @@ impl FacilityLoop {
             }
             FacilityPart::Whole | FacilityPart::Table => self.read_sensor(
                 load,
-                Noise::new(world, held, tick.index, Purpose::ForceSensor),
+                Noise::new(world, held, tick.index, NoiseStream::ForceSensor),
                 tick_s,
             ),
         }
@@ -256,7 +256,7 @@ impl FacilityLoop {
         let measured = self.report.measured.rotated(&sensor.rotation);
         for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
             let com_m = self.mechanisms[side].root().mass.com_m;
-            let (com, _) = self.vehicles[side].root().point(com_m);
+            let (com, _) = self.vehicles[side].root().point_motion(com_m);
             let wrench = measured.shifted(com - sensor.translation.vector) * sign;
             let load = LinkLoad::about_com(LinkId::ROOT, wrench, Axes::World);
             self.loads[side].held.push(load);
@@ -278,7 +278,7 @@ impl FacilityLoop {
     fn read_sensor(&mut self, load: Wrench, mut noise: Noise, tick_s: f64) {
         let fixture = &self.facility.settings.fixture;
         let sensor = &self.facility.settings.sensor;
-        let noises = [noise.normal(), noise.normal()];
+        let noises = [noise.normal_vector(), noise.normal_vector()];
         let mut parts = [0.0; 6];
         load.write_to(&mut parts);
         for (index, part) in parts.iter_mut().enumerate() {

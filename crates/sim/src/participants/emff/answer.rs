@@ -4,8 +4,8 @@ use super::EmffScratch;
 use super::sources::PlacedSources;
 use crate::Tick;
 use lodestone_model::World;
-use lodestone_physics::magnetics::circuit::{Account, Energies, Network};
-use lodestone_physics::magnetics::{Averaging, CurrentChange, Drive, Tone, UniformField};
+use lodestone_physics::magnetics::circuit::{CoilEnergies, EnergyAccount, Network};
+use lodestone_physics::magnetics::{Averaging, CoilDrive, CurrentChange, Tone, UniformField};
 use lodestone_physics::step::MagneticLoad;
 use lodestone_physics::{BodyId, Vec3};
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ pub struct EmffReport {
     /// The state of each of the body's coils.
     pub coils: Vec<CoilReading>,
     /// The body's electrical power, if circuits are on or it has a battery.
-    pub power: Option<Power>,
+    pub power: Option<CoilPower>,
     /// With circuits off, the time into the tick at which the battery runs out and the currents
     /// stop, if that happens in this tick.
     pub runs_flat_after_s: Option<f64>,
@@ -54,9 +54,9 @@ pub struct EmffReport {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct CoilReading {
     /// The current that was asked for.
-    pub commanded: Drive,
+    pub commanded: CoilDrive,
     /// The current that flows, at its strongest frequency.
-    pub carried: Drive,
+    pub carried: CoilDrive,
     /// The mean of the current over the tick.
     pub mean_current_a: f64,
     /// The peak of the driver's voltage. It is zero for a coil with no circuit.
@@ -67,8 +67,7 @@ pub struct CoilReading {
 
 /// A body's mean electrical power over the tick that begins, and its energies at the tick's start.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-// RENAME: CoilPower
-pub struct Power {
+pub struct CoilPower {
     /// The power that the body's drivers supply to its coils.
     pub supplied_w: f64,
     /// The power that the resistance of its coils turns into heat.
@@ -78,21 +77,25 @@ pub struct Power {
     /// The ratio of `delivered_w` to the power that all bodies supply.
     pub efficiency: f64,
     /// The energies that have flowed since the body entered the world.
-    // RENAME: totals
-    pub so_far: Energies,
+    pub totals: CoilEnergies,
     /// The energy in the body's battery, if it has one.
     pub charge_j: Option<f64>,
 }
 
-impl Power {
+impl CoilPower {
     /// Returns the power of energies that `flowed` in `step_s`, after `account` was drawn up.
-    pub(super) fn new(account: &Account, flowed: &Energies, efficiency: f64, step_s: f64) -> Self {
+    pub(super) fn new(
+        account: &EnergyAccount,
+        flowed: &CoilEnergies,
+        efficiency: f64,
+        step_s: f64,
+    ) -> Self {
         Self {
             supplied_w: flowed.supplied_j / step_s,
             heat_w: flowed.heat_j / step_s,
             delivered_w: flowed.delivered_j / step_s,
             efficiency,
-            so_far: account.so_far,
+            totals: account.totals,
             charge_j: account.battery.map(|battery| battery.charge_j),
         }
     }
@@ -101,8 +104,7 @@ impl Power {
 impl EmffReport {
     /// Returns the current that a coil carries with circuits off, or `None` if it carries none.
     #[inline]
-    // RENAME: prescribed_current
-    pub(crate) fn given_current(&self, coil: usize) -> Option<Tone> {
+    pub(crate) fn prescribed_current(&self, coil: usize) -> Option<Tone> {
         let carried = &self.coils.get(coil)?.carried;
         (carried.current_a != 0.0).then(|| carried.tone())
     }
@@ -112,8 +114,7 @@ impl EmffReport {
     }
 
     /// Returns, in words for the user, what holds back the first coil whose current is limited.
-    // RENAME: describe_limit
-    pub fn limit(&self) -> Option<String> {
+    pub fn describe_limit(&self) -> Option<String> {
         let coil = self.coils.iter().position(|reading| reading.is_limited)?;
         let reading = &self.coils[coil];
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
@@ -138,10 +139,11 @@ impl EmffAnswer {
     /// Returns the potential whose gradient is the load at steady currents: −Σ M·I·I over the pairs
     /// of sources, and −Σ m·B in the environment's field. It is NaN if the coil model has no M.
     pub fn potential_j(&self, world: &World, tick: &Tick) -> f64 {
-        let current_of = |body: BodyId, coil: usize| self.bodies.get(body.0)?.given_current(coil);
+        let current_of =
+            |body: BodyId, coil: usize| self.bodies.get(body.0)?.prescribed_current(coil);
         let sources = PlacedSources::new(world, tick, 0.0, Vec::new(), current_of);
         let time_s = world.time_s(tick.index);
-        let product = |a: &Tone, b: &Tone| Averaging::USUAL.mean_product(a, b, time_s, 0.0);
+        let product = |a: &Tone, b: &Tone| Averaging::DEFAULT.mean_product(a, b, time_s, 0.0);
 
         let mut energy_j = 0.0;
         for pair in sources.pairs() {

@@ -2,10 +2,10 @@
 
 use super::memory::{SourceMotion, store_network};
 use super::sources::{PlacedSource, PlacedSources, SourcePair};
-use super::{AnswerInterval, CoilMemory, EmffAnswer, EmffError, EmffReport, Power};
+use super::{AnswerInterval, CoilMemory, CoilPower, EmffAnswer, EmffError, EmffReport};
 use lodestone_model::World;
-use lodestone_physics::magnetics::circuit::{Branch, Flow, Induction, Network};
-use lodestone_physics::magnetics::{CurrentChange, Drive, UniformField, mutual_on_link};
+use lodestone_physics::magnetics::circuit::{Branch, Induction, Network, NetworkSolution};
+use lodestone_physics::magnetics::{CoilDrive, CurrentChange, UniformField, mutual_on_link};
 
 /// Advances the network over the interval, and puts the loads, the readings and the power into
 /// `answer`. Returns each source's mean current.
@@ -48,7 +48,7 @@ pub fn step(
 
     report(&start, &solution, interval.step_s, &mut answer.bodies);
     answer.current_change = CurrentChange {
-        share: solution.current_change,
+        fraction: solution.current_change,
         supply_switches: solution.supply_switches,
     };
     answer.network = Some(start.into());
@@ -137,7 +137,7 @@ fn induction(
 
 /// Writes each coil's current and voltage, and each body's power. `start` is the network as the
 /// interval begins.
-fn report(start: &Network, solution: &Flow, step_s: f64, reports: &mut [EmffReport]) {
+fn report(start: &Network, solution: &NetworkSolution, step_s: f64, reports: &mut [EmffReport]) {
     let total_supplied_j: f64 = solution.energies.iter().map(|body| body.supplied_j).sum();
     let mut branches = solution.mean_currents.iter().zip(&solution.voltages);
     for (body, report) in reports.iter_mut().enumerate() {
@@ -146,8 +146,8 @@ fn report(start: &Network, solution: &Flow, step_s: f64, reports: &mut [EmffRepo
         }
         for (reading, (tones, voltage)) in report.coils.iter_mut().zip(&mut branches) {
             reading.carried = match tones.iter().max_by(|a, b| a.rms().total_cmp(&b.rms())) {
-                Some(strongest) => Drive::of_phasor(strongest.phasor, strongest.frequency_hz),
-                None => Drive::default(),
+                Some(strongest) => CoilDrive::from_phasor(strongest.phasor, strongest.frequency_hz),
+                None => CoilDrive::default(),
             };
             reading.voltage_v = voltage.peak_v;
             reading.is_limited |= voltage.is_limited;
@@ -158,7 +158,7 @@ fn report(start: &Network, solution: &Flow, step_s: f64, reports: &mut [EmffRepo
         } else {
             0.0
         };
-        report.power = Some(Power::new(
+        report.power = Some(CoilPower::new(
             &start.accounts[body],
             flowed,
             efficiency,

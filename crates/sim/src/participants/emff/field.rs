@@ -55,7 +55,7 @@ impl Magnetometers {
             let mechanism = &world.bodies[sensor.body].mechanism;
             let com_m = mechanism.links[sensor.mount.link.0].mass.com_m;
             let mut link = sensor.link_state(world, &tick.states);
-            link.pose = link.coasted_pose(com_m, 0.5 * inputs.step_s);
+            link.pose = link.extrapolated_pose(com_m, 0.5 * inputs.step_s);
             *reading = sensor.sample_at(&inputs, &link)?.magnetic_field_t();
             Ok::<_, SensorError>(())
         })?;

@@ -67,7 +67,7 @@ impl HeldLoads {
     ) -> PlacedSources<'a> {
         self.place_sources(world, tick, |body, coil| {
             let report = reports.get(body.0)?;
-            let mut current = report.given_current(coil)?;
+            let mut current = report.prescribed_current(coil)?;
             if let Some(after_s) = report.runs_flat_after_s {
                 current.phasor *= after_s / interval.step_s;
             }

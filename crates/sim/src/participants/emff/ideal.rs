@@ -4,18 +4,18 @@
 //! A coil's `circuit` still limits its current by the supply's voltage, and its resistance still
 //! drains the battery.
 
-use super::{AnswerInterval, CoilReading, EmffReport, Power};
+use super::{AnswerInterval, CoilPower, CoilReading, EmffReport};
 use lodestone_model::{Body, MountedCoil};
-use lodestone_physics::magnetics::Drive;
-use lodestone_physics::magnetics::circuit::{Account, Energies};
+use lodestone_physics::magnetics::CoilDrive;
+use lodestone_physics::magnetics::circuit::{CoilEnergies, EnergyAccount};
 
 /// Enough bisections to find the instant at which a battery runs out, to rounding.
 const BISECTIONS: u32 = 50;
 
 /// Returns the reading of a coil that carries the commanded current, up to its `max_current_a`.
-pub fn clip_current(commanded: &Drive, coil: &MountedCoil) -> CoilReading {
+pub fn clip_current(commanded: &CoilDrive, coil: &MountedCoil) -> CoilReading {
     let max_a = coil.max_current_a.unwrap_or(f64::INFINITY);
-    let carried = Drive {
+    let carried = CoilDrive {
         current_a: commanded.current_a.clamp(-max_a, max_a),
         ..*commanded
     };
@@ -29,7 +29,7 @@ pub fn clip_current(commanded: &Drive, coil: &MountedCoil) -> CoilReading {
 }
 
 /// Finds the voltage of each of a body's coils, and lowers any current that needs too much.
-pub fn limit_by_supply(body: &Body, account: &Account, readings: &mut [CoilReading]) {
+pub fn limit_by_supply(body: &Body, account: &EnergyAccount, readings: &mut [CoilReading]) {
     let charge_j = account.battery.map(|battery| battery.charge_j);
     for (reading, coil) in readings.iter_mut().zip(&body.coils) {
         // A coil can have a load here if circuits were turned off after it was given one.
@@ -55,7 +55,7 @@ pub fn limit_by_supply(body: &Body, account: &Account, readings: &mut [CoilReadi
 /// Draws the heat of a body's coils over the interval from its battery, if it has one.
 pub fn drain_battery(
     body: &Body,
-    account: &mut Account,
+    account: &mut EnergyAccount,
     interval: &AnswerInterval,
     report: &mut EmffReport,
 ) {
@@ -89,11 +89,11 @@ pub fn drain_battery(
         }
         report.runs_flat_after_s = Some(charged_s);
     }
-    let flowed = Energies {
+    let flowed = CoilEnergies {
         supplied_j: heat_j,
         heat_j,
-        ..Energies::default()
+        ..CoilEnergies::default()
     };
-    report.power = Some(Power::new(account, &flowed, 0.0, interval.step_s));
-    account.book(&flowed);
+    report.power = Some(CoilPower::new(account, &flowed, 0.0, interval.step_s));
+    account.record(&flowed);
 }

@@ -3,20 +3,20 @@
 use crate::Tick;
 use lodestone_model::{Body, CoilCommand, Command, World, WorldCommand};
 use lodestone_physics::Vec3;
-use lodestone_physics::magnetics::Drive;
-use lodestone_physics::magnetics::circuit::{Account, BatteryState, CircuitState, Network};
+use lodestone_physics::magnetics::CoilDrive;
+use lodestone_physics::magnetics::circuit::{BatteryState, CircuitState, EnergyAccount, Network};
 use serde::{Deserialize, Serialize};
 
 /// What is remembered of one body's coils.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CoilMemory {
     /// What each coil was last asked to carry.
-    pub(super) drives: Vec<Drive>,
+    pub(super) drives: Vec<CoilDrive>,
     /// The state of each coil's circuit, while circuits are on.
     pub(super) circuits: Vec<CircuitState>,
     /// How each coil and magnet moved in the tick before, while circuits are on.
     pub(super) last_motions: Vec<SourceMotion>,
-    pub(super) account: Account,
+    pub(super) account: EnergyAccount,
     pub(super) has_warned_of_clipping: bool,
     pub(super) has_warned_of_battery: bool,
 }
@@ -36,9 +36,9 @@ impl CoilMemory {
         });
         Self {
             drives: body.start.coil_drive.clone(),
-            account: Account {
+            account: EnergyAccount {
                 battery,
-                ..Account::default()
+                ..EnergyAccount::default()
             },
             ..Self::default()
         }
@@ -77,8 +77,8 @@ pub fn update(world: &World, memory: &mut Vec<CoilMemory>, tick: &Tick) {
 }
 
 fn set_drives(world: &World, memory: &mut [CoilMemory], body: &str, command: &CoilCommand) {
-    let drives: Vec<Drive> = match command {
-        CoilCommand::Currents(amperes) => amperes.iter().copied().map(Drive::dc).collect(),
+    let drives: Vec<CoilDrive> = match command {
+        CoilCommand::Currents(amperes) => amperes.iter().copied().map(CoilDrive::dc).collect(),
         CoilCommand::Drives(drives) => drives.clone(),
     };
     // The body may have been deleted since, and its name taken by another.

@@ -21,7 +21,7 @@ mod memory;
 mod sources;
 mod summation;
 
-pub use answer::{CoilReading, EmffAnswer, EmffReport, Power};
+pub use answer::{CoilPower, CoilReading, EmffAnswer, EmffReport};
 pub(crate) use field::magnetic_field_t;
 pub(crate) use held::HeldLoads;
 pub use memory::CoilMemory;
@@ -177,7 +177,7 @@ fn warn_of_limits(memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
         } else {
             &mut memory.has_warned_of_clipping
         };
-        if !*has_warned && let Some(limit) = report.limit() {
+        if !*has_warned && let Some(limit) = report.describe_limit() {
             *has_warned = true;
             let text = limit + "; emff/coils and /diagnostics show when that happens again";
             answer.warnings.push((body, text));

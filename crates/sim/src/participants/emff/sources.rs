@@ -8,7 +8,9 @@
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::checkpoint::checkpoint;
-use lodestone_physics::magnetics::{Coil, Coupling, MagneticLaw, MovingCoil, Singular, Tone};
+use lodestone_physics::magnetics::{
+    Coil, CoilCoupling, MagneticLaw, MovingCoil, SingularPose, Tone,
+};
 use lodestone_physics::step::MagneticLoad;
 use lodestone_physics::{BodyId, LinkId, Vec3, Wrench, with_body_ids};
 
@@ -54,7 +56,7 @@ pub struct SourcePair {
     /// The index of the second source.
     pub b: usize,
     /// The load on `b` and the mutual inductance, at one ampere in each.
-    pub coupling: Coupling,
+    pub coupling: CoilCoupling,
 }
 
 /// Coils or magnets of two bodies have met, where their force has no value.
@@ -64,7 +66,7 @@ pub struct CoilsMeet {
     /// The two bodies.
     pub bodies: [BodyId; 2],
     names: [String; 2],
-    cause: Singular,
+    cause: SingularPose,
 }
 
 /// A world's coils and magnets, a little ahead of a tick.
@@ -95,8 +97,8 @@ impl<'a> PlacedSources<'a> {
             let mut place = |coil_index, link: LinkId, coil: &Coil, current| {
                 let link_state = body.mechanism.link_state(state, link);
                 let com_m = body.mechanism.links[link.0].mass.com_m;
-                let world_from_link = link_state.coasted_pose(com_m, ahead_s);
-                let (_, velocity) = link_state.point(coil.centre_m);
+                let world_from_link = link_state.extrapolated_pose(com_m, ahead_s);
+                let (_, velocity) = link_state.point_motion(coil.centre_m);
                 list.push(PlacedSource {
                     body: id,
                     link,
@@ -170,7 +172,7 @@ impl<'a> PlacedSources<'a> {
         }
     }
 
-    fn couple(&self, a: &PlacedSource, b: &PlacedSource) -> Result<Coupling, Singular> {
+    fn couple(&self, a: &PlacedSource, b: &PlacedSource) -> Result<CoilCoupling, SingularPose> {
         let model = self.world.settings.emff.model;
         let tolerance = self.world.settings.emff.tolerance;
         let travel_m = a.moving.closing_speed(&b.moving, model) * self.ahead_s;
@@ -188,7 +190,8 @@ impl<'a> PlacedSources<'a> {
     fn coil_at_tick(&self, source: &PlacedSource) -> Coil {
         let mechanism = &self.world.bodies[source.body].mechanism;
         let link = mechanism.link_state(&self.tick.states[source.body], source.link);
-        let coasted = link.coasted_pose(mechanism.links[source.link.0].mass.com_m, self.ahead_s);
+        let coasted =
+            link.extrapolated_pose(mechanism.links[source.link.0].mass.com_m, self.ahead_s);
         source.coil().transformed(&(link.pose * coasted.inverse()))
     }
 

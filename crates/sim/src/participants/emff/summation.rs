@@ -3,7 +3,9 @@
 
 use super::AnswerInterval;
 use super::sources::{CoilsMeet, PlacedSources};
-use lodestone_physics::magnetics::{CoilModel, Crowd, Energised, FarShare, Tone};
+use lodestone_physics::magnetics::{
+    CoilModel, FarFieldLoads, MultipoleSource, MultipoleSummation, Tone,
+};
 use lodestone_physics::step::MagneticLoad;
 use rayon::prelude::*;
 use std::sync::LazyLock;
@@ -18,9 +20,9 @@ const MAX_BATCHES: usize = 64;
 /// The sum over all pairs, with scratch that is kept from tick to tick.
 #[derive(Clone, Debug, Default)]
 pub struct PairSummation {
-    multipoles: Crowd,
+    multipoles: MultipoleSummation,
     /// There are no batches while pairs are summed one by one.
-    batches: Vec<FarShare>,
+    batches: Vec<FarFieldLoads>,
 }
 
 impl PairSummation {
@@ -32,20 +34,23 @@ impl PairSummation {
             self.batches.clear();
             return;
         }
-        let coils = list.iter().enumerate().map(|(index, source)| Energised {
-            coil: source.coil(),
-            mean_a: mean_currents_a[index],
-            is_steady: !source.current.is_ac(),
-            may_join: index > 0 && source.shares_link(&list[index - 1]),
-        });
+        let coils = list
+            .iter()
+            .enumerate()
+            .map(|(index, source)| MultipoleSource {
+                coil: source.coil(),
+                mean_a: mean_currents_a[index],
+                is_steady: !source.current.is_ac(),
+                is_on_previous_link: index > 0 && source.shares_link(&list[index - 1]),
+            });
         self.multipoles.arrange(coils, settings.tolerance);
         let batches = (self.multipoles.cluster_count() / CLUSTERS_PER_BATCH).next_power_of_two();
         self.batches
-            .resize_with(batches.min(MAX_BATCHES), FarShare::default);
+            .resize_with(batches.min(MAX_BATCHES), FarFieldLoads::default);
     }
 
     /// Returns the clustered sources, if they are many.
-    pub fn multipoles(&self) -> Option<&Crowd> {
+    pub fn multipoles(&self) -> Option<&MultipoleSummation> {
         (!self.batches.is_empty()).then_some(&self.multipoles)
     }
 
@@ -119,9 +124,9 @@ impl PairSummation {
 fn add_near_pairs(
     sources: &PlacedSources,
     product: impl Fn(usize, usize) -> f64,
-    batch: &mut FarShare,
+    batch: &mut FarFieldLoads,
 ) -> Result<(), CoilsMeet> {
-    for [cluster_a, cluster_b] in &batch.near {
+    for [cluster_a, cluster_b] in &batch.near_pairs {
         if !sources.interact(cluster_a.start, cluster_b.start) {
             continue;
         }

@@ -4,11 +4,12 @@ use super::Assembly;
 use super::formalisms::CouplingSpec;
 use crate::checks::{optional, refuse};
 use lodestone_files::urdf::Urdf;
-use lodestone_input::{Fault, Under, UnknownName};
-use lodestone_model::check::{between, matches, not_negative, positive};
+use lodestone_input::{AtKey, KeyError, UnknownName};
+use lodestone_model::check::{between, matches_pattern, not_negative, positive};
 use lodestone_physics::Vec3;
 use lodestone_physics::multibody::{
-    Axis, Drive, DriveMode, Gear, Given, JointKind, JointSpring, JointState, Motor, SpringDamper,
+    DriveMode, Gear, JointAxis, JointDrive, JointKind, JointSpring, JointState, Motor,
+    SpecifiedValues, SpringDamper,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -106,12 +107,12 @@ struct AxisDraft {
     friction: f64,
     position: Option<f64>,
     velocity: Option<f64>,
-    drive: Drive,
+    drive: JointDrive,
 }
 
 impl JointSpec {
     /// Lays this entry's keys over what an axis has so far.
-    fn apply(&self, axis: &mut Axis, draft: &mut AxisDraft) -> Result<(), Fault> {
+    fn apply(&self, axis: &mut JointAxis, draft: &mut AxisDraft) -> Result<(), KeyError> {
         if let Some([lower, upper]) = self.limits
             && lower > upper
         {
@@ -145,7 +146,7 @@ impl JointSpec {
         Ok(())
     }
 
-    fn apply_actuator(&self, axis: &mut Axis) -> Result<(), Fault> {
+    fn apply_actuator(&self, axis: &mut JointAxis) -> Result<(), KeyError> {
         let servo = &mut axis.servo;
         servo.is_compliant = self.compliant.unwrap_or(servo.is_compliant);
         if let Some(stiffness) = self.servo_stiffness {
@@ -169,7 +170,7 @@ impl JointSpec {
 
 impl MotorSpec {
     /// Gives an axis the motor, and the rotor's inertia as the joint feels it through the gear.
-    fn install(&self, axis: &mut Axis) -> Result<(), Fault> {
+    fn install(&self, axis: &mut JointAxis) -> Result<(), KeyError> {
         let ratio = positive("gear_ratio", self.gear_ratio.unwrap_or(1.0))?;
         axis.motor = Some(Motor {
             resistance_ohm: positive("resistance_ohm", self.resistance_ohm)?,
@@ -191,7 +192,7 @@ fn urdf_joints(urdf: &Urdf) -> impl Iterator<Item = &urdf_rs::Joint> {
 
 impl Assembly<'_> {
     /// Gives every axis its figures and starting values, and turns the URDF's mimics into gears.
-    pub(super) fn configure_axes(&mut self) -> Result<(), Fault> {
+    pub(super) fn configure_axes(&mut self) -> Result<(), KeyError> {
         for (pattern, spec) in &self.keys.joints {
             self.check_entry(pattern, spec)
                 .at_key(pattern)
@@ -210,12 +211,12 @@ impl Assembly<'_> {
     }
 
     /// Refuses an entry of `joints` that matches nothing, or whose keys would do nothing.
-    fn check_entry(&self, pattern: &str, spec: &JointSpec) -> Result<(), Fault> {
+    fn check_entry(&self, pattern: &str, spec: &JointSpec) -> Result<(), KeyError> {
         let linkage = &self.mechanism.linkage;
         let mut names: Vec<&str> = urdf_joints(self.urdf).map(|joint| &*joint.name).collect();
-        let matches_joint = names.iter().any(|name| matches(pattern, name));
+        let matches_joint = names.iter().any(|name| matches_pattern(pattern, name));
         names.extend(linkage.named_axes().map(|(_, axis)| axis.name.as_str()));
-        if !names.iter().any(|name| matches(pattern, name)) {
+        if !names.iter().any(|name| matches_pattern(pattern, name)) {
             return refuse("", UnknownName::new("joint", pattern, names));
         }
         if spec.second_axis.is_some() && spec.joint_type != Some(JointTypeOverride::Cardan) {
@@ -229,11 +230,15 @@ impl Assembly<'_> {
             .joints
             .iter()
             .filter(|joint| !joint.axes().is_empty());
-        let has_axes = linkage.axes.iter().any(|axis| matches(pattern, &axis.name))
-            || joints_with_axes.any(|joint| matches(pattern, &joint.name));
+        let has_axes = linkage
+            .axes
+            .iter()
+            .any(|axis| matches_pattern(pattern, &axis.name))
+            || joints_with_axes.any(|joint| matches_pattern(pattern, &joint.name));
         // A model's keys for a joint do no harm when a scenario fixes that joint.
         let is_made_fixed = self.keys.joints.iter().any(|(other_pattern, other)| {
-            other.joint_type == Some(JointTypeOverride::Fixed) && matches(other_pattern, pattern)
+            other.joint_type == Some(JointTypeOverride::Fixed)
+                && matches_pattern(other_pattern, pattern)
         });
         if !has_axes && spec.joint_type.is_none() && !is_made_fixed {
             let cause = "this joint is fixed or floating, so it has no axis for these keys";
@@ -247,7 +252,7 @@ impl Assembly<'_> {
         &mut self,
         joint_index: usize,
         axis_index: usize,
-    ) -> Result<AxisDraft, Fault> {
+    ) -> Result<AxisDraft, KeyError> {
         let joint = &self.mechanism.linkage.joints[joint_index];
         let axis = &mut self.mechanism.linkage.axes[axis_index];
         let mut draft = AxisDraft::default();
@@ -281,7 +286,7 @@ impl Assembly<'_> {
             draft.friction = dynamics.friction;
         }
         for (pattern, spec) in &self.keys.joints {
-            if matches(pattern, &joint.name) || matches(pattern, &axis.name) {
+            if matches_pattern(pattern, &joint.name) || matches_pattern(pattern, &axis.name) {
                 spec.apply(axis, &mut draft)
                     .at_key(pattern)
                     .at_key("joints")?;
@@ -311,14 +316,14 @@ impl Assembly<'_> {
             linkage.joint_springs.push(JointSpring {
                 terms: vec![(index, 1.0)],
                 rest: draft.rest,
-                rates: draft.spring,
+                spring: draft.spring,
             });
         }
         // Dry friction is a brake: a gear of one joint, which slips at the friction's load.
         if draft.friction > 0.0 {
             linkage.gears.push(Gear {
                 terms: vec![(index, 1.0)],
-                rates: Some(SpringDamper::default()),
+                spring: Some(SpringDamper::default()),
                 capacity: Some(draft.friction),
                 ..Gear::default()
             });
@@ -330,14 +335,14 @@ impl Assembly<'_> {
             velocity: draft.velocity.unwrap_or(0.0),
         });
         self.start.drives.push(draft.drive);
-        self.prescribed.push(Given {
+        self.prescribed.push(SpecifiedValues {
             position: draft.position.is_some(),
             velocity: draft.velocity.is_some(),
         });
     }
 
     /// Adds the gear by which a joint with a `<mimic>` follows its leader.
-    fn add_mimic(&mut self, joint: &urdf_rs::Joint) -> Result<(), Fault> {
+    fn add_mimic(&mut self, joint: &urdf_rs::Joint) -> Result<(), KeyError> {
         let (Some(mimic), Ok(follower)) = (&joint.mimic, self.axis_index(&joint.name)) else {
             return Ok(());
         };

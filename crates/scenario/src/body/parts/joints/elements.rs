@@ -4,10 +4,10 @@ use super::Assembly;
 use super::formalisms::{CouplingSpec, positive_or_automatic};
 use crate::checks::{index_of, optional, refuse};
 use indexmap::IndexMap;
-use lodestone_input::{Fault, Under};
-use lodestone_model::check::{self, length, matches, not_negative, positive, read_entries};
+use lodestone_input::{AtKey, KeyError};
+use lodestone_model::check::{self, length, matches_pattern, not_negative, positive, read_entries};
 use lodestone_physics::multibody::{
-    Attachment, Bushing, Gear, LineSpring, Loop, LoopKind, SpringDamper, Tyre,
+    Attachment, Bushing, Gear, LineSpring, LoopClosure, LoopKind, SpringDamper, Tyre,
 };
 use lodestone_physics::{Pose, Quat, Vec3};
 use schemars::JsonSchema;
@@ -152,7 +152,7 @@ struct PlacedEnds {
 
 impl Assembly<'_> {
     /// Adds the elements, and the inputs that work the gears.
-    pub(super) fn add_elements(&mut self) -> Result<(), Fault> {
+    pub(super) fn add_elements(&mut self) -> Result<(), KeyError> {
         let keys = self.keys;
         let springs = read_entries(
             "springs",
@@ -210,7 +210,7 @@ impl Assembly<'_> {
     }
 
     /// Places two ends. What `to` leaves out is chosen so that they meet with every joint at zero.
-    fn place_ends(&self, from: &EndSpec, to: &EndSpec) -> Result<PlacedEnds, Fault> {
+    fn place_ends(&self, from: &EndSpec, to: &EndSpec) -> Result<PlacedEnds, KeyError> {
         let first = self.frame_index(&from.link).at_key("from.link")?;
         let second = self.frame_index(&to.link).at_key("to.link")?;
         if self.frames[first].link == self.frames[second].link {
@@ -233,7 +233,7 @@ impl Assembly<'_> {
         }
     }
 
-    fn spring(&self, spec: &SpringSpec) -> Result<LineSpring, Fault> {
+    fn spring(&self, spec: &SpringSpec) -> Result<LineSpring, KeyError> {
         for (key, end) in [("from.axis", &spec.from), ("to.axis", &spec.to)] {
             if end.axis.is_some() {
                 let cause = "a spring acts along the line between its ends; a bushing has axes";
@@ -256,11 +256,11 @@ impl Assembly<'_> {
         Ok(LineSpring {
             ends: ends.attachments,
             rest_length_m,
-            rates: rates("", spec.stiffness, spec.damping)?,
+            spring: rates("", spec.stiffness, spec.damping)?,
         })
     }
 
-    fn bushing(&self, spec: &BushingSpec) -> Result<Bushing, Fault> {
+    fn bushing(&self, spec: &BushingSpec) -> Result<Bushing, KeyError> {
         let [x, y, z] = [0, 1, 2].map(|axis| rates("", spec.stiffness[axis], spec.damping[axis]));
         Ok(Bushing {
             ends: self.place_ends(&spec.from, &spec.to)?.attachments,
@@ -270,8 +270,8 @@ impl Assembly<'_> {
         })
     }
 
-    fn loop_closure(&self, name: &str, spec: &LoopSpec) -> Result<Loop, Fault> {
-        Ok(Loop {
+    fn loop_closure(&self, name: &str, spec: &LoopSpec) -> Result<LoopClosure, KeyError> {
+        Ok(LoopClosure {
             name: name.into(),
             coupling: spec.coupling.map(CouplingSpec::coupling).transpose()?,
             ends: self.place_ends(&spec.from, &spec.to)?.attachments,
@@ -279,7 +279,7 @@ impl Assembly<'_> {
         })
     }
 
-    fn gear(&self, name: &str, spec: &GearSpec) -> Result<Gear, Fault> {
+    fn gear(&self, name: &str, spec: &GearSpec) -> Result<Gear, KeyError> {
         let mut terms = Vec::new();
         for (joint, &factor) in &spec.joints {
             terms.push((
@@ -308,7 +308,7 @@ impl Assembly<'_> {
             name: name.into(),
             terms,
             offset: spec.offset,
-            rates: is_compliant.then_some(rates),
+            spring: is_compliant.then_some(rates),
             capacity: optional("capacity", spec.capacity, positive)?,
             engaged_by: optional("engaged_by", spec.engaged_by.as_deref(), input)?,
             shifted_by: optional("shifted_by", spec.shifted_by.as_deref(), input)?
@@ -317,10 +317,10 @@ impl Assembly<'_> {
     }
 
     /// Returns a tyre for each link that `pattern` matches.
-    fn tyres(&self, pattern: &str, spec: &TyreSpec) -> Result<Vec<Tyre>, Fault> {
+    fn tyres(&self, pattern: &str, spec: &TyreSpec) -> Result<Vec<Tyre>, KeyError> {
         let mut tyres = Vec::new();
         for (index, frame) in self.frames.iter().enumerate() {
-            if !matches(pattern, &frame.name) {
+            if !matches_pattern(pattern, &frame.name) {
                 continue;
             }
             let hub_pose = Pose::from_parts(Vec3::zeros().into(), x_along(spec.axis)?);
@@ -346,7 +346,7 @@ impl Assembly<'_> {
 
 impl EndSpec {
     /// Returns the end's pose on its URDF link, taking what the keys leave out from `default`.
-    fn pose(&self, default: Pose) -> Result<Pose, Fault> {
+    fn pose(&self, default: Pose) -> Result<Pose, KeyError> {
         let position = self.position_m.unwrap_or(default.translation.vector);
         check::position("position_m", position)?;
         let rotation = self.axis.map_or(Ok(default.rotation), x_along)?;
@@ -355,7 +355,7 @@ impl EndSpec {
 }
 
 /// Checks the keys `{prefix}stiffness` and `{prefix}damping`.
-fn rates(prefix: &str, stiffness: f64, damping: f64) -> Result<SpringDamper, Fault> {
+fn rates(prefix: &str, stiffness: f64, damping: f64) -> Result<SpringDamper, KeyError> {
     Ok(SpringDamper {
         stiffness: not_negative(&format!("{prefix}stiffness"), stiffness)?,
         damping: not_negative(&format!("{prefix}damping"), damping)?,
@@ -363,7 +363,7 @@ fn rates(prefix: &str, stiffness: f64, damping: f64) -> Result<SpringDamper, Fau
 }
 
 /// Returns the shortest rotation from x to `axis`.
-fn x_along(axis: Vec3) -> Result<Quat, Fault> {
+fn x_along(axis: Vec3) -> Result<Quat, KeyError> {
     let axis = check::direction("axis", axis)?;
     Ok(Quat::rotation_between(&Vec3::x(), &axis).unwrap_or(Quat::new(Vec3::z() * PI)))
 }

@@ -3,9 +3,9 @@
 use super::Assembly;
 use crate::checks::refuse;
 use indexmap::{IndexMap, IndexSet};
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{between, positive};
-use lodestone_physics::multibody::{Freedom, Mode, add_modes};
+use lodestone_physics::multibody::{AxisMotion, FlexibleMode, add_modes};
 use lodestone_physics::{LinkId, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -54,7 +54,7 @@ impl FlexibleSpec {
 
 impl Assembly<'_> {
     /// Adds the modes of every flexible link.
-    pub(super) fn add_modes(&mut self) -> Result<(), Fault> {
+    pub(super) fn add_modes(&mut self) -> Result<(), KeyError> {
         for (name, spec) in &self.keys.flexible {
             self.add_link_modes(name, spec)
                 .at_key(name)
@@ -63,7 +63,7 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    fn add_link_modes(&mut self, name: &str, spec: &FlexibleSpec) -> Result<(), Fault> {
+    fn add_link_modes(&mut self, name: &str, spec: &FlexibleSpec) -> Result<(), KeyError> {
         let flexible = self.frame_index(name)?;
         let point_names: IndexSet<&String> = spec
             .modes
@@ -92,13 +92,13 @@ impl Assembly<'_> {
             let key = |key: &str| format!("modes.{index}.{key}");
             let shape_at = |point: &&String| {
                 let shape = mode.shapes.get(*point).copied().unwrap_or_default();
-                Freedom {
+                AxisMotion {
                     slide: rotation * Vec3::from_row_slice(&shape[..3]),
                     turn: rotation * Vec3::from_row_slice(&shape[3..]),
                 }
             };
             let momentum = rotation * mode.momentum;
-            modes.push(Mode {
+            modes.push(FlexibleMode {
                 frequency_rad_s: TAU * positive(&key("frequency_hz"), mode.frequency_hz)?,
                 damping_ratio: between(&key("damping_ratio"), mode.damping_ratio, 0.0, 10.0)?,
                 momentum,
@@ -110,7 +110,7 @@ impl Assembly<'_> {
     }
 
     /// Returns the rigid link of `point`, which must be fixed to the URDF link `flexible` alone.
-    fn attachment_link(&self, point: &str, flexible: usize) -> Result<LinkId, Fault> {
+    fn attachment_link(&self, point: &str, flexible: usize) -> Result<LinkId, KeyError> {
         let frame = self.frame_index(point)?;
         let is_attached = self.urdf.links[frame].joint.as_ref().is_some_and(|joint| {
             joint.parent == flexible && joint.as_written.joint_type == JointType::Fixed

@@ -2,9 +2,9 @@
 
 use super::Assembly;
 use crate::checks::{optional, refuse};
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::positive;
-use lodestone_physics::multibody::{Axis, Coupling, Formalism, JointKind, SpringDamper};
+use lodestone_physics::multibody::{Formalism, JointAxis, JointCoupling, JointKind, SpringDamper};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -40,9 +40,9 @@ pub struct CouplingSpec {
 
 impl CouplingSpec {
     /// Returns the checked coupling. Its faults lie under the key `coupling`.
-    pub fn coupling(self) -> Result<Coupling, Fault> {
+    pub fn coupling(self) -> Result<JointCoupling, KeyError> {
         let rate = |key, value| positive_or_automatic(key, value).at_key("coupling");
-        Ok(Coupling {
+        Ok(JointCoupling {
             linear: SpringDamper {
                 stiffness: rate("stiffness", self.stiffness)?,
                 damping: rate("damping", self.damping)?,
@@ -56,14 +56,14 @@ impl CouplingSpec {
 }
 
 /// Returns a positive value, or if it is left out the zero that asks the solver to choose one.
-pub fn positive_or_automatic(key: &str, value: Option<f64>) -> Result<f64, Fault> {
+pub fn positive_or_automatic(key: &str, value: Option<f64>) -> Result<f64, KeyError> {
     Ok(optional(key, value, positive)?.unwrap_or(0.0))
 }
 
 impl Assembly<'_> {
     /// Gives each link its formalism, which holds from the link that names it downward. Floating
     /// joints and couplings cut the body into trees, each of which can have only one.
-    pub(super) fn choose_formalisms(&mut self) -> Result<(), Fault> {
+    pub(super) fn choose_formalisms(&mut self) -> Result<(), KeyError> {
         let mut link_formalisms = vec![None; self.mechanism.links.len()];
         link_formalisms[0] = Some(self.keys.formalism);
         for (name, &formalism) in &self.keys.subsystems {
@@ -80,7 +80,7 @@ impl Assembly<'_> {
         for (joint, link) in linkage.joints.iter_mut().zip(1..) {
             let formalism = link_formalisms[link].or(link_formalisms[joint.parent.0]);
             link_formalisms[link] = formalism;
-            let is_modal = linkage.axes[joint.axes()].iter().any(Axis::is_modal);
+            let is_modal = linkage.axes[joint.axes()].iter().any(JointAxis::is_modal);
             if !is_modal && joint.kind != JointKind::Floating {
                 if let Some((pattern, spec)) =
                     self.keys.last_value(&joint.name, |spec| spec.coupling)
@@ -90,7 +90,7 @@ impl Assembly<'_> {
                     joint.coupling = Some(default_coupling);
                 }
             }
-            let root = if joint.is_loose() {
+            let root = if joint.has_free_child() {
                 link
             } else {
                 tree_roots[joint.parent.0]

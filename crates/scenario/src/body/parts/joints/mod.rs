@@ -8,10 +8,12 @@ use flexible::FlexibleSpec;
 use formalisms::{CouplingSpec, FormalismSpec};
 use indexmap::IndexMap;
 use lodestone_files::urdf::Urdf;
-use lodestone_input::{Fault, Under};
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::between;
-use lodestone_model::{Frame, find_axis, find_frame};
-use lodestone_physics::multibody::{DriveMode, Given, LinkageState, Unfit, prepare};
+use lodestone_model::{LinkFrame, find_axis, find_frame};
+use lodestone_physics::multibody::{
+    DriveMode, LinkageState, MechanismError, SpecifiedValues, prepare,
+};
 use lodestone_physics::step::MAX_SUBSTEPS;
 use lodestone_physics::{BodyState, Mechanism, Pose};
 use schemars::JsonSchema;
@@ -83,11 +85,11 @@ impl Part for JointKeys {
         })
     }
 
-    fn add_links(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn add_links(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         self.build_tree(draft)
     }
 
-    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let mut assembly = Assembly {
             keys: self,
             urdf: &draft.urdf,
@@ -110,7 +112,7 @@ impl Part for JointKeys {
         Ok(())
     }
 
-    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
+    fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), KeyError> {
         if draft.body.mechanism.linkage.is_empty() {
             let switches = ["joints", "tyres", "xacro_args"];
             let cause = "this body has no joint that moves";
@@ -134,7 +136,7 @@ struct Assembly<'a> {
     keys: &'a JointKeys,
     urdf: &'a Urdf,
     /// The frame of each URDF link.
-    frames: &'a [Frame],
+    frames: &'a [LinkFrame],
     /// The pose of each URDF link in the root's frame, with every joint at zero.
     zero_poses: &'a [Pose],
     mechanism: &'a mut Mechanism,
@@ -142,20 +144,20 @@ struct Assembly<'a> {
     /// The starting values, before loops and gears are closed.
     start: LinkageState,
     /// Which starting values of each axis the user chose. Closing a loop moves the others first.
-    prescribed: Vec<Given>,
+    prescribed: Vec<SpecifiedValues>,
 }
 
 impl Assembly<'_> {
     /// Returns the index of a URDF link among the frames.
-    fn frame_index(&self, name: &str) -> Result<usize, Fault> {
+    fn frame_index(&self, name: &str) -> Result<usize, KeyError> {
         find_frame(self.frames, name).at_key("")
     }
 
-    fn axis_index(&self, name: &str) -> Result<usize, Fault> {
+    fn axis_index(&self, name: &str) -> Result<usize, KeyError> {
         find_axis(self.mechanism, name).at_key("")
     }
 
-    fn set_step_limits(&mut self) -> Result<(), Fault> {
+    fn set_step_limits(&mut self) -> Result<(), KeyError> {
         let stepping = &mut self.mechanism.linkage.stepping;
         if let Some(step_s) = self.keys.max_step_s {
             stepping.max_step_s = between("max_step_s", step_s, 1e-7, 1.0)?;
@@ -170,7 +172,7 @@ impl Assembly<'_> {
     }
 
     /// Closes the loops and gears, and puts the joints' starting values into `state`.
-    fn solve_starting_state(mut self, state: &mut BodyState) -> Result<(), Fault> {
+    fn solve_starting_state(mut self, state: &mut BodyState) -> Result<(), KeyError> {
         self.mechanism.linkage.stepping.is_adaptive = self.keys.adaptive_steps;
         state.linkage = std::mem::take(&mut self.start);
         let prepared = prepare(self.mechanism, state, &self.prescribed);
@@ -193,9 +195,9 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    fn explain(&self, error: Unfit) -> Fault {
+    fn explain(&self, error: MechanismError) -> KeyError {
         match error {
-            Unfit::NoInertia(link) => {
+            MechanismError::NoInertia(link) => {
                 let frame = self.frames.iter().find(|frame| frame.link == link);
                 let name = frame.map_or("", |frame| &frame.name);
                 let remedy = if link.0 == 0 {
@@ -209,13 +211,13 @@ impl Assembly<'_> {
                 );
                 self.urdf.error("link", name, cause).into()
             }
-            Unfit::Open(name, gap) => {
+            MechanismError::CannotClose(name, gap) => {
                 let cause = format!(
                     "'{name}' cannot be closed: it stays {gap:.2e} off; \
                      start the joints nearer to where it closes"
                 );
                 let is_loop = self.keys.loops.contains_key(&name);
-                let mut fault = Fault::new(if is_loop { "loops" } else { "gears" }, cause);
+                let mut fault = KeyError::new(if is_loop { "loops" } else { "gears" }, cause);
                 fault.keys.push(name);
                 fault
             }
@@ -223,7 +225,7 @@ impl Assembly<'_> {
     }
 }
 
-fn check_step_fits_tick(mechanism: &Mechanism, tick_s: f64) -> Result<(), Fault> {
+fn check_step_fits_tick(mechanism: &Mechanism, tick_s: f64) -> Result<(), KeyError> {
     let step_s = mechanism.linkage.stepping.max_step_s;
     if tick_s > MAX_SUBSTEPS * step_s {
         let suggested_tick_s = 10_f64.powf((MAX_SUBSTEPS * step_s).log10().floor());

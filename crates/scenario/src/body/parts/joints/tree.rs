@@ -5,21 +5,21 @@ use super::axes::{JointSpec, JointTypeOverride};
 use crate::body::draft::BodyDraft;
 use crate::checks::refuse;
 use lodestone_files::urdf::UrdfJoint;
-use lodestone_input::{Fault, Under};
-use lodestone_model::Frame;
-use lodestone_model::check::{self, matches};
+use lodestone_input::{AtKey, KeyError};
+use lodestone_model::LinkFrame;
+use lodestone_model::check::{self, matches_pattern};
 use lodestone_physics::contact::Collider;
-use lodestone_physics::multibody::{Freedom, JointKind};
+use lodestone_physics::multibody::{AxisMotion, JointKind};
 use lodestone_physics::{Link, LinkId, Pose, Vec3};
 use urdf_rs::JointType;
 
 impl JointKeys {
     /// Gives the body its rigid links and joints, and a frame for each URDF link.
-    pub(super) fn build_tree(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+    pub(super) fn build_tree(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let mechanism = &mut draft.body.mechanism;
         let frames = &mut draft.body.frames;
         for link in &draft.urdf.links {
-            let mut frame = Frame {
+            let mut frame = LinkFrame {
                 name: link.name.clone(),
                 link: LinkId(mechanism.links.len()),
                 link_from_frame: Pose::identity(),
@@ -51,7 +51,7 @@ impl JointKeys {
             for collider in &link.colliders {
                 rigid_link.colliders.push(Collider {
                     part: frames.len(),
-                    ..collider.moved(&frame.link_from_frame)
+                    ..collider.transformed(&frame.link_from_frame)
                 });
             }
             draft.zero_poses.push(zero_pose);
@@ -71,13 +71,13 @@ impl JointKeys {
             .joints
             .iter()
             .rev()
-            .filter(|(pattern, _)| matches(pattern, joint));
+            .filter(|(pattern, _)| matches_pattern(pattern, joint));
         entries.find_map(|(pattern, spec)| Some((pattern, value(spec)?)))
     }
 
     /// Returns where a fixed joint holds its child, in its parent's frame. A joint that
     /// `type: fixed` locks stays at its `position`.
-    fn fixed_pose(&self, joint: &UrdfJoint) -> Result<Pose, Fault> {
+    fn fixed_pose(&self, joint: &UrdfJoint) -> Result<Pose, KeyError> {
         let name = &joint.as_written.name;
         let Some((pattern, position)) = self.last_value(name, |spec| spec.position) else {
             return Ok(joint.origin);
@@ -94,9 +94,9 @@ impl JointKeys {
     }
 
     /// Returns how the joint that carries the link `child` can move, or `None` if it is fixed.
-    fn joint_kind(&self, child: &str, joint: &UrdfJoint) -> Result<Option<JointKind>, Fault> {
+    fn joint_kind(&self, child: &str, joint: &UrdfJoint) -> Result<Option<JointKind>, KeyError> {
         if let Some(flexible) = self.flexible.values().find(|link| link.moves(child)) {
-            let modal_freedoms = vec![Freedom::default(); flexible.modes.len()];
+            let modal_freedoms = vec![AxisMotion::default(); flexible.modes.len()];
             return Ok(Some(JointKind::Series(modal_freedoms)));
         }
         let axis = joint.axis;
@@ -126,7 +126,7 @@ impl JointKeys {
 }
 
 /// Returns a cardan joint's second axis, made exactly perpendicular to its first.
-fn cardan_axis(first: Vec3, second: Option<Vec3>) -> Result<Vec3, Fault> {
+fn cardan_axis(first: Vec3, second: Option<Vec3>) -> Result<Vec3, KeyError> {
     if let Ok(second) = check::direction("", second.unwrap_or_default())
         && second.dot(&first).abs() < 1e-6
     {
@@ -137,12 +137,12 @@ fn cardan_axis(first: Vec3, second: Option<Vec3>) -> Result<Vec3, Fault> {
     refuse("", cause)
 }
 
-fn slide(slide: Vec3) -> Freedom {
+fn slide(slide: Vec3) -> AxisMotion {
     let turn = Vec3::zeros();
-    Freedom { slide, turn }
+    AxisMotion { slide, turn }
 }
 
-fn turn(turn: Vec3) -> Freedom {
+fn turn(turn: Vec3) -> AxisMotion {
     let slide = Vec3::zeros();
-    Freedom { slide, turn }
+    AxisMotion { slide, turn }
 }

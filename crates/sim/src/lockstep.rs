@@ -2,7 +2,7 @@
 
 use crate::participants::berths;
 use crate::{
-    Answers, Dynamics, Finished, ForceError, ForceModel, Memory, Role, Sensor, SensorError,
+    Answers, Dynamics, FinishedTick, ForceError, ForceModel, Memory, Role, Sensor, SensorError,
     SimError, Tick, Timing,
 };
 use lodestone_flight::Berth;
@@ -17,8 +17,7 @@ use lodestone_physics::BodyId;
 /// 2. [`answer`](Self::answer) has every participant answer the tick, which finishes it.
 /// 3. [`advance`](Self::advance) integrates under those answers, which gives the next tick.
 #[derive(Clone)]
-// RENAME: Lockstep
-pub struct Simulation {
+pub struct Lockstep {
     pub(crate) dynamics: Dynamics,
     /// What each participant remembers, in the order of the roster.
     memories: Vec<Memory>,
@@ -26,7 +25,7 @@ pub struct Simulation {
     answers: Answers,
 }
 
-impl Simulation {
+impl Lockstep {
     /// Starts a scenario at tick 0.
     pub fn new(scenario: &Scenario) -> Result<Self, SimError> {
         Ok(Self {
@@ -98,7 +97,7 @@ impl Simulation {
     }
 
     /// Has every participant answer the present tick. Call it exactly once in each tick.
-    pub fn answer(&mut self) -> Result<Finished<'_>, SimError> {
+    pub fn answer(&mut self) -> Result<FinishedTick<'_>, SimError> {
         let world = self.dynamics.world();
         let tick = self.dynamics.tick();
         if tick.revised {
@@ -112,7 +111,7 @@ impl Simulation {
     }
 
     /// Returns the present tick with its answers. It must have been answered.
-    pub fn finished(&self) -> Finished<'_> {
+    pub fn finished(&self) -> FinishedTick<'_> {
         self.dynamics.finished(&self.answers)
     }
 
@@ -133,7 +132,7 @@ fn answer_afresh(
     tick: &Tick,
     memories: &mut Vec<Memory>,
 ) -> Result<Answers, SimError> {
-    Role::follow(world, memories, Memory::role, |role| {
+    Role::update_for_roster(world, memories, Memory::role, |role| {
         role.first_memory(world)
     });
     memories
