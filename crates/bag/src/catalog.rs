@@ -1,7 +1,7 @@
 //! Collects what a bag's records say apart from the messages: its topics, and the run's summary.
 
 use crate::parse::parse_record;
-use crate::{Damage, MESSAGE_HEADER_BYTES, SUMMARY_RECORD, Topic};
+use crate::{BagTopic, Damage, MESSAGE_HEADER_BYTES, SUMMARY_RECORD};
 use mcap::records::{Channel, Record, op};
 use std::collections::HashMap;
 
@@ -31,7 +31,7 @@ pub struct Catalog {
     /// The index of each channel's topic, by file and by the channel's number in that file.
     channels: Vec<Vec<Option<usize>>>,
     /// The topics, in the order in which they were met.
-    pub topics: Vec<Topic>,
+    pub topics: Vec<BagTopic>,
     /// The run's `summary.json`, once its record has been met.
     pub summary_json: Option<String>,
 }
@@ -114,7 +114,7 @@ impl Catalog {
         let schema = schema.cloned().unwrap_or_default();
         let qos = channel.metadata.get("offered_qos_profiles");
         let qos = qos.map_or("", String::as_str);
-        let topic = Topic {
+        let topic = BagTopic {
             name: channel.topic,
             type_name: schema.name,
             encoding: channel.message_encoding,
@@ -132,7 +132,7 @@ impl Catalog {
 }
 
 /// Returns whether two topics differ at most in their durability.
-fn is_same(a: &Topic, b: &Topic) -> bool {
+fn is_same(a: &BagTopic, b: &BagTopic) -> bool {
     a.name == b.name
         && a.type_name == b.type_name
         && a.encoding == b.encoding

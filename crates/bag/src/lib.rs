@@ -40,7 +40,7 @@ const SUMMARY_RECORD: &str = "lodestone_summary";
 
 /// A topic of a bag, with what is needed to decode its messages.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Topic {
+pub struct BagTopic {
     /// The topic's full name, such as `/clock`.
     pub name: String,
     /// The type of the messages, as `package/msg/Type`.
@@ -55,7 +55,7 @@ pub struct Topic {
     pub latched: bool,
 }
 
-impl Topic {
+impl BagTopic {
     /// Returns a topic of CDR messages with a schema in the `ros2msg` form.
     pub fn ros2(name: String, type_name: &str, schema_text: &str, latched: bool) -> Self {
         Self {

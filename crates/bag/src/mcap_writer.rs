@@ -4,7 +4,7 @@
 //! chunk's index in memory.
 
 use crate::{
-    BagErrorCause, CHUNK_HEAD_BYTES, LIBRARY, MESSAGE_HEADER_BYTES, RECORD_PREFIX_BYTES, Topic,
+    BagErrorCause, BagTopic, CHUNK_HEAD_BYTES, LIBRARY, MESSAGE_HEADER_BYTES, RECORD_PREFIX_BYTES,
 };
 use mcap::MAGIC;
 use mcap::records::op;
@@ -70,7 +70,7 @@ fn string_map(entries: &[(&str, &str)]) -> Vec<u8> {
 /// A topic of the file that is being written.
 pub struct WrittenChannel {
     /// The topic that the channel carries.
-    pub topic: Topic,
+    pub topic: BagTopic,
     /// How many messages have been added to the channel.
     pub message_count: u64,
     schema: u16,
@@ -157,7 +157,7 @@ impl McapWriter {
     }
 
     /// Returns the number of the topic's schema, which is added unless another topic has it.
-    fn schema_id(&mut self, topic: &Topic) -> u16 {
+    fn schema_id(&mut self, topic: &BagTopic) -> u16 {
         for channel in self.channels.iter().rev() {
             let known = &channel.topic;
             if known.type_name == topic.type_name && known.schema_text == topic.schema_text {
@@ -179,7 +179,7 @@ impl McapWriter {
     /// Adds a channel for a topic, and returns its number.
     pub fn add_channel(
         &mut self,
-        topic: &Topic,
+        topic: &BagTopic,
         metadata: &[(&str, &str)],
     ) -> Result<u16, BagErrorCause> {
         if self.channels.len() >= usize::from(u16::MAX) {

@@ -7,7 +7,7 @@ use crate::file_order::{FileOrder, is_ours};
 use crate::files::{self, BagParts};
 use crate::index::FileIndex;
 use crate::time_order::TimeOrder;
-use crate::{BagError, BagErrorCause, Damage, MAX_RECORD_BYTES, Topic};
+use crate::{BagError, BagErrorCause, BagTopic, Damage, MAX_RECORD_BYTES};
 use std::path::{Path, PathBuf};
 
 /// The first bytes of a message that rosbag2 compressed by itself. No CDR begins with them.
@@ -16,7 +16,7 @@ const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// One message of a bag, borrowed from its reader.
 pub struct BagEntry<'a> {
     /// The topic on which the message was recorded.
-    pub topic: &'a Topic,
+    pub topic: &'a BagTopic,
     /// The index of the message's topic in [`BagReader::topics`].
     pub topic_index: usize,
     /// The time at which the message was recorded.
@@ -102,7 +102,7 @@ impl BagReader {
     }
 
     /// Returns the topics that have been met so far, in that order.
-    pub fn topics(&self) -> &[Topic] {
+    pub fn topics(&self) -> &[BagTopic] {
         &self.catalog.topics
     }
 

@@ -1,7 +1,7 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
 use crate::mcap_writer::McapWriter;
-use crate::{BagError, BagReader, Destination, Dialect, SUMMARY_RECORD, Topic, metadata};
+use crate::{BagError, BagReader, BagTopic, Destination, Dialect, SUMMARY_RECORD, metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -82,7 +82,7 @@ impl BagWriter {
     }
 
     /// Returns the handle of a topic, which is added unless the bag has one of that name.
-    pub fn topic(&mut self, topic: &Topic) -> Result<TopicId, BagError> {
+    pub fn topic(&mut self, topic: &BagTopic) -> Result<TopicId, BagError> {
         let mut channels = self.mcap.channels.iter();
         if let Some(index) = channels.position(|known| known.topic.name == topic.name) {
             return Ok(TopicId(index as u16));

@@ -1,6 +1,6 @@
 //! Bags that are cut short, damaged or resumed give the right messages or an error.
 
-use lodestone_bag::{BagEntry, BagReader, BagWriter, Destination, Topic};
+use lodestone_bag::{BagEntry, BagReader, BagTopic, BagWriter, Destination};
 use std::fs;
 use std::path::Path;
 
@@ -8,7 +8,7 @@ fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
     for tick in ticks {
         for name in ["/data", "/clock"] {
             let topic = writer
-                .topic(&Topic::ros2(name.into(), "a/msg/B", "uint8 x", false))
+                .topic(&BagTopic::ros2(name.into(), "a/msg/B", "uint8 x", false))
                 .unwrap();
             writer.write(topic, tick, &[0, 1, 0, 0, tick as u8]);
         }

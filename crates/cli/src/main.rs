@@ -33,11 +33,11 @@ use std::process::ExitCode;
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Run a scenario in this process, with no ROS, as fast as it goes
     #[command(after_help = shipped("scenarios", shipped_scenarios()))]
     Run(simulate::RunArgs),
@@ -146,30 +146,30 @@ fn main() -> ExitCode {
     lodestone_console::exit_status(run(Cli::parse().command)).into()
 }
 
-fn run(command: Command) -> Result<(), Failure> {
+fn run(command: CliCommand) -> Result<(), Failure> {
     match command {
-        Command::Run(args) => simulate::run(&args),
-        Command::Linearize(args) => args.run(),
-        Command::Rerun(args) => simulate::rerun(args),
-        Command::Sweep(args) => study::sweep(&args),
-        Command::Fit(args) => study::fit(&args),
-        Command::Table(args) => {
+        CliCommand::Run(args) => simulate::run(&args),
+        CliCommand::Linearize(args) => args.run(),
+        CliCommand::Rerun(args) => simulate::rerun(args),
+        CliCommand::Sweep(args) => study::sweep(&args),
+        CliCommand::Fit(args) => study::fit(&args),
+        CliCommand::Table(args) => {
             // A bad scenario is refused here, since that needs no ROS.
             args.scenario()?;
             handover::to("table")
         }
-        Command::Bag(command) => command.run(),
-        Command::Coils(args) => finish_output(args.run()),
-        Command::Field(args) => finish_output(args.run()),
-        Command::New(args) => args.run(),
-        Command::List { kind } => write_stdout(&list::listing(kind)),
-        Command::Schema { kind } => write_stdout(&kind.schema()),
-        Command::Completions { shell } => write_stdout(&shell.script(Cli::command())),
-        Command::Check { name, inputs } => {
+        CliCommand::Bag(command) => command.run(),
+        CliCommand::Coils(args) => finish_output(args.run()),
+        CliCommand::Field(args) => finish_output(args.run()),
+        CliCommand::New(args) => args.run(),
+        CliCommand::List { kind } => write_stdout(&list::listing(kind)),
+        CliCommand::Schema { kind } => write_stdout(&kind.schema()),
+        CliCommand::Completions { shell } => write_stdout(&shell.script(Cli::command())),
+        CliCommand::Check { name, inputs } => {
             let source = inputs.source(Some(&name));
             finish_output(lodestone_design::check(&source, stdout().lock()))
         }
-        Command::Accel {
+        CliCommand::Accel {
             model,
             cases,
             formalism,
@@ -182,15 +182,15 @@ fn run(command: Command) -> Result<(), Failure> {
                 lodestone_design::accelerations(&model, &cases, formalism, stdout().lock());
             finish_output(result)
         }
-        Command::Teleop { flags } => handover::to_tool(Tool::Teleop, "teleop", &flags),
-        Command::Arm { flags } => handover::to_tool(Tool::Arm, "arm_tool", &flags),
-        Command::Dock { flags } => handover::to_tool(Tool::Dock, "dock_tool", &flags),
-        Command::Formation(args) => {
+        CliCommand::Teleop { flags } => handover::to_tool(Tool::Teleop, "teleop", &flags),
+        CliCommand::Arm { flags } => handover::to_tool(Tool::Arm, "arm_tool", &flags),
+        CliCommand::Dock { flags } => handover::to_tool(Tool::Dock, "dock_tool", &flags),
+        CliCommand::Formation(args) => {
             // Bad flags are refused here, since that needs no ROS.
             args.command(String::new())?;
             handover::to("formation_tool")
         }
-        Command::Up(_) => handover::to("up"),
-        Command::Spawn(_) => handover::to("spawn"),
+        CliCommand::Up(_) => handover::to("up"),
+        CliCommand::Spawn(_) => handover::to("spawn"),
     }
 }

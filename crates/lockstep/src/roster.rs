@@ -105,7 +105,7 @@ impl Roster {
                 Some(answer) => answer,
                 missing => {
                     let mut without_commands = tick.clone();
-                    without_commands.orders.clear();
+                    without_commands.issued.clear();
                     let answer = entry.memory.clone().step(world, &without_commands);
                     missing.insert(answer.map_err(RemoteError::new)?)
                 }
@@ -121,10 +121,10 @@ impl Roster {
         let next_indices = self.entries.iter().map(|entry| entry.next_index);
         let oldest = next_indices.min().unwrap_or(u64::MAX);
         if oldest <= tick.index {
-            for order in &tick.orders {
+            for order in &tick.issued {
                 self.undelivered.push(UndeliveredCommand {
                     tick_index: tick.index,
-                    order: order.clone(),
+                    issued: order.clone(),
                 });
             }
         }

@@ -95,7 +95,7 @@ pub struct UndeliveredCommand {
     /// The index of the tick that held the command.
     pub tick_index: u64,
     /// The command, as that tick held it.
-    pub order: IssuedCommand,
+    pub issued: IssuedCommand,
 }
 
 /// The state from which a process that has not answered yet is to start.

@@ -59,8 +59,8 @@ impl Mesh {
         let (vertices, faces) = welded.simplified(min, max).packed();
         Ok(Self {
             triangle_count,
-            min: min,
-            max: max,
+            min,
+            max,
             vertices: BASE64_STANDARD.encode(vertices),
             faces: BASE64_STANDARD.encode(faces),
         })

@@ -17,16 +17,16 @@ const MAX_COPIES: usize = 16_384;
 const MAX_TICKS_PER_CALL: usize = 1 << 19;
 
 type Observations<'py> = Bound<'py, PyArray2<f32>>;
-type Flags<'py> = Bound<'py, PyArray1<bool>>;
+type PyBools<'py> = Bound<'py, PyArray1<bool>>;
 
 /// What a step returns to Python, as a tuple. Each array has an entry for each copy.
 #[derive(IntoPyObject)]
 struct StepArrays<'py>(
     Observations<'py>,
     Bound<'py, PyArray1<f64>>,
-    Flags<'py>,
-    Flags<'py>,
-    Option<(Flags<'py>, Flags<'py>)>,
+    PyBools<'py>,
+    PyBools<'py>,
+    Option<(PyBools<'py>, PyBools<'py>)>,
 );
 
 /// The compiled part of an environment.

@@ -12,12 +12,12 @@ const MAX_NESTING: usize = 32;
 const MAX_NUMBERS: usize = 10_000;
 
 /// A NumPy array of floats with one axis.
-pub type Vector<'py> = Bound<'py, PyArray1<f64>>;
+pub type PyVector<'py> = Bound<'py, PyArray1<f64>>;
 /// A NumPy array of floats with two axes.
 pub type Matrix<'py> = Bound<'py, PyArray2<f64>>;
 
 /// Returns a NumPy array with a copy of the numbers.
-pub fn vector<'py>(py: Python<'py>, numbers: &[f64]) -> Vector<'py> {
+pub fn vector<'py>(py: Python<'py>, numbers: &[f64]) -> PyVector<'py> {
     PyArray1::from_slice(py, numbers)
 }
 

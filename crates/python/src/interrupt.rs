@@ -50,9 +50,9 @@ impl SignalPoller {
     }
 
     /// Returns the result of the work, unless a handler raised an exception meanwhile.
-    pub fn finish<T>(self, result: Result<T, Abandoned>) -> Result<T, Interruption> {
+    pub fn finish<T>(self, result: Result<T, Abandoned>) -> Result<T, Interrupted> {
         match self.raised {
-            Some(error) => Err(Interruption {
+            Some(error) => Err(Interrupted {
                 error,
                 left_unfinished: result.is_err(),
             }),
@@ -62,7 +62,7 @@ impl SignalPoller {
 }
 
 /// An exception from a signal handler: as a rule, the `KeyboardInterrupt` of Ctrl-C.
-pub struct Interruption {
+pub struct Interrupted {
     /// The exception that the handler raised.
     pub error: PyErr,
     /// Whether the work was abandoned in the middle of a tick. What it was changing must then be
@@ -70,14 +70,14 @@ pub struct Interruption {
     pub left_unfinished: bool,
 }
 
-impl From<Interruption> for PyErr {
-    fn from(interruption: Interruption) -> Self {
+impl From<Interrupted> for PyErr {
+    fn from(interruption: Interrupted) -> Self {
         interruption.error
     }
 }
 
 /// Runs `work` on this thread, and polls for signals at its checkpoints.
-pub fn interruptible<T>(work: impl FnOnce() -> T) -> Result<T, Interruption> {
+pub fn interruptible<T>(work: impl FnOnce() -> T) -> Result<T, Interrupted> {
     let poller = Rc::new(RefCell::new(SignalPoller::default()));
     let hook_poller = poller.clone();
     let guard = CheckpointGuard::new(move |_| hook_poller.borrow_mut().poll());

@@ -25,7 +25,7 @@ pub fn read(finished: FinishedTick, id: BodyId) -> Vec<(String, Vec<f64>)> {
             navigation.imu.specific_force.as_slice(),
         );
         if world.has_range_sensor(id) {
-            let range_m = navigation.echo.map_or(f64::INFINITY, |hit| hit.range_m);
+            let range_m = navigation.range.map_or(f64::INFINITY, |hit| hit.range_m);
             add("range_m", &[range_m]);
         }
     }

@@ -1,7 +1,7 @@
 //! The classes `Tick` and `Body`, which a controller is shown. They hold the message that a guest
 //! on ROS is sent, so that both see the same numbers.
 
-use crate::convert::{Matrix, Vector, matrix, vector};
+use crate::convert::{Matrix, PyVector, matrix, vector};
 use crate::error::{key_error, value_error};
 use lodestone::{Mat3, UnknownName};
 use lodestone_messages::Message;
@@ -80,7 +80,7 @@ impl PyTick {
     }
 }
 
-fn vector3<'py>(py: Python<'py>, &Vector3 { x, y, z }: &Vector3) -> Vector<'py> {
+fn vector3<'py>(py: Python<'py>, &Vector3 { x, y, z }: &Vector3) -> PyVector<'py> {
     vector(py, &[x, y, z])
 }
 
@@ -98,14 +98,14 @@ impl PyBody {
 
     /// The position in the world, in metres.
     #[getter]
-    fn position<'py>(&self, py: Python<'py>) -> Vector<'py> {
+    fn position<'py>(&self, py: Python<'py>) -> PyVector<'py> {
         let Point { x, y, z } = self.0.pose.position;
         vector(py, &[x, y, z])
     }
 
     /// The rotation from body axes to world axes, as a quaternion x, y, z, w.
     #[getter]
-    fn orientation<'py>(&self, py: Python<'py>) -> Vector<'py> {
+    fn orientation<'py>(&self, py: Python<'py>) -> PyVector<'py> {
         let Quaternion { x, y, z, w } = self.0.pose.orientation;
         vector(py, &[x, y, z, w])
     }
@@ -119,13 +119,13 @@ impl PyBody {
 
     /// The velocity in world axes, in m/s.
     #[getter]
-    fn velocity<'py>(&self, py: Python<'py>) -> Vector<'py> {
+    fn velocity<'py>(&self, py: Python<'py>) -> PyVector<'py> {
         vector3(py, &self.0.twist.linear)
     }
 
     /// The angular velocity in body axes, in rad/s.
     #[getter]
-    fn body_rate<'py>(&self, py: Python<'py>) -> Vector<'py> {
+    fn body_rate<'py>(&self, py: Python<'py>) -> PyVector<'py> {
         vector3(py, &self.0.twist.angular)
     }
 
@@ -147,7 +147,7 @@ impl PyBody {
 
     /// The centre of mass in the body's frame, in metres.
     #[getter]
-    fn centre_of_mass<'py>(&self, py: Python<'py>) -> Vector<'py> {
+    fn centre_of_mass<'py>(&self, py: Python<'py>) -> PyVector<'py> {
         vector3(py, &self.0.inertia.com)
     }
 
@@ -159,7 +159,7 @@ impl PyBody {
 
     /// The angular momentum of each reaction wheel, in N·m·s.
     #[getter]
-    fn wheel_momentum<'py>(&self, py: Python<'py>) -> Vector<'py> {
+    fn wheel_momentum<'py>(&self, py: Python<'py>) -> PyVector<'py> {
         vector(py, &self.0.wheel_momentum)
     }
 

@@ -1,7 +1,7 @@
 //! A pool of threads that survives a fork of the process, and that Ctrl-C can stop.
 
 use crate::error::simulation_error;
-use crate::interrupt::{Interruption, POLL_PERIOD, SignalPoller, interruptible};
+use crate::interrupt::{Interrupted, POLL_PERIOD, SignalPoller, interruptible};
 use lodestone_physics::checkpoint::{CheckpointGuard, catch_abandoned};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -38,7 +38,7 @@ impl Workers {
         py: Python,
         items: &mut [T],
         work: impl Fn(usize, &mut T) -> U + Send + Sync,
-    ) -> PyResult<Result<Vec<U>, Interruption>> {
+    ) -> PyResult<Result<Vec<U>, Interrupted>> {
         if self.thread_count == 1 || items.len() == 1 {
             let numbered = items.iter_mut().enumerate();
             let results = numbered.map(|(index, item)| work(index, item));
@@ -73,7 +73,7 @@ fn map_in_pool<T: Send, U: Send>(
     pool: &ThreadPool,
     items: &mut [T],
     work: impl Fn(usize, &mut T) -> U + Send + Sync,
-) -> Result<Vec<U>, Interruption> {
+) -> Result<Vec<U>, Interrupted> {
     let must_stop = Arc::new(AtomicBool::new(false));
     let mut poller = SignalPoller::default();
     let mut results = Vec::new();

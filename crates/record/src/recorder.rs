@@ -131,7 +131,7 @@ impl Recorder {
         if let Some(&id) = self.topic_ids.get(&topic.key()) {
             return Ok(id);
         }
-        let id = self.bag.topic(&lodestone_bag::Topic::ros2(
+        let id = self.bag.topic(&lodestone_bag::BagTopic::ros2(
             topic.full_name(world),
             topic.schema.name,
             topic.schema.text,

@@ -49,4 +49,6 @@ pub use results::{
 pub use sensors::{
     Measurement, Sensor, SensorContext, SensorError, SensorMount, SensorOutput, SensorReading,
 };
-pub use tick::{FacilityDemand, FacilityReport, IssuedCommand, LogicReport, Readings, Tick};
+pub use tick::{
+    FacilityDemand, FacilityReport, IssuedCommand, LogicReport, NavigationReadings, Tick,
+};

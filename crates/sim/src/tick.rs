@@ -20,14 +20,14 @@ pub struct Tick {
     /// The true state of each body, indexed by [`BodyId`].
     pub states: Vec<BodyState>,
     /// The commands that this tick delivers, in order. Participants act on no others.
-    pub orders: Vec<IssuedCommand>,
+    pub issued: Vec<IssuedCommand>,
     /// What touched, latched and was loaded in the step that led to this tick.
     pub contacts: ContactReport,
     /// The greatest position and velocity of joint axes in that step, each after its body and axis.
     /// It has only bodies whose joints' peaks an expectation needs.
     pub joint_peaks: Vec<(BodyId, usize, JointState)>,
     /// One per robot and per other body with an IMU, in the order of the bodies.
-    pub readings: Vec<Readings>,
+    pub readings: Vec<NavigationReadings>,
     /// Every other sensor with its latest reading, in the order in which they were added.
     pub sensors: Vec<SensorOutput>,
     /// The routes that the moving robots announced in the tick before, each with its robot.
@@ -55,7 +55,7 @@ pub struct IssuedCommand {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Readings {
+pub struct NavigationReadings {
     pub body: BodyId,
     /// Both are in the IMU's axes. The flight software is not told the bias.
     pub imu: ImuSample,
@@ -63,8 +63,8 @@ pub struct Readings {
     /// One that arrives in this tick.
     pub fix: Option<PoseFix>,
     /// Where the range sensor looks, in world axes, and the first thing there.
-    pub beam: Option<Vec3>,
-    pub echo: Option<RangeReading>,
+    pub range_direction: Option<Vec3>,
+    pub range: Option<RangeReading>,
     /// What the robot told others in the tick before, if it flies on its filter.
     pub estimate: Option<LinkState>,
 }
@@ -123,16 +123,16 @@ impl Tick {
     /// the true state if it has no filter.
     pub fn estimate(&self, body: BodyId) -> LinkState {
         self.readings_of(body)
-            .and_then(|own| own.estimate)
+            .and_then(|readings| readings.estimate)
             .unwrap_or_else(|| self.states[body].root())
     }
 
-    pub fn readings_of(&self, body: BodyId) -> Option<&Readings> {
-        self.readings.iter().find(|own| own.body == body)
+    pub fn readings_of(&self, body: BodyId) -> Option<&NavigationReadings> {
+        self.readings.iter().find(|readings| readings.body == body)
     }
 
     /// Returns the commands that this tick delivers, in order.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
-        self.orders.iter().map(|order| &order.command)
+        self.issued.iter().map(|order| &order.command)
     }
 }

@@ -37,7 +37,7 @@ pub fn write_plant(sink: &mut impl TopicSink, finished: FinishedTick) {
         (tick.revised || has_new_sensor).then(|| static_frames(world, tick, &now))
     });
     out.write(COMMANDS_TOPIC, TopicKind::Events, || {
-        tick.orders
+        tick.issued
             .iter()
             .filter(|order| !order.is_relayed)
             .map(|order| command(order, tick, &now))

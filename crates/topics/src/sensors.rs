@@ -9,7 +9,7 @@ use lodestone_messages::sensor_msgs::{Imu, Range};
 use lodestone_model::{Body, World};
 use lodestone_physics::contact::Mount;
 use lodestone_physics::{BodyId, Vec3, pose_from_rotation, shortest_rotation};
-use lodestone_sim::{Readings, Tick};
+use lodestone_sim::{NavigationReadings, Tick};
 
 const INFRARED: u8 = 1;
 /// The name of a magnetometer's frame in its body's namespace.
@@ -80,11 +80,11 @@ pub(super) fn write_outputs(out: &mut TopicWriter<impl TopicSink>, tick: &Tick) 
 pub fn beam_frame(
     world: &World,
     tick: &Tick,
-    readings: &Readings,
+    readings: &NavigationReadings,
     now: &Time,
 ) -> Option<TransformStamped> {
     let body = &world.bodies[readings.body];
-    let beam = tick.states[readings.body].pose.rotation.inverse() * readings.beam?;
+    let beam = tick.states[readings.body].pose.rotation.inverse() * readings.range_direction?;
     let rotation = shortest_rotation(Vec3::x(), beam, Vec3::z());
     Some(transform(
         header(now, body_frame(body)),
@@ -115,12 +115,12 @@ pub(super) fn write(out: &mut TopicWriter<impl TopicSink>, tick: &Tick, index: B
     });
     if world.has_range_sensor(index) {
         out.write(on_body(index, "hw/range"), TopicKind::Samples, || {
-            readings.beam.map(|_| Range {
+            readings.range_direction.map(|_| Range {
                 header: header(now, frame_id(&world.bodies[index], "range")),
                 radiation_type: INFRARED,
                 max_range: sensors.range_m as f32,
                 range: readings
-                    .echo
+                    .range
                     .map_or(f32::INFINITY, |hit| hit.range_m as f32),
                 ..Range::default()
             })

@@ -17,12 +17,12 @@ use std::error::Error;
 use std::f64::consts::TAU;
 
 const MAX_WAYPOINTS: usize = 1000;
-const STOP: u8 = Motion::MotionGoal::STOP as u8;
-const IDLE: u8 = Motion::MotionGoal::IDLE as u8;
-const EXEC: u8 = Motion::MotionGoal::EXEC as u8;
-const MOVE: u8 = Motion::MotionGoal::MOVE as u8;
-const PREP: u8 = Motion::MotionGoal::PREP as u8;
-const PLAN: u8 = Motion::MotionGoal::PLAN as u8;
+const STOP: u8 = Motion::Goal::STOP as u8;
+const IDLE: u8 = Motion::Goal::IDLE as u8;
+const EXEC: u8 = Motion::Goal::EXEC as u8;
+const MOVE: u8 = Motion::Goal::MOVE as u8;
+const PREP: u8 = Motion::Goal::PREP as u8;
+const PLAN: u8 = Motion::Goal::PLAN as u8;
 
 /// Why the fields of a motion goal make no goal.
 #[derive(Debug, thiserror::Error)]

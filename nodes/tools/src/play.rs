@@ -1,6 +1,6 @@
 //! Publishes a bag, for those who have no `ros2 bag play`.
 
-use lodestone_bag::{BagReader, TimeWindow, Topic};
+use lodestone_bag::{BagReader, BagTopic, TimeWindow};
 use lodestone_console::{Failure, PlayArgs};
 use lodestone_record::recorded::find_topic;
 use lodestone_ros as ros;
@@ -76,7 +76,7 @@ pub fn main() -> Result<(), Failure> {
     Ok(())
 }
 
-fn advertise(node: &mut Node, topic: &Topic) -> Option<PublisherUntyped> {
+fn advertise(node: &mut Node, topic: &BagTopic) -> Option<PublisherUntyped> {
     let qos = match topic.latched {
         // Another program's static frames may come in many messages.
         true if topic.name == "/tf_static" => {

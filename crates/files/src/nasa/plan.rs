@@ -50,7 +50,7 @@ struct LimitsSpec {
 #[derive(Deserialize)]
 struct SequenceItem {
     r#type: String,
-    coordinate: Option<Coordinate>,
+    coordinate: Option<PlanPose>,
     waypoints: Option<Vec<[f64; 20]>>,
     #[serde(default)]
     sequence: Vec<PlanCommand>,
@@ -59,7 +59,7 @@ struct SequenceItem {
 /// The pose of a station, with its angles in degrees.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Coordinate {
+struct PlanPose {
     x: f64,
     y: f64,
     z: f64,

@@ -40,8 +40,8 @@ impl PairDocking {
         let members = &context.members;
         let mut candidates = Vec::new();
         for owner in 0..2 {
-            for latch in &members[owner].fittings.latches {
-                for port in &members[1 - owner].fittings.ports {
+            for latch in &members[owner].docking.latches {
+                for port in &members[1 - owner].docking.ports {
                     let are_on_roots =
                         latch.mount.link == LinkId::ROOT && port.mount.link == LinkId::ROOT;
                     if are_on_roots && port.fits == latch.fits {

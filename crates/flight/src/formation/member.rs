@@ -35,7 +35,7 @@ pub struct FormationMember<'a> {
     /// The member's propulsion, if it has any.
     pub vehicle: Option<Vehicle<'a>>,
     /// The member's latches and ports.
-    pub fittings: &'a DockingHardware,
+    pub docking: &'a DockingHardware,
     /// Builds the member's collision shapes, which is costly and seldom needed.
     pub hull: Box<dyn Fn() -> Hull + 'a>,
 }

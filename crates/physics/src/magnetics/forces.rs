@@ -30,7 +30,7 @@ const CROSSING_M: f64 = 1e-5;
 pub struct MagneticForces {
     interactions: Vec<Interaction>,
     /// The links that the interactions concern, in the law's order.
-    pub links: Vec<LoadedLink>,
+    pub links: Vec<MagneticLinkLoad>,
     /// Each source of the law, in world axes.
     placed: Vec<MovingCoil>,
     /// The geometry of every pair of sources in turn. It is kept while their links do not move.
@@ -52,7 +52,7 @@ pub struct MagneticForces {
 
 /// A link that has sub-stepped magnetic loads.
 #[derive(Clone)]
-pub struct LoadedLink {
+pub struct MagneticLinkLoad {
     /// The link's index in [`MagneticLaw::links`].
     pub law_index: usize,
     /// The load in the state last evaluated, in world axes and about the link's centre of mass.
@@ -100,7 +100,8 @@ impl MagneticForces {
         let mut pair_count = 0;
         let mut fastest_beat_hz: f64 = 0.0;
         for interaction in &self.interactions {
-            self.links.extend(interaction.links.map(LoadedLink::new));
+            self.links
+                .extend(interaction.links.map(MagneticLinkLoad::new));
             if !interaction.is_with_field() {
                 pair_count += law.source_pairs(interaction.links).count();
             }
@@ -295,10 +296,10 @@ impl MagneticForces {
     }
 }
 
-impl LoadedLink {
+impl MagneticLinkLoad {
     fn new(law_index: usize) -> Self {
         Self {
-            law_index: law_index,
+            law_index,
             load: Wrench::default(),
             com_m: Vec3::zeros(),
             frame: None,

@@ -119,13 +119,13 @@ pub struct BroadPhase {
 
 impl BroadPhase {
     /// Allocates ahead, so that a tick need not.
-    pub fn reserve(&mut self, bodies: usize, pairs: usize, fittings: usize) {
+    pub fn reserve(&mut self, bodies: usize, pairs: usize, docking_parts: usize) {
         self.spheres.reserve(bodies);
         self.parents.reserve(bodies);
-        self.leaders.reserve(bodies + pairs + 2 * fittings);
+        self.leaders.reserve(bodies + pairs + 2 * docking_parts);
         self.pairs.reserve(pairs);
         self.shapes.reserve(pairs);
-        self.latches.reserve(2 * fittings);
+        self.latches.reserve(2 * docking_parts);
         self.interactions.reserve(pairs);
         for candidates in &mut self.candidates {
             candidates.reserve(pairs);

@@ -33,9 +33,9 @@ pub fn lookup<K: Ord, V: Copy + Default>(list: &[(K, V)], key: &K) -> V {
 
 impl ContactCache {
     /// Allocates ahead, so that a tick need not.
-    pub fn reserve(&mut self, bodies: usize, pairs: usize, fittings: usize) {
+    pub fn reserve(&mut self, bodies: usize, pairs: usize, docking_parts: usize) {
         self.anchors.reserve(pairs);
-        self.latches.reserve(2 * fittings);
+        self.latches.reserve(2 * docking_parts);
         self.step_controls.reserve(bodies);
     }
 

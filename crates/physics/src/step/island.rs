@@ -57,7 +57,7 @@ fn anchor_ids<'a>(island: Island<'a>) -> impl Iterator<Item = AnchorId> + use<'a
 
 impl IslandSolver {
     /// Allocates ahead for an island of all the bodies, so that a tick need not.
-    pub fn reserve(&mut self, steppers: &[BodyStepper], pairs: usize, fittings: usize) {
+    pub fn reserve(&mut self, steppers: &[BodyStepper], pairs: usize, docking_parts: usize) {
         let mut size = 3 * pairs;
         let mut links = 0;
         for stepper in steppers {
@@ -66,19 +66,21 @@ impl IslandSolver {
         }
         let points = POINTS_PER_PAIR * pairs;
         self.integrator.reserve(size);
-        self.load_sensors.reserve(size, links, fittings);
+        self.load_sensors.reserve(size, links, docking_parts);
         self.peak_points.reserve(points);
         let scratch = &mut self.scratch;
         scratch.state_change.reserve(size);
         scratch.contact_loads.reserve(links);
         scratch.field_loads.reserve(links);
         scratch.total_loads.reserve(links);
-        scratch.members.reserve(2 * (pairs + fittings) + 1);
+        scratch.members.reserve(2 * (pairs + docking_parts) + 1);
         scratch.monitors.reserve(pairs);
-        scratch.payloads.reserve(steppers.len(), pairs + fittings);
-        scratch.latches.reserve(2 * fittings);
+        scratch
+            .payloads
+            .reserve(steppers.len(), pairs + docking_parts);
+        scratch.latches.reserve(2 * docking_parts);
         scratch.points.reserve(points);
-        scratch.part_loads.reserve(2 * (points + fittings));
+        scratch.part_loads.reserve(2 * (points + docking_parts));
         scratch.contact_derivatives.reserve(3 * pairs);
         scratch.point_forces.reserve(4 * POINTS_PER_PAIR);
     }

@@ -39,7 +39,7 @@ pub enum LatchState {
 
 /// The magnitude of a closed latch's force or torque.
 #[derive(Clone, Copy, Default)]
-struct LoadHistory {
+struct LatchLoadSamples {
     /// The magnitude at each instant of the present sub-step.
     samples: [f64; 4],
     /// The greatest magnitude since the tick began, or since a latch last changed.
@@ -62,8 +62,8 @@ pub struct LatchPair {
     pub frames: [MovingFrame; 2],
     /// The load on the port as evaluated last, in world axes about its origin.
     pub load: Wrench,
-    force: LoadHistory,
-    torque: LoadHistory,
+    force: LatchLoadSamples,
+    torque: LatchLoadSamples,
 }
 
 impl LatchPairId {
@@ -93,7 +93,7 @@ fn inverse_inertia(mechanism: &Mechanism, link: LinkId) -> f64 {
     }
 }
 
-impl LoadHistory {
+impl LatchLoadSamples {
     fn may_miss_peak(&self) -> bool {
         // A load of next to nothing is only rounding.
         self.samples[END] > 1e-6 && may_miss_peak(self.samples, self.peak)
@@ -131,8 +131,8 @@ impl LatchPair {
             angular_spring: spring(latch.angular_stiffness_n_m_rad, inverse_inertia),
             frames: Default::default(),
             load: Wrench::default(),
-            force: LoadHistory::default(),
-            torque: LoadHistory::default(),
+            force: LatchLoadSamples::default(),
+            torque: LatchLoadSamples::default(),
         }
     }
 
@@ -262,7 +262,7 @@ impl LatchPair {
 
     /// Returns whether the force or the torque at that instant is over `factor` times its limit.
     fn is_overloaded(&self, latch: &Latch, instant: usize, factor: f64) -> bool {
-        let exceeds = |load: &LoadHistory, limit: Option<f64>| {
+        let exceeds = |load: &LatchLoadSamples, limit: Option<f64>| {
             limit.is_some_and(|limit| load.samples[instant] > factor * limit)
         };
         exceeds(&self.force, latch.break_force_n) || exceeds(&self.torque, latch.break_torque_n_m)

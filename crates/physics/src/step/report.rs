@@ -233,10 +233,10 @@ impl ContactReport {
         self.attempts = 0;
     }
 
-    pub(super) fn reserve(&mut self, pairs: usize, fittings: usize) {
-        self.events.reserve(2 * (pairs + fittings));
-        self.closed_latches.reserve(fittings);
-        self.load_sensors.reserve(fittings);
+    pub(super) fn reserve(&mut self, pairs: usize, docking_parts: usize) {
+        self.events.reserve(2 * (pairs + docking_parts));
+        self.closed_latches.reserve(docking_parts);
+        self.load_sensors.reserve(docking_parts);
         self.pairs.reserve(pairs);
         self.points.reserve(POINTS_PER_PAIR * pairs);
         self.mean_loads.reserve(2 * pairs);
@@ -248,7 +248,7 @@ impl LoadSensorReading {
     pub(super) fn unloaded(body: BodyId, sensor: usize, step_s: f64) -> Self {
         Self {
             body,
-            sensor: sensor,
+            sensor,
             last: LoadSample {
                 time_s: step_s,
                 load: [0.0; 6],

@@ -44,21 +44,22 @@ impl Stepper {
             self.bodies.push(stepper);
         }
         let mut colliders = 0;
-        let mut fittings = 0;
+        let mut docking_parts = 0;
         for mechanism in bodies.iter().map(AsRef::as_ref) {
             for link in &mechanism.links {
                 colliders += link.colliders.len();
             }
             let fitted = &mechanism.docking;
-            fittings += fitted.ports.len() + fitted.latches.len() + fitted.load_sensors.len();
+            docking_parts += fitted.ports.len() + fitted.latches.len() + fitted.load_sensors.len();
         }
         // A sphere in a close packing touches twelve others, which makes six pairs for each.
         let pairs = 8 * colliders;
-        self.broad_phase.reserve(bodies.len(), pairs, fittings);
-        self.island_solver.reserve(&self.bodies, pairs, fittings);
-        self.cache.reserve(bodies.len(), pairs, fittings);
-        self.next_cache.reserve(bodies.len(), pairs, fittings);
-        report.reserve(pairs, fittings);
+        self.broad_phase.reserve(bodies.len(), pairs, docking_parts);
+        self.island_solver
+            .reserve(&self.bodies, pairs, docking_parts);
+        self.cache.reserve(bodies.len(), pairs, docking_parts);
+        self.next_cache.reserve(bodies.len(), pairs, docking_parts);
+        report.reserve(pairs, docking_parts);
     }
 
     /// Reserves space for sub-stepping the loads of that many coils and magnets.

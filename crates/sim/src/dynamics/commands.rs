@@ -35,10 +35,10 @@ impl Dynamics {
             }
         }
         let tick = &mut self.tick;
-        let has_many = tick.orders.len() >= MANY_COMMANDS;
-        tick.orders
+        let has_many = tick.issued.len() >= MANY_COMMANDS;
+        tick.issued
             .retain(|earlier| !replaces(&order.command, &earlier.command, has_many));
-        tick.orders.push(order);
+        tick.issued.push(order);
         tick.revised |= tick.revision != self.world.revision;
         tick.revision = self.world.revision;
         Ok(())

@@ -150,7 +150,7 @@ impl Dynamics {
 
         // The tick now has the next index and the new states, and needs its own commands.
         self.tick.revised = false;
-        self.tick.orders.clear();
+        self.tick.issued.clear();
         for command in answers.commands().cloned() {
             // On the real-time clock a late answer may be for a body that has gone.
             let _ = self.take(IssuedCommand {

@@ -91,7 +91,7 @@ impl<'a> FrozenPlant<'a> {
         world.settings.emff.circuits = false;
         world.settings.emff.ac = AcMode::Averaged;
         tick.contacts.network = None;
-        tick.orders.clear();
+        tick.issued.clear();
         tick.readings.clear();
         let mut drives = Vec::new();
         for report in &answers.emff.bodies {
@@ -199,7 +199,7 @@ impl<'a> FrozenPlant<'a> {
         for (id, body) in world.present() {
             let drives = CoilCommand::Drives(std::mem::take(&mut drives[id]));
             let command = Command::coils(&body.name, drives);
-            tick.orders.push(IssuedCommand {
+            tick.issued.push(IssuedCommand {
                 command,
                 scripted: false,
                 is_relayed: false,

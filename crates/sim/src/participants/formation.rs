@@ -122,7 +122,7 @@ struct Now<'a> {
 impl<'a> Now<'a> {
     /// Returns the tick's commands, without those that the participants gave themselves.
     fn outside_commands(&self) -> impl Iterator<Item = &'a Command> + use<'a> {
-        let orders = self.tick.orders.iter().filter(|order| !order.is_relayed);
+        let orders = self.tick.issued.iter().filter(|order| !order.is_relayed);
         orders.map(|order| &order.command)
     }
 
@@ -184,7 +184,7 @@ impl<'a> Now<'a> {
             Ok(())
         });
         if let Err(reason) = accepted {
-            controller.refuse(&goal.id, &reason.to_string());
+            controller.refuse(&goal.id, reason);
         }
     }
 
@@ -296,7 +296,7 @@ impl<'a> Now<'a> {
             wheels: &body.wheels,
             wheel_states: &state.wheels,
             vehicle: body.vehicle(),
-            fittings: &body.mechanism.docking,
+            docking: &body.mechanism.docking,
             hull: Box::new(|| Hull::new(&body.mechanism, state)),
         })
     }

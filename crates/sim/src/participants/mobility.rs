@@ -4,7 +4,7 @@
 use super::events::prepend;
 use super::mating;
 use crate::noise::{Noise, NoiseStream};
-use crate::{Readings, Tick};
+use crate::{NavigationReadings, Tick};
 use lodestone_flight::{
     Activity, ArmReport, ArmState, DockReport, FlightContext, FlightOutput, FlightSoftware,
     GoalOutcome, Hull, LatchName, MotionAction, Navigation, Navigator, Neighbour, PilotOutput,
@@ -151,7 +151,7 @@ impl MobilityMemory {
             is_planar: world.settings.environment.air_bearing,
             is_touching: touches.any(|touch| touch.bodies.contains(&id)),
             senses_range: world.settings.environment.range_sensing,
-            range_reading: readings.echo,
+            range_reading: readings.range,
             docked_in: mating::berth_of(world, tick, id),
             may_plan: &|| planning_robot(world, tick) == Some(id),
             map: &|| planning_map(world, tick, id, vehicle, state, &partners),
@@ -185,7 +185,7 @@ impl MobilityMemory {
             body: id,
             previous_activity: self.activity.replace(pilot.progress.activity),
             previous_arm_state: std::mem::replace(&mut self.arm_state, arm_state),
-            pilot: pilot,
+            pilot,
             estimate,
             mass,
             arm,
@@ -201,7 +201,7 @@ impl MobilityMemory {
         world: &World,
         tick: &Tick,
         vehicle: Vehicle,
-        readings: &Readings,
+        readings: &NavigationReadings,
     ) -> StateEstimate {
         let name = &world.bodies[readings.body].name;
         let time_s = world.time_s(tick.index);
@@ -289,7 +289,12 @@ fn planning_robot(world: &World, tick: &Tick) -> Option<BodyId> {
 }
 
 /// Returns a filter whose first estimate is the truth, with noise.
-fn start_navigator(world: &World, tick: &Tick, vehicle: Vehicle, readings: &Readings) -> Navigator {
+fn start_navigator(
+    world: &World,
+    tick: &Tick,
+    vehicle: Vehicle,
+    readings: &NavigationReadings,
+) -> Navigator {
     let mut noise = Noise::new(world, readings.body, tick.index, NoiseStream::FirstEstimate);
     let truth = &tick.states[readings.body];
     let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
@@ -303,7 +308,7 @@ fn start_navigator(world: &World, tick: &Tick, vehicle: Vehicle, readings: &Read
 /// Returns the tick's commands that are for the body `name`, or for no body in particular. Those
 /// from before its spawn were for another body of that name.
 fn commands_for<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a Command> {
-    let spawn = tick.orders.iter().rposition(|order| {
+    let spawn = tick.issued.iter().rposition(|order| {
         matches!(&order.command, Command::World(WorldCommand::Spawn(body)) if body.name == name)
     });
     tick.commands()

@@ -152,7 +152,7 @@ impl FinishedTick<'_> {
                 add("fix", FIX_CHANNELS, &[]);
             }
             if world.has_range_sensor(id) {
-                let range_m = typed.echo.map_or(f64::INFINITY, |echo| echo.range_m);
+                let range_m = typed.range.map_or(f64::INFINITY, |echo| echo.range_m);
                 add("range", &["range_m"], &[&[range_m]]);
             }
         }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::noise::{Noise, NoiseStream};
 use crate::participants::magnetic_field_t;
-use crate::{Answers, Readings, Tick};
+use crate::{Answers, NavigationReadings, Tick};
 use lodestone_model::{Malfunction, World, check};
 use lodestone_physics::contact::Mount;
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3, with_body_ids};
@@ -126,9 +126,9 @@ impl SensorSet {
         for (id, body) in with_body_ids(&world.bodies).skip(self.body_count) {
             self.body_count += 1;
             if body.imu.is_some() || body.is_robot() {
-                tick.readings.push(Readings {
+                tick.readings.push(NavigationReadings {
                     body: id,
-                    ..Readings::default()
+                    ..NavigationReadings::default()
                 });
             }
             for sensor in sampled_by_plant(world, body) {
@@ -219,7 +219,7 @@ impl SensorSet {
         }
         if let Some(readings) = tick.readings.iter_mut().find(|entry| entry.body == body) {
             readings.fix = None;
-            readings.echo = None;
+            readings.range = None;
             readings.estimate = None;
         }
     }
@@ -319,7 +319,7 @@ fn store_values(measurement: &Measurement, tick: u64, reading: &mut SensorReadin
 
 /// Writes a measurement into its body's entry among the readings that flight software is given.
 #[inline]
-fn store_typed(measurement: &Measurement, body: BodyId, readings: &mut [Readings]) {
+fn store_typed(measurement: &Measurement, body: BodyId, readings: &mut [NavigationReadings]) {
     let Ok(index) = readings.binary_search_by_key(&body, |entry| entry.body) else {
         return;
     };
@@ -331,8 +331,8 @@ fn store_typed(measurement: &Measurement, body: BodyId, readings: &mut [Readings
         }
         MeasurementKind::Fix(fix) => readings.fix = fix,
         MeasurementKind::Range { beam, echo } => {
-            readings.beam = beam;
-            readings.echo = echo;
+            readings.range_direction = beam;
+            readings.range = echo;
         }
         MeasurementKind::None | MeasurementKind::Values(_) | MeasurementKind::MagneticField(_) => {}
     }

@@ -168,7 +168,7 @@ const BY_A_WALL: &str = "wall: {shape: {box: [4, 0.2, 4]}, fixed: true, position
 fn worst_range_error_m(flight: &Flight) -> f64 {
     greatest(flight.ticks[1..].iter().map(|FlownTick { tick, .. }| {
         let gap_m = 0.84 - tick.states[0].position().y;
-        (tick.readings[0].echo.unwrap().range_m - gap_m).abs()
+        (tick.readings[0].range.unwrap().range_m - gap_m).abs()
     }))
 }
 

@@ -31,7 +31,7 @@ pub fn differ(first: &Scenario, second: &Scenario) -> bool {
 
 struct Run {
     simulation: Lockstep,
-    tally: ResultCollector,
+    results: ResultCollector,
     /// `None` while it goes on.
     ending: Option<Result<(), String>>,
 }
@@ -49,7 +49,7 @@ impl Run {
         assert!(scenario.last_tick.is_some(), "a scene needs a duration");
         Self {
             simulation: Lockstep::new(scenario).unwrap(),
-            tally: ResultCollector::new(scenario),
+            results: ResultCollector::new(scenario),
             ending: None,
         }
     }
@@ -70,7 +70,7 @@ impl Run {
         messages: &mut Messages,
     ) -> Result<bool, lodestone_sim::SimError> {
         let finished = self.simulation.answer()?;
-        self.tally.observe(finished);
+        self.results.observe(finished);
         write_answers(messages, finished);
         write_plant(messages, finished);
         if self.simulation.is_at_end() {
@@ -82,7 +82,7 @@ impl Run {
 
     /// Without its words, which quote the scenario.
     fn summary(&mut self) -> Value {
-        let mut summary = serde_json::json!(self.tally.summary(Ok(Ending::Completed)));
+        let mut summary = serde_json::json!(self.results.summary(Ok(Ending::Completed)));
         summary["warnings"].take();
         summary["failures"].take();
         for verdict in summary["expectations"].as_array_mut().unwrap() {
