@@ -1,9 +1,10 @@
-.PHONY: help demo ros test lint bench soak dist clean
+.PHONY: help demo ros check test lint bench soak dist clean
 .NOTPARALLEL:
 
 help:
 	@echo 'make demo   build, fly the thesis experiments as ROS 2 nodes, and plot the results'
 	@echo 'make ros    only build; then `. install/setup.sh`'
+	@echo 'make check  build, lint, and run the quick tests'
 	@echo 'make test   build, and run every test'
 	@echo 'make lint   rustfmt, clippy, ruff, mypy and shellcheck'
 	@echo 'make bench  install the peers, and time each beside Lodestone'
@@ -16,6 +17,9 @@ ros:
 
 demo: ros
 	@. install/setup.sh && python3 scripts/demo.py
+
+check: lint
+	@scripts/check
 
 test: ros
 	@scripts/test

@@ -194,6 +194,13 @@ def test_each_link_and_each_path_that_a_page_names_exists(page):
         assert (ROOT / path).exists(), path
 
 
+def test_the_rust_in_the_manual_is_quoted_from_the_tested_examples():
+    examples = "".join(file.read_text() for file in ROOT.glob("crates/lodestone/examples/*.rs"))
+    quoted = [block for page in PAGES for block in blocks(page, "rust")]
+    assert len(quoted) >= 3
+    assert [block for block in quoted if block not in examples] == []
+
+
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []

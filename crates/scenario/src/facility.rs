@@ -88,7 +88,7 @@ fn drifts(body: &Body, world: &World) -> bool {
         && body.coils.is_empty()
         && body.magnets.is_empty()
         && body.wheels.is_empty()
-        && body.drag_area_m2 * environment.air_density_kg_m3 == 0.0
+        && body.forces.drag_area_m2 * environment.air_density_kg_m3 == 0.0
         && environment.gravity_m_s2 == Vec3::zeros()
         && environment.orbit.is_none()
 }

@@ -9,7 +9,7 @@ use lodestone_flight::{
     Allocator, Arm, FlightConfig, FlightParams, Manipulator, Navigation, SensorParams,
 };
 use lodestone_model::{
-    Battery, Body, LinkFrame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
+    Battery, Body, ForceSpecs, LinkFrame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
 };
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
@@ -30,7 +30,8 @@ pub struct StoredBody {
     material: Option<String>,
     surfaces: StoredSurfaces,
     collide: bool,
-    drag_area_m2: f64,
+    #[serde(flatten)]
+    forces: ForceSpecs,
     start: StoredStart,
     is_deleted: bool,
     visuals: Vec<StoredVisual>,
@@ -91,7 +92,7 @@ impl Stores<Body> for StoredBody {
             material: body.material.clone(),
             surfaces: Stores::store(&body.surfaces),
             collide: body.collide,
-            drag_area_m2: body.drag_area_m2,
+            forces: body.forces.clone(),
             start: Stores::store(&body.start),
             is_deleted: body.is_deleted,
             visuals: Stores::store(&body.visuals),
@@ -108,7 +109,7 @@ impl Stores<Body> for StoredBody {
             material: self.material.clone(),
             surfaces: self.surfaces.load(),
             collide: self.collide,
-            drag_area_m2: self.drag_area_m2,
+            forces: self.forces.clone(),
             start: self.start.load(),
             is_deleted: self.is_deleted,
             visuals: self.visuals.load(),

@@ -13,7 +13,7 @@
 //!
 //! - `Settings` and `FacilitySettings`, with all that they hold;
 //! - `Material`, `FlightParams`, `MoveOptions`, `Sensors` and `Planner`;
-//! - `Fans`, `Thruster`, `Wheel`, `Battery`, `SensorSpecs` and `Sine`;
+//! - `Fans`, `Thruster`, `Wheel`, `Battery`, `ForceSpecs`, `SensorSpecs` and `Sine`;
 //! - `Clock`, `Axes`, `Navigation`, `LatchOrder` and `ManipulatorMode`.
 //!
 //! # Changing the format

@@ -1,7 +1,7 @@
 //! One body, with everything that its files said resolved.
 
 use super::origin::SpawnOrigin;
-use crate::{MountedImu, SensorSpecs, Visual, World, WorldError};
+use crate::{ForceSpecs, MountedImu, SensorSpecs, Visual, World, WorldError};
 use indexmap::IndexMap;
 use lodestone_flight::{Arm, FlightConfig, Manipulator, Vehicle};
 use lodestone_input::UnknownName;
@@ -28,8 +28,8 @@ pub struct Body {
     pub surfaces: Surfaces,
     /// Whether it touches other bodies, or passes through them.
     pub collide: bool,
-    /// Its drag coefficient times its area.
-    pub drag_area_m2: f64,
+    /// The figures that force models read, such as its drag area.
+    pub forces: ForceSpecs,
     /// How it enters the simulation.
     pub start: Start,
     /// Whether it has been deleted, which leaves only its name and its slot among the bodies.

@@ -7,6 +7,7 @@ mod changes;
 mod command;
 mod error;
 mod facility;
+mod forces;
 mod joint_goal;
 mod materials;
 mod origin;
@@ -23,6 +24,7 @@ pub use command::{
 };
 pub use error::{TickTooLong, WorldError};
 pub use facility::{Facility, FacilityPart, Resonance};
+pub use forces::ForceSpecs;
 pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
 pub use sensors::{MagnetometerSpec, MountedImu, SensorSpecs};

@@ -11,7 +11,7 @@ pub struct AirDrag;
 
 /// Returns ½ ρ C_d A for a body.
 fn drag_kg_m(world: &World, body: BodyId) -> f64 {
-    0.5 * world.settings.environment.air_density_kg_m3 * world.bodies[body].drag_area_m2
+    0.5 * world.settings.environment.air_density_kg_m3 * world.bodies[body].forces.drag_area_m2
 }
 
 impl ForceModel for AirDrag {

@@ -7,7 +7,7 @@ mod arm;
 mod battery;
 pub mod coils;
 mod docking;
-mod drag;
+mod forces;
 mod initial_state;
 mod joints;
 mod manipulator;
@@ -38,7 +38,7 @@ pub const PARTS: &[PartEntry] = &[
     entry::<arm::ArmKeys>("perching arm"),
     entry::<sensors::SensorKeys>("IMU and load sensors"),
     entry::<lodestone_model::SensorSpecs>("other sensors"),
-    entry::<drag::DragKeys>("drag"),
+    entry::<lodestone_model::ForceSpecs>("drag and other forces"),
 ];
 
 /// The keys of one part of a body. A body is built in three passes over all of its parts.
