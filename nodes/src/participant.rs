@@ -220,8 +220,8 @@ impl<A: Adapter> ParticipantNode<A> {
                 .undelivered
                 .iter()
                 .filter(|old| old.tick_index >= next_index);
-            let orders = &mut request.tick.to_mut().issued;
-            orders.splice(..0, skipped.map(|old| old.issued.clone()));
+            let issued = &mut request.tick.to_mut().issued;
+            issued.splice(..0, skipped.map(|old| old.issued.clone()));
         }
 
         self.slow_ticks.begin_tick(world.time_s(index));

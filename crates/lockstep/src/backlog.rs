@@ -68,6 +68,7 @@ pub struct Backlog {
 }
 
 impl Backlog {
+    /// Returns an empty backlog for the bag that is to be written at `bag`.
     pub fn new(bag: Destination) -> Self {
         Self {
             bag,
@@ -84,6 +85,7 @@ impl Backlog {
         }
     }
 
+    /// Encodes a finished tick, and queues it with its world for the recorder.
     pub fn push(&mut self, finished: FinishedTick, world_json: Rc<str>) {
         let bytes = encode(&(finished.tick, finished.answers));
         let offset = self.total_bytes;
@@ -95,19 +97,23 @@ impl Backlog {
         });
     }
 
+    /// Notes that the run is over, so that the recorder is told to close the bag with this summary.
     pub fn close(&mut self, summary_json: String) {
         self.summary_json = Some(summary_json);
     }
 
+    /// Returns whether the recorder has reported that the bag is closed.
     pub fn is_closed(&self) -> bool {
         self.status == Some(BagStatus::Closed)
     }
 
+    /// Returns whether the recorder has the bag open, and is near enough to take another tick.
     pub fn is_window_open(&self) -> bool {
         self.recorded()
             .is_some_and(|recorded| self.bytes_from(recorded) < WINDOW_BYTES)
     }
 
+    /// Returns whether the backlog holds more than [`MAX_BACKLOG_BYTES`].
     pub fn is_overflowing(&self) -> bool {
         self.bytes_from(self.first_index) > MAX_BACKLOG_BYTES
     }

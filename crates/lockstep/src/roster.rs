@@ -22,7 +22,7 @@ struct RosterEntry {
     answer: Option<Answer>,
 }
 
-/// The participants of a run, in the order in which their answers are combined.
+/// The participants of a run, in the order of [`Role::roster`].
 #[derive(Default)]
 pub struct Roster {
     entries: Vec<RosterEntry>,
@@ -121,10 +121,10 @@ impl Roster {
         let next_indices = self.entries.iter().map(|entry| entry.next_index);
         let oldest = next_indices.min().unwrap_or(u64::MAX);
         if oldest <= tick.index {
-            for order in &tick.issued {
+            for issued in &tick.issued {
                 self.undelivered.push(UndeliveredCommand {
                     tick_index: tick.index,
-                    issued: order.clone(),
+                    issued: issued.clone(),
                 });
             }
         }

@@ -1,4 +1,4 @@
-//! The engine together with its results. [`Lockstep`](crate::Simulation) and
+//! The engine together with its results. [`Simulation`](crate::Simulation) and
 //! [`run`](crate::run) both go through a tick by way of this.
 
 use crate::{Error, FinishedTick, Recorder, Scenario, Summary};

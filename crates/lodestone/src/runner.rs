@@ -54,6 +54,8 @@ pub fn run_with(
     summary
 }
 
+/// Runs the loop of ticks. In each, the controller adds its commands, the participants answer, the
+/// finished tick goes to the results and the bag, and the plant advances to the next tick.
 fn run_ticks(
     state: &mut RunState,
     mut controller: Option<&mut ControllerProcess>,
@@ -83,6 +85,7 @@ fn run_ticks(
     }
 }
 
+/// Shows the present tick to the controller, and submits its answer as commands of that tick.
 fn ask_controller(
     controller: &mut ControllerProcess,
     lockstep: &mut Lockstep,

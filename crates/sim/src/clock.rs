@@ -69,6 +69,7 @@ pub(crate) struct StepTimes {
 }
 
 impl StepTimes {
+    /// Returns an empty histogram.
     pub fn new() -> Self {
         Self {
             counts: vec![0; BINS],
@@ -76,6 +77,7 @@ impl StepTimes {
         }
     }
 
+    /// Counts the wall time of one step, and updates the worst time and the quantiles in `timing`.
     pub fn add(&mut self, step: Duration, timing: &mut Timing) {
         let bin = (step.as_nanos() as f64).ln() * BINS_PER_E_FOLD;
         self.counts[(bin as usize).min(BINS - 1)] += 1;

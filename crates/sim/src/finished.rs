@@ -11,7 +11,6 @@ pub struct FinishedTick<'a> {
     pub world: &'a World,
     /// The states, readings and commands.
     pub tick: &'a Tick,
-
     /// The participants' answers.
     pub answers: &'a Answers,
 }

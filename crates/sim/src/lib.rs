@@ -1,14 +1,20 @@
 //! The tick: the plant with its forces and sensors, and the participants that answer it.
 //!
+//! The *plant* is the simulated hardware and its physics. A *participant* is a part of the
+//! simulation that is a node of its own on ROS, and its *answer* is its output for one tick.
+//!
 //! Time advances in fixed ticks, in lockstep:
 //!
 //! 1. [`Dynamics`] holds the present [`Tick`]: the true states, the sensors' readings, and the
 //!    commands that have come in.
 //! 2. Each participant, which is a [`Role`] with its [`Memory`], answers that tick. `emff` gives the
 //!    coils' currents and loads, `contact` the law of contact, each robot's `mobility` its fan
-//!    commands, and `formation` commands for the next tick.
-//! 3. The tick with its [`Answers`] is [`FinishedTick`]. Topics, bags and results are made from that.
-//! 4. [`Dynamics::advance`] integrates the bodies under the answers, which gives the next tick.
+//!    commands, and `formation` commands for the next tick. None sees another's answer to the same
+//!    tick, so they may run in any order, or at once.
+//! 3. The tick with its [`Answers`] is a [`FinishedTick`], from which topics, bags and results are
+//!    made.
+//! 4. [`Dynamics::advance`] integrates the bodies under the answers and samples the sensors, which
+//!    gives the next tick. Only the magnetometers are sampled elsewhere, by `emff` in stage 2.
 //!
 //! [`Lockstep`] runs that loop in one process. The ROS nodes run it across processes, with the
 //! same result to the last bit.

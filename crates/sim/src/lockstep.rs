@@ -104,7 +104,7 @@ impl Lockstep {
             self.answers = answer_afresh(world, tick, &mut self.memories)?;
         } else {
             for memory in &mut self.memories {
-                memory.step_over(world, tick, &mut self.answers)?;
+                memory.step_in_place(world, tick, &mut self.answers)?;
             }
         }
         Ok(self.finished())

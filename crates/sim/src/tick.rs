@@ -21,12 +21,13 @@ pub struct Tick {
     pub states: Vec<BodyState>,
     /// The commands that this tick delivers, in order. Participants act on no others.
     pub issued: Vec<IssuedCommand>,
-    /// What touched, latched and was loaded in the step that led to this tick.
+    /// The contacts, latches, load sensors' readings and sub-stepped magnetic loads of the step
+    /// that led to this tick.
     pub contacts: ContactReport,
-    /// The greatest position and velocity of joint axes in that step, each after its body and axis.
-    /// It has only bodies whose joints' peaks an expectation needs.
+    /// The body, the axis, and its greatest position and velocity in the step that led to this
+    /// tick. It has only bodies whose joints' peaks an expectation needs.
     pub joint_peaks: Vec<(BodyId, usize, JointState)>,
-    /// One per robot and per other body with an IMU, in the order of the bodies.
+    /// The navigation readings of each robot and each other body with an IMU, sorted by body.
     pub readings: Vec<NavigationReadings>,
     /// Every other sensor with its latest reading, in the order in which they were added.
     pub sensors: Vec<SensorOutput>,
@@ -54,18 +55,22 @@ pub struct IssuedCommand {
     pub is_relayed: bool,
 }
 
+/// The readings of the sensors that one body navigates by: its IMU, pose fix and range sensor.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct NavigationReadings {
+    /// The body that carries the sensors.
     pub body: BodyId,
-    /// Both are in the IMU's axes. The flight software is not told the bias.
+    /// The IMU's reading, in its axes.
     pub imu: ImuSample,
+    /// The IMU's true bias, in its axes. The flight software is not told it.
     pub bias: ImuSample,
-    /// One that arrives in this tick.
+    /// The measurement of the body's pose that arrives in this tick, if one does.
     pub fix: Option<PoseFix>,
-    /// Where the range sensor looks, in world axes, and the first thing there.
+    /// The direction in which the range sensor looks, in world axes.
     pub range_direction: Option<Vec3>,
+    /// The first obstacle along `range_direction`, if there is one.
     pub range: Option<RangeReading>,
-    /// What the robot told others in the tick before, if it flies on its filter.
+    /// The robot's estimate of its root link's state in the tick before, if it flies on its filter.
     pub estimate: Option<LinkState>,
 }
 
@@ -108,7 +113,7 @@ pub struct FacilityDemand {
     pub force_n: f64,
     /// The greatest torque on the sensor.
     pub torque_n_m: f64,
-    /// The first of these to pass its limit: `force`, `torque`, `stroke` or `rate`.
+    /// The first quantity to pass its limit: `force`, `torque`, `stroke` or `rate`.
     pub beyond: Option<String>,
 }
 
@@ -127,12 +132,13 @@ impl Tick {
             .unwrap_or_else(|| self.states[body].root())
     }
 
+    /// Returns a body's navigation readings, if it is a robot or has an IMU.
     pub fn readings_of(&self, body: BodyId) -> Option<&NavigationReadings> {
         self.readings.iter().find(|readings| readings.body == body)
     }
 
     /// Returns the commands that this tick delivers, in order.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
-        self.issued.iter().map(|order| &order.command)
+        self.issued.iter().map(|issued| &issued.command)
     }
 }

@@ -39,8 +39,8 @@ pub fn write_plant(sink: &mut impl TopicSink, finished: FinishedTick) {
     out.write(COMMANDS_TOPIC, TopicKind::Events, || {
         tick.issued
             .iter()
-            .filter(|order| !order.is_relayed)
-            .map(|order| command(order, tick, &now))
+            .filter(|issued| !issued.is_relayed)
+            .map(|issued| command(issued, tick, &now))
     });
     out.sample(MODEL_STATES_TOPIC, || model_states(world, tick));
     out.sample(TF_TOPIC, || moving_frames(world, tick, &now));
@@ -155,13 +155,13 @@ fn world_message(world: &World) -> msg::World {
     }
 }
 
-fn command(order: &IssuedCommand, tick: &Tick, now: &Time) -> msg::Command {
+fn command(issued: &IssuedCommand, tick: &Tick, now: &Time) -> msg::Command {
     msg::Command {
         header: header(now, ""),
         format_version: BAG_FORMAT,
         tick: tick.index,
-        scripted: order.scripted,
-        json: command_to_json(&order.command),
+        scripted: issued.scripted,
+        json: command_to_json(&issued.command),
     }
 }
 

@@ -137,9 +137,9 @@ impl EntityServices {
 fn entity_state(world: &World, tick: &Tick, body: BodyId, previous_rates: &[Vec3]) -> EntityState {
     let state = &tick.states[body];
     let rate = state.angular_velocity_world;
-    let was_placed = tick.issued.iter().any(|order| {
+    let was_placed = tick.issued.iter().any(|issued| {
         matches!(
-            order.command,
+            issued.command,
             Command::World(WorldCommand::Place { .. } | WorldCommand::Restore)
         )
     });

@@ -39,22 +39,33 @@ impl RunFailure {
 
 /// The result codes of `simulation_interfaces`. Those above 100 belong to one service each.
 pub mod code {
+    /// The simulator does not support the feature.
     pub const UNSUPPORTED: u8 = 0;
+    /// The request succeeded.
     pub const OK: u8 = 1;
+    /// No entity matches the request.
     pub const NOT_FOUND: u8 = 2;
+    /// The operation failed.
     pub const FAILED: u8 = 4;
-    // SetSimulationState.
+    /// `SetSimulationState` asked for the state that the simulation is in.
     pub const ALREADY_IN_TARGET_STATE: u8 = 101;
+    /// `SetSimulationState` asked for a state that cannot follow the present one.
     pub const INCORRECT_TRANSITION: u8 = 103;
-    // SetEntityState.
+    /// `SetEntityState` gave an invalid pose.
     pub const BAD_STATE_POSE: u8 = 101;
-    // SpawnEntity.
+    /// `SpawnEntity` gave a name that is taken.
     pub const NAME_NOT_UNIQUE: u8 = 101;
+    /// `SpawnEntity` gave an invalid name.
     pub const NAME_INVALID: u8 = 102;
+    /// `SpawnEntity` gave a resource in a format that is not supported.
     pub const UNSUPPORTED_FORMAT: u8 = 103;
+    /// `SpawnEntity` gave no resource.
     pub const NO_RESOURCE: u8 = 104;
+    /// `SpawnEntity` gave an invalid namespace.
     pub const NAMESPACE_INVALID: u8 = 105;
+    /// `SpawnEntity` gave a resource that cannot be parsed.
     pub const RESOURCE_PARSE_ERROR: u8 = 106;
+    /// `SpawnEntity` gave an invalid pose.
     pub const BAD_SPAWN_POSE: u8 = 109;
 }
 

@@ -94,7 +94,7 @@ impl RosGraph {
             self.batches.send(&batch);
         }
         self.hidden_node.spin_once(timeout);
-        // A freeze most likely falls in that wait.
+        // If this process was suspended, that most likely happened during the wait.
         self.server.update_clock();
         if let Some(notice) = self.notices.take()
             && self.server.must_yield_to(&notice)
@@ -120,6 +120,7 @@ impl RosGraph {
         Ok(())
     }
 
+    /// Serves the public node's parameters, and queues what came on its topics as commands.
     fn serve_public(&mut self, world: &World) {
         for _ in 0..MAX_PUBLIC_SPINS {
             self.public.node.spin_once(Duration::ZERO);

@@ -66,7 +66,7 @@ pub fn main() -> Result<(), Failure> {
     let bag = bag_in(folder.as_ref(), &args).map_err(Failure::run)?;
     let earlier_run = folder.as_mut().and_then(|folder| folder.earlier_run.take());
     let graph = RosGraph::new(node, parameters, bag, earlier_run)?;
-    let mut ticks = TickLoop::new(&scenario, dynamics, graph, stop, args.paused)?;
+    let mut tick_loop = TickLoop::new(&scenario, dynamics, graph, stop, args.paused)?;
 
     let mut runs = RunSequence {
         args: &args,
@@ -75,8 +75,8 @@ pub fn main() -> Result<(), Failure> {
         resets: 0,
         reports: BackgroundReports::default(),
     };
-    let summary = runs.run_all(&mut ticks, scenario);
-    let earlier_run = ticks.finish();
+    let summary = runs.run_all(&mut tick_loop, scenario);
+    let earlier_run = tick_loop.finish();
     if let Some(folder) = &mut runs.first_folder {
         folder.earlier_run = earlier_run;
     }
@@ -99,27 +99,27 @@ impl RunSequence<'_> {
     }
 
     /// Returns the summary of the last run.
-    fn run_all(&mut self, ticks: &mut TickLoop, mut scenario: Scenario) -> Summary {
+    fn run_all(&mut self, tick_loop: &mut TickLoop, mut scenario: Scenario) -> Summary {
         loop {
-            let mut totals = ResultCollector::new(&scenario);
-            let outcome = ticks.run(&scenario, &mut totals);
+            let mut results = ResultCollector::new(&scenario);
+            let outcome = tick_loop.run(&scenario, &mut results);
             for warning in lodestone_console::take_warnings() {
-                totals.add_warning(&warning);
+                results.add_warning(&warning);
             }
             let ending = match &outcome {
                 Ok(()) => Ok(Ending::Completed),
                 Err(Interruption::Stopped | Interruption::Reset(_)) => Ok(Ending::Stopped),
                 Err(Interruption::Failed(cause)) => Err(cause),
             };
-            let summary = summarise(&totals, ending);
-            if let Err(cause) = ticks.close_bag(&summary) {
-                return summarise(&totals, ending.and(Err(&cause)));
+            let summary = summarise(&results, ending);
+            if let Err(cause) = tick_loop.close_bag(&summary) {
+                return summarise(&results, ending.and(Err(&cause)));
             }
             let Err(Interruption::Reset(next)) = outcome else {
                 return summary;
             };
-            if let Err(cause) = self.start_next(ticks, &next, &summary) {
-                return summarise(&totals, Err(&RunFailure::Reset(cause)));
+            if let Err(cause) = self.start_next(tick_loop, &next, &summary) {
+                return summarise(&results, Err(&RunFailure::Reset(cause)));
             }
             scenario = *next;
         }
@@ -127,17 +127,17 @@ impl RunSequence<'_> {
 
     fn start_next(
         &mut self,
-        ticks: &mut TickLoop,
+        tick_loop: &mut TickLoop,
         next: &Scenario,
         summary: &Summary,
     ) -> Result<(), Box<dyn std::error::Error>> {
         self.resets += 1;
-        ticks.graph.remove_earlier_run()?;
+        tick_loop.graph.remove_earlier_run()?;
         let mut next_folder = None;
         if let Some(first) = &self.first_folder {
             next_folder = Some(RunFolder::claim(&first.after_reset(self.resets), true)?);
         }
-        ticks.restart(next, bag_in(next_folder.as_ref(), self.args)?)?;
+        tick_loop.restart(next, bag_in(next_folder.as_ref(), self.args)?)?;
         if let Some(path) = self.folder().map(|folder| folder.path.clone()) {
             summary.write(&path)?;
             let time_s = summary.time_s;
@@ -154,8 +154,8 @@ impl RunSequence<'_> {
     }
 }
 
-fn summarise(totals: &ResultCollector, ending: Result<Ending, &RunFailure>) -> Summary {
-    totals.summary(ending.map_err(|error| error as _))
+fn summarise(results: &ResultCollector, ending: Result<Ending, &RunFailure>) -> Summary {
+    results.summary(ending.map_err(|error| error as _))
 }
 
 /// The bag's path is absolute, since the recorder may work in another folder.

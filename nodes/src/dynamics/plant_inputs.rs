@@ -141,18 +141,18 @@ fn stamped_twist(message: TwistStamped, body: &Body) -> Result<Command, PlantInp
 }
 
 fn move_tip(body: &Body, twist: &Twist, axes: Axes) -> Command {
-    let order = ManipulatorCommand::Move {
+    let command = ManipulatorCommand::Move {
         velocity_m_s: inputs::vector(&twist.linear),
         rate_rad_s: inputs::vector(&twist.angular),
         axes,
         for_s: Some(TWIST_TIMEOUT_S),
     };
-    Command::plant(&body.name, PlantCommand::Manipulate(order))
+    Command::plant(&body.name, PlantCommand::Manipulate(command))
 }
 
 fn manipulator_mode(message: std_msgs::String, body: &Body) -> Result<Command, PlantInputError> {
-    let order = ManipulatorCommand::Mode(serde_json::from_value(message.data.trim().into())?);
-    Ok(Command::plant(&body.name, PlantCommand::Manipulate(order)))
+    let mode = ManipulatorCommand::Mode(serde_json::from_value(message.data.trim().into())?);
+    Ok(Command::plant(&body.name, PlantCommand::Manipulate(mode)))
 }
 
 fn measured_load(message: WrenchStamped, _: &Body) -> Result<Command, PlantInputError> {

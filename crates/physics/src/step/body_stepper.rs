@@ -29,9 +29,11 @@ pub enum Propagation {
 /// What each tick asks about a mechanism. Kept here, it need not be fetched from memory.
 #[derive(Clone, Copy)]
 pub struct BodyFlags {
+    /// Whether the body is rigid and free, so that its flight may have a closed form.
     pub can_coast: bool,
     /// Whether the body has a port or a latch.
     pub can_mate: bool,
+    /// Whether the body has a latch.
     pub has_latches: bool,
     /// Whether the body is so stiff by itself that it asks for an island's integrator.
     pub is_adaptive: bool,
@@ -50,6 +52,7 @@ struct SolidLink {
 /// One body's progress through a tick.
 #[derive(Clone)]
 pub struct BodyStepper {
+    /// The body's equations of motion, rigid or jointed.
     pub equations: Box<dyn BodyEquations>,
     /// The state vector at the start of the tick.
     pub start: Vec<f64>,
@@ -59,9 +62,11 @@ pub struct BodyStepper {
     pub start_links: Vec<MovingFrame>,
     /// A bound on how far any surface moves in the tick, if the body may touch another.
     pub reach_m: f64,
+    /// How the body's state at the end of the tick was found.
     pub propagation: Propagation,
     /// Whether the body will most likely be in an island, so that free flight would be wasted.
     pub expects_island: bool,
+    /// The facts about the body's mechanism that each tick needs.
     pub flags: BodyFlags,
     /// For each link, how far its surfaces move per radian of turn about its centre of mass.
     pub sweeps_m: Vec<f64>,

@@ -64,10 +64,15 @@ pub struct StepInput<'a, B> {
 
 /// One body as a tick begins.
 pub struct BodyContext<'a> {
+    /// The body's index in the stepper's lists.
     pub body: BodyId,
+    /// What the body is made of.
     pub mechanism: &'a Mechanism,
+    /// What acts on the body alone.
     pub loads: &'a BodyLoads,
+    /// Where the body is, and how it moves.
     pub state: &'a BodyState,
+    /// What all bodies share.
     pub conditions: &'a StepConditions<'a>,
 }
 

@@ -26,11 +26,15 @@ const MAX_CONTACTLESS_SUBSTEPS: u32 = 100_000;
 
 /// One island on its way through the tick.
 pub struct IslandIntegration<'a, B> {
+    /// The equations of motion of the island's bodies, contacts and circuits.
     pub equations: IslandEquations<'a, B>,
+    /// The adaptive integrator, which holds the state vector.
     pub integrator: &'a mut Integrator,
     /// The reader of the island's load sensors, if it has any.
     pub load_sensors: Option<&'a mut LoadSensorReader>,
+    /// Each pair's contact points, from the sub-step in which it pressed hardest.
     pub peak_points: &'a mut Vec<PairPoint>,
+    /// The tick's report, to which the sub-steps add their events and points.
     pub report: &'a mut ContactReport,
 }
 

@@ -4,6 +4,17 @@
 //! own, or *coasts* in closed form if its loads are simple enough. Bodies that may touch, or that a
 //! latch, a fast magnetic load or a [`ForceCoupling`] joins, are gathered into *islands*, and each
 //! island is sub-stepped as one system of equations. [`Stepper`] is the entry point.
+//!
+//! The integrator follows from each body's situation in the tick:
+//!
+//! | Situation | Method | Chosen in |
+//! |---|---|---|
+//! | A rigid body in free flight, under constant loads | Closed form | `Stepper::fly` |
+//! | Any other rigid body in free flight | Runge-Kutta-Merson | `Stepper::fly` |
+//! | A jointed body in free flight | Merson, or Radau IIA while stiff | `FreeFlightIntegrator` |
+//! | An island | Dormand-Prince, or Radau IIA while that is less work | `Integrator` |
+//!
+//! A jointed body whose `stepping.is_adaptive` is set is always an island, even alone.
 
 mod bearing;
 mod body_equations;

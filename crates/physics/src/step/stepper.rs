@@ -20,13 +20,13 @@ use crate::{BodyId, BodyState, LinkId, Mechanism};
 #[derive(Clone, Default)]
 pub struct Stepper {
     bodies: Vec<BodyStepper>,
-    /// A lane for each body, whether it coasts or not.
+    /// The SIMD batches of coasting bodies. Each body has a lane, whether it coasts or not.
     batches: Vec<CoastingBatch>,
     broad_phase: BroadPhase,
     island_solver: IslandSolver,
-    /// What the last tick left.
+    /// The friction anchors, latch states and step controls that the last tick left.
     cache: ContactCache,
-    /// What the present tick will leave, once it is committed.
+    /// The cache that the present tick will leave, once it is committed.
     next_cache: ContactCache,
 }
 
@@ -49,8 +49,9 @@ impl Stepper {
             for link in &mechanism.links {
                 colliders += link.colliders.len();
             }
-            let fitted = &mechanism.docking;
-            docking_parts += fitted.ports.len() + fitted.latches.len() + fitted.load_sensors.len();
+            let docking = &mechanism.docking;
+            docking_parts +=
+                docking.ports.len() + docking.latches.len() + docking.load_sensors.len();
         }
         // A sphere in a close packing touches twelve others, which makes six pairs for each.
         let pairs = 8 * colliders;

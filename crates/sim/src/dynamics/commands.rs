@@ -12,16 +12,17 @@ use lodestone_physics::{BodyId, with_body_ids};
 const MANY_COMMANDS: usize = 64;
 
 impl Dynamics {
-    /// Adds a command to the present tick. A refused one changes nothing.
-    pub(super) fn take(&mut self, order: IssuedCommand) -> Result<(), WorldError> {
-        match &order.command {
-            Command::World(command) => self.change_world(command, &order)?,
+    /// Checks a command, carries out the plant's part of it, and adds it to the present tick. Every
+    /// command passes through here, whatever its source. A refused one changes nothing.
+    pub(super) fn issue(&mut self, issued: IssuedCommand) -> Result<(), WorldError> {
+        match &issued.command {
+            Command::World(command) => self.change_world(command, &issued)?,
             Command::Plant { body, command } => {
-                self.world.apply(&order.command)?;
+                self.world.apply(&issued.command)?;
                 self.command_plant(self.world.find(body)?, command)?;
             }
             Command::Facility(command) => {
-                self.world.apply(&order.command)?;
+                self.world.apply(&issued.command)?;
                 if let Some(facility) = &mut self.facility {
                     facility.take_input(command, self.tick.index);
                 }
@@ -31,24 +32,24 @@ impl Dynamics {
             | Command::Latch { .. }
             | Command::Mobility { .. }
             | Command::Formation(_) => {
-                self.world.apply(&order.command)?;
+                self.world.apply(&issued.command)?;
             }
         }
         let tick = &mut self.tick;
         let has_many = tick.issued.len() >= MANY_COMMANDS;
         tick.issued
-            .retain(|earlier| !replaces(&order.command, &earlier.command, has_many));
-        tick.issued.push(order);
+            .retain(|earlier| !replaces(&issued.command, &earlier.command, has_many));
+        tick.issued.push(issued);
         tick.revised |= tick.revision != self.world.revision;
         tick.revision = self.world.revision;
         Ok(())
     }
 
-    /// Applies `order`, whose contents are `command`, to the world and then to the plant.
+    /// Applies `issued`, whose contents are `command`, to the world and then to the plant.
     fn change_world(
         &mut self,
         command: &WorldCommand,
-        order: &IssuedCommand,
+        issued: &IssuedCommand,
     ) -> Result<(), WorldError> {
         let Self {
             world, tick, plant, ..
@@ -57,24 +58,24 @@ impl Dynamics {
             WorldCommand::Spawn(body) => {
                 let warnings = world.check_spawn_is_clear(body, &tick.states)?;
                 // Those of the script's first tick were given when the scenario was read.
-                if tick.index > 0 || !order.scripted {
+                if tick.index > 0 || !issued.scripted {
                     for warning in warnings {
                         tick.warn(warning);
                     }
                 }
-                world.apply(&order.command)?;
+                world.apply(&issued.command)?;
                 tick.states.push(body.start.state.clone());
                 plant.add_bodies(world, tick);
                 self.sensors.add_bodies(world, tick);
             }
             WorldCommand::Delete { body } => {
                 let id = world.find(body)?;
-                world.apply(&order.command)?;
+                world.apply(&issued.command)?;
                 plant.remove_body(world, tick, id);
                 self.sensors.remove_body(tick, id);
             }
             WorldCommand::Place { body, root } => {
-                world.apply(&order.command)?;
+                world.apply(&issued.command)?;
                 let id = world.find(body)?;
                 let mut state = tick.states[id].clone();
                 state.place(*root);
@@ -94,7 +95,7 @@ impl Dynamics {
             }
             WorldCommand::Set(changes) => {
                 let coil_model_before = world.settings.emff.model;
-                world.apply(&order.command)?;
+                world.apply(&issued.command)?;
                 for (path, _) in changes {
                     if let ["bodies", name, ..] = path.split('.').collect::<Vec<_>>()[..] {
                         plant.update_body(world, world.find(name)?);
@@ -123,7 +124,9 @@ impl Dynamics {
                     wheel.command_n_m = *torque_n_m;
                 }
             }
-            PlantCommand::Manipulate(order) => plant.steer(world, tick, body, *order),
+            PlantCommand::Manipulate(command) => {
+                plant.command_manipulator(world, tick, body, *command)
+            }
             PlantCommand::Push(push) => plant.push(world, tick, body, push)?,
             PlantCommand::Fail(malfunction) => {
                 plant.fail(body, malfunction);

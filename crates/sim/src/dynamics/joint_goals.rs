@@ -71,13 +71,13 @@ impl JointGoals {
         }
     }
 
-    /// Gives a body's manipulator an order, in place of any goals of its joints and brakes.
-    pub fn steer(
+    /// Gives a body's manipulator a command, in place of any goals of its joints and brakes.
+    pub fn command_manipulator(
         &mut self,
         world: &World,
         tick: &mut Tick,
         body: BodyId,
-        order: ManipulatorCommand,
+        command: ManipulatorCommand,
     ) {
         if let Some(manipulator) = &world.bodies[body].manipulator {
             self.cancel_where(body, |control| match control {
@@ -87,7 +87,7 @@ impl JointGoals {
         }
         self.moves.retain(|earlier| earlier.body != body);
         let state = &mut tick.states[body].linkage;
-        if let Some(started) = ManipulatorMove::start(world, body, order, tick.index, state) {
+        if let Some(started) = ManipulatorMove::start(world, body, command, tick.index, state) {
             self.moves.push(started);
         }
     }

@@ -17,6 +17,7 @@ pub struct LogicEvaluator {
 }
 
 impl LogicEvaluator {
+    /// Returns an evaluator of a scenario's signals and rules that has seen no tick yet.
     pub fn new(logic: &Logic) -> Self {
         Self {
             logic: logic.clone(),

@@ -21,7 +21,7 @@ pub struct MagneticStepper {
     held_loads: HeldLoads,
     /// The loads that are left to hold once some interactions are in the law.
     remaining: Vec<MagneticLoad>,
-    /// The coils and magnets of one body, each after its link.
+    /// The coils and magnets of one body, each paired with its link.
     body_sources: Vec<(LinkId, LinkSource)>,
 }
 
@@ -158,8 +158,8 @@ impl MagneticStepper {
         }
         self.held_loads
             .find_remaining(world, tick, &emff.bodies, &self.law, &mut self.remaining)
-            .map_err(|meeting| StepError::CoilsMeet {
-                bodies: meeting.bodies,
+            .map_err(|error| StepError::CoilsMeet {
+                bodies: error.bodies,
             })
     }
 

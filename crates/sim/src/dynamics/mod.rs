@@ -1,4 +1,4 @@
-//! The owner of the true state: it orders commands into ticks, and advances from tick to tick.
+//! The owner of the true state: it assigns commands to ticks, and advances from tick to tick.
 
 mod commands;
 mod facility;
@@ -72,7 +72,7 @@ impl Dynamics {
             step_times: StepTimes::new(),
         };
         dynamics.warn_of_coil_model();
-        dynamics.take_scenario_commands()?;
+        dynamics.issue_scenario_commands()?;
         Ok(dynamics)
     }
 
@@ -108,7 +108,7 @@ impl Dynamics {
     /// Adds a command from outside to the present tick, which no participant may have seen yet.
     /// A refused command changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), WorldError> {
-        self.take(IssuedCommand {
+        self.issue(IssuedCommand {
             command,
             scripted: false,
             is_relayed: false,
@@ -143,7 +143,7 @@ impl Dynamics {
     pub fn advance(&mut self, answers: &Answers) -> Result<(), SimError> {
         self.tick.warnings.clear();
         let started = self.tick.timing.map(|_| Instant::now());
-        self.integrate(answers)?;
+        self.step_and_sample(answers)?;
         if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
             self.step_times.add(started.elapsed(), timing);
         }
@@ -153,17 +153,17 @@ impl Dynamics {
         self.tick.issued.clear();
         for command in answers.commands().cloned() {
             // On the real-time clock a late answer may be for a body that has gone.
-            let _ = self.take(IssuedCommand {
+            let _ = self.issue(IssuedCommand {
                 command,
                 scripted: false,
                 is_relayed: true,
             });
         }
-        self.take_scenario_commands()
+        self.issue_scenario_commands()
     }
 
     /// Moves the bodies on by one tick, and reads the sensors at its end.
-    fn integrate(&mut self, answers: &Answers) -> Result<(), SimError> {
+    fn step_and_sample(&mut self, answers: &Answers) -> Result<(), SimError> {
         let world = &self.world;
         let tick = &mut self.tick;
         self.sensors.begin_step(world, tick)?;
@@ -181,8 +181,9 @@ impl Dynamics {
         Ok(())
     }
 
-    /// Takes the script's commands that are due, and then those of a state that the scenario enters.
-    fn take_scenario_commands(&mut self) -> Result<(), SimError> {
+    /// Issues the script's commands that are due, and then those of a state that the scenario's
+    /// state machine enters.
+    fn issue_scenario_commands(&mut self) -> Result<(), SimError> {
         while self
             .script
             .front()
@@ -194,7 +195,7 @@ impl Dynamics {
                 ..
             }) = self.script.pop_front()
         {
-            match self.take(IssuedCommand {
+            match self.issue(IssuedCommand {
                 command,
                 scripted,
                 is_relayed: false,
@@ -211,12 +212,12 @@ impl Dynamics {
         }
         if !self.logic.is_idle() {
             for command in self.logic.evaluate(&self.world, &mut self.tick) {
-                let order = IssuedCommand {
+                let issued = IssuedCommand {
                     command,
                     scripted: true,
                     is_relayed: false,
                 };
-                self.take(order).map_err(SimError::StateCommand)?;
+                self.issue(issued).map_err(SimError::StateCommand)?;
             }
         }
         if self.tick.revised {

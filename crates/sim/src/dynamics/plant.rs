@@ -1,6 +1,10 @@
 //! The plant: everything that physics, and not software, decides. One step turns the commands that
 //! are in force and the participants' answers into loads, and moves the bodies.
 //!
+//! Loads reach the integrator in two ways. A *held* load is constant over the tick (a zero-order
+//! hold), and goes into [`BodyLoads::held`]. A *sub-stepped* load, such as contact, is evaluated at
+//! every stage of the integrator, from a law in the [`StepConditions`].
+//!
 //! A step does not allocate, except for a long route.
 
 use super::joint_goals::JointGoals;
@@ -35,7 +39,7 @@ pub struct Plant {
     magnetics: MagneticStepper,
     /// The names of the bodies whose joints' peaks are kept.
     joint_peak_bodies: Vec<String>,
-    /// The loads on each body.
+    /// The loads on each body, which are the stepper's input.
     loads: Vec<BodyLoads>,
     /// The sub-stepped forces between links.
     couplings: Vec<ForceCoupling>,
@@ -178,15 +182,16 @@ impl Plant {
         Ok(())
     }
 
-    /// Gives a body's manipulator an order, in place of any goals of its joints and brakes.
-    pub fn steer(
+    /// Gives a body's manipulator a command, in place of any goals of its joints and brakes.
+    pub fn command_manipulator(
         &mut self,
         world: &World,
         tick: &mut Tick,
         body: BodyId,
-        order: ManipulatorCommand,
+        command: ManipulatorCommand,
     ) {
-        self.joint_goals.steer(world, tick, body, order);
+        self.joint_goals
+            .command_manipulator(world, tick, body, command);
     }
 
     /// Adds a force model to the end of the list. One that is refused changes nothing.
@@ -253,7 +258,7 @@ impl Plant {
         turning.map(|load| load.wrench.force).sum::<Vec3>() + self.forces.turning_force(body)
     }
 
-    /// Takes the tick's states to the next tick.
+    /// Gathers the loads, integrates the tick's states to the next tick, and increments its index.
     pub fn step(
         &mut self,
         world: &World,
@@ -301,10 +306,10 @@ impl Plant {
         let Some(vehicle) = body.vehicle() else {
             return;
         };
-        let decision = &answer.pilot;
+        let pilot = &answer.pilot;
         let state = &mut tick.states[id];
         let loads = &mut self.loads[id];
-        self.propulsion[id].advance(body, &decision.fans, world.tick_s(), state, loads);
+        self.propulsion[id].advance(body, &pilot.fans, world.tick_s(), state, loads);
         if let Some(arm) = &answer.arm {
             for &lodestone_flight::ServoCommand { axis, mode, target } in &arm.drives {
                 self.joint_goals.cancel(id, axis);
@@ -317,13 +322,11 @@ impl Plant {
                 readings.estimate = is_on_filter.then_some(answer.estimate.root);
             }
         }
-        if decision.intent != RouteIntent::default()
+        if pilot.intent != RouteIntent::default()
             && let Some(mut intent) = self.spare_intents.pop()
         {
-            intent.route.clone_from(&decision.intent.route);
-            intent
-                .blocked_route
-                .clone_from(&decision.intent.blocked_route);
+            intent.route.clone_from(&pilot.intent.route);
+            intent.blocked_route.clone_from(&pilot.intent.blocked_route);
             tick.intents.push((id, intent));
         }
     }

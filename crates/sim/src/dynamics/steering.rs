@@ -1,4 +1,4 @@
-//! Turns a manipulator's orders into goals for its servos and brakes: resolved-rate control.
+//! Turns a manipulator's commands into goals for its servos and brakes: resolved-rate control.
 
 use lodestone_flight::{ManipulatorCommand, ManipulatorMode};
 use lodestone_model::World;
@@ -13,7 +13,7 @@ const MAX_SEGMENT_S: f64 = 0.016;
 pub struct ManipulatorMove {
     /// The body that has the manipulator.
     pub body: BodyId,
-    order: ManipulatorCommand,
+    command: ManipulatorCommand,
     until_tick: u64,
 }
 
@@ -31,18 +31,18 @@ fn state_at_goals(mechanism: &Mechanism, state: &BodyState) -> BodyState {
 }
 
 impl ManipulatorMove {
-    /// Sets the servos and the brakes for an order, and returns the move if the order is one.
-    /// Servos that were on keep their goals, so that a stream of orders does not drift.
+    /// Sets the servos and the brakes for a command, and returns the move if the command is one.
+    /// Servos that were on keep their goals, so that a stream of commands does not drift.
     pub fn start(
         world: &World,
         body: BodyId,
-        order: ManipulatorCommand,
+        command: ManipulatorCommand,
         now: u64,
         state: &mut LinkageState,
     ) -> Option<Self> {
         let manipulator = world.bodies[body].manipulator.as_ref()?;
-        let is_braked = order == ManipulatorCommand::Mode(ManipulatorMode::Brake);
-        let is_limp = order == ManipulatorCommand::Mode(ManipulatorMode::Limp);
+        let is_braked = command == ManipulatorCommand::Mode(ManipulatorMode::Brake);
+        let is_limp = command == ManipulatorCommand::Mode(ManipulatorMode::Limp);
         if let Some(brakes) = manipulator.brakes {
             state.inputs[brakes] = if is_braked { 1.0 } else { 0.0 };
         }
@@ -54,12 +54,12 @@ impl ManipulatorMove {
                 drive.set(DriveMode::Position, state.joints[axis].position);
             }
         }
-        let ManipulatorCommand::Move { for_s, .. } = order else {
+        let ManipulatorCommand::Move { for_s, .. } = command else {
             return None;
         };
         Some(Self {
             body,
-            order,
+            command,
             until_tick: for_s.map_or(u64::MAX, |seconds| now + world.ticks_in(seconds)),
         })
     }
@@ -82,7 +82,7 @@ impl ManipulatorMove {
             rate_rad_s,
             axes,
             ..
-        } = self.order
+        } = self.command
         else {
             return false;
         };

@@ -2,7 +2,7 @@
 //! frame.
 //!
 //! Each is a [`ForceModel`]. To add one to the engine, write its file and name it in [`built_in`].
-//! To add one from outside, call [`crate::Simulation::add_force_model`].
+//! To add one from outside, call [`crate::Lockstep::add_force_model`].
 
 mod drag;
 mod error;

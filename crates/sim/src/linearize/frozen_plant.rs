@@ -62,14 +62,15 @@ pub struct FrozenPlant<'a> {
 }
 
 impl<'a> FrozenPlant<'a> {
+    /// Copies the plant at the present tick, with its inputs held as `answers` gives them.
     pub fn new(
-        simulation: &Lockstep,
+        lockstep: &Lockstep,
         answers: &Answers,
         coordinates: &'a [Named<Coordinate>],
     ) -> Self {
-        let plant = simulation.dynamics.plant();
-        let mut world = simulation.world().clone();
-        let mut tick = simulation.tick().clone();
+        let plant = lockstep.dynamics.plant();
+        let mut world = lockstep.world().clone();
+        let mut tick = lockstep.tick().clone();
         let is_in_contact =
             !tick.contacts.pairs.is_empty() || !tick.contacts.closed_latches.is_empty();
         let has_joints = world

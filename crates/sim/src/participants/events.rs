@@ -1,4 +1,4 @@
-//! Carries what happens once from an answer that was never used into the next.
+//! Carries the events of an unused answer, such as warnings and commands, into the next answer.
 
 /// Moves the `earlier` events to the front of `events`.
 pub(super) fn prepend<T>(events: &mut Vec<T>, earlier: &mut Vec<T>) {

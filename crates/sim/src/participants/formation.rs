@@ -122,8 +122,9 @@ struct Now<'a> {
 impl<'a> Now<'a> {
     /// Returns the tick's commands, without those that the participants gave themselves.
     fn outside_commands(&self) -> impl Iterator<Item = &'a Command> + use<'a> {
-        let orders = self.tick.issued.iter().filter(|order| !order.is_relayed);
-        orders.map(|order| &order.command)
+        let issued = self.tick.issued.iter();
+        let direct = issued.filter(|issued| !issued.is_relayed);
+        direct.map(|issued| &issued.command)
     }
 
     fn take_command(&self, controllers: &mut [Formation], command: &Command) {

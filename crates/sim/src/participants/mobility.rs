@@ -308,8 +308,8 @@ fn start_navigator(
 /// Returns the tick's commands that are for the body `name`, or for no body in particular. Those
 /// from before its spawn were for another body of that name.
 fn commands_for<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a Command> {
-    let spawn = tick.issued.iter().rposition(|order| {
-        matches!(&order.command, Command::World(WorldCommand::Spawn(body)) if body.name == name)
+    let spawn = tick.issued.iter().rposition(|issued| {
+        matches!(&issued.command, Command::World(WorldCommand::Spawn(body)) if body.name == name)
     });
     tick.commands()
         .skip(spawn.unwrap_or(0))

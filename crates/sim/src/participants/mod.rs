@@ -155,7 +155,7 @@ impl Memory {
 
     /// Answers the next tick by writing over its answer to the tick before, which must have had the
     /// same world. That spares allocations.
-    pub(crate) fn step_over(
+    pub(crate) fn step_in_place(
         &mut self,
         world: &World,
         tick: &Tick,

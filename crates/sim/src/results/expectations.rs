@@ -24,6 +24,7 @@ struct TimedValue {
 }
 
 impl ExpectationCheck {
+    /// Starts to check an expectation, with no samples yet.
     pub fn new(expectation: Expectation) -> Self {
         Self {
             expectation,
@@ -32,6 +33,7 @@ impl ExpectationCheck {
         }
     }
 
+    /// Samples the expectation's quantity in a finished tick, unless its value is settled.
     pub fn observe(&mut self, finished: FinishedTick) {
         if self.is_settled() {
             return;

@@ -152,9 +152,9 @@ impl SensorSet {
         let mounted = MountedSensor::new(world, id, sensor)?;
         // Load sensors count too, since their frames are named in the same way.
         let load_sensors = &world.bodies[id].mechanism.docking.load_sensors;
-        let is_twin = |other: &MountedSensor| other.body == id && other.name == mounted.name;
+        let has_same_name = |other: &MountedSensor| other.body == id && other.name == mounted.name;
         if TYPED_SENSORS.contains(&mounted.name.as_str())
-            || self.sensors.iter().any(is_twin)
+            || self.sensors.iter().any(has_same_name)
             || load_sensors.iter().any(|other| other.name == mounted.name)
         {
             let sensor = mounted.name;
@@ -199,7 +199,7 @@ impl SensorSet {
                 reading,
             });
         } else {
-            store_typed(&measurement, mounted.body, &mut tick.readings);
+            store_navigation(&measurement, mounted.body, &mut tick.readings);
         }
         self.sensors.push(mounted);
         Ok(())
@@ -297,7 +297,7 @@ impl SensorSet {
             let measurement = mounted.sample(&inputs, &link, false)?;
             match output {
                 Some(output) => store_values(&measurement, tick.index, &mut output.reading),
-                None => store_typed(&measurement, mounted.body, &mut tick.readings),
+                None => store_navigation(&measurement, mounted.body, &mut tick.readings),
             }
         }
         Ok(())
@@ -319,7 +319,7 @@ fn store_values(measurement: &Measurement, tick: u64, reading: &mut SensorReadin
 
 /// Writes a measurement into its body's entry among the readings that flight software is given.
 #[inline]
-fn store_typed(measurement: &Measurement, body: BodyId, readings: &mut [NavigationReadings]) {
+fn store_navigation(measurement: &Measurement, body: BodyId, readings: &mut [NavigationReadings]) {
     let Ok(index) = readings.binary_search_by_key(&body, |entry| entry.body) else {
         return;
     };

@@ -1,6 +1,6 @@
 //! The lockstep loop. [`TickLoop::tick`] is one tick, from top to bottom.
 //!
-//! Each step that waits does so by calling [`TickLoop::listen`], which keeps the node's services
+//! Each stage that waits does so by calling [`TickLoop::listen`], which keeps the node's services
 //! and heartbeats going meanwhile.
 
 mod commands;
@@ -52,7 +52,7 @@ pub struct TickLoop {
     control: SimulationControl,
     entities: EntityServices,
     spawned_nodes: SpawnedNodes,
-    pace: Pacer,
+    pacer: Pacer,
     stop: Arc<AtomicBool>,
     /// The scenario as it was given, which a reset goes back to.
     first_scenario: Scenario,
@@ -79,7 +79,7 @@ impl TickLoop {
             dynamics,
             roster: Roster::default(),
             spawned_nodes: SpawnedNodes::default(),
-            pace: Pacer::default(),
+            pacer: Pacer::default(),
             stop,
             first_scenario: scenario.clone(),
             silent_nodes: Vec::new(),
@@ -88,19 +88,19 @@ impl TickLoop {
         })
     }
 
-    /// Runs a scenario to its end, and adds each tick to `totals`.
+    /// Runs a scenario to its end, and adds each tick to `results`.
     pub fn run(
         &mut self,
         scenario: &Scenario,
-        totals: &mut ResultCollector,
+        results: &mut ResultCollector,
     ) -> Result<(), Interruption> {
         let run = || {
             self.wait_for_nodes()?;
             tracing::info!("running {}", scenario.name);
-            self.pace = Pacer::default();
+            self.pacer = Pacer::default();
             let mut progress = RunProgress::new(scenario);
             let slow_ticks = SlowTicks::watch("the tick", self.stop.clone());
-            while self.tick(totals, &mut progress, &slow_ticks)? {}
+            while self.tick(results, &mut progress, &slow_ticks)? {}
             Ok(())
         };
         // A step is abandoned only when this process has been told to stop.
@@ -110,17 +110,19 @@ impl TickLoop {
     /// Runs one tick. Returns whether another follows.
     fn tick(
         &mut self,
-        totals: &mut ResultCollector,
+        results: &mut ResultCollector,
         progress: &mut RunProgress,
         slow_ticks: &SlowTicks,
     ) -> Result<bool, Interruption> {
         let clock = self.dynamics.world().clock;
         self.wait_while_paused()?;
 
-        // Guests see the tick first, and their answers join it as commands.
+        // Guests, which are users' controllers in other processes, see the tick first. Their
+        // answers join it as commands.
         self.ask_guests(clock)?;
 
-        // Each participant is sent the tick, and answers with its loads or its laws.
+        // Each participant is sent the tick, and answers: `emff` with magnetic loads, `contact`
+        // with the contact law, `mobility` with actuator inputs, and `formation` with commands.
         match clock {
             Clock::Lockstep => self.wait_for_answers()?,
             Clock::Realtime => self.collect_answers_in_time()?,
@@ -130,10 +132,11 @@ impl TickLoop {
         slow_ticks.begin_tick(world.time_s(tick.index));
         let answers = self.roster.answers(world, tick)?;
 
-        // The tick is finished. It goes into the summary, onto the topics and to the recorder.
+        // The tick is finished. It goes into the summary, onto the plant's topics and to the
+        // recorder. Each participant's node publishes the topics of its answer.
         self.graph.remove_earlier_run()?;
         let finished = self.dynamics.finished(&answers);
-        totals.observe(finished);
+        results.observe(finished);
         lodestone_topics::write_plant(&mut self.graph.public, finished);
         self.graph.server.record(finished);
         progress.update(tick.index);

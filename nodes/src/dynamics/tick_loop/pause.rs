@@ -24,7 +24,7 @@ impl TickLoop {
             self.graph.public.publish_world(self.dynamics.world());
             self.listen(POLL)?;
             self.take_commands();
-            self.pace = Pacer::default();
+            self.pacer = Pacer::default();
         }
     }
 

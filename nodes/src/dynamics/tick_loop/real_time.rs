@@ -1,4 +1,4 @@
-//! The steps of a tick on the real-time clock, which waits for nothing but itself.
+//! The stages of a tick on the real-time clock, which waits for nothing but itself.
 
 use super::{Interruption, TickLoop};
 use lodestone_lockstep::POLL;
@@ -16,7 +16,7 @@ impl TickLoop {
             self.listen(Duration::ZERO)?;
         }
         let window = Duration::from_nanos(self.dynamics.world().tick_ns / 2);
-        while let Some(left) = self.pace.time_until_due(window)
+        while let Some(left) = self.pacer.time_until_due(window)
             && self.unanswered().next().is_some()
         {
             self.listen(left.min(POLL))?;
@@ -49,12 +49,12 @@ impl TickLoop {
     pub(super) fn wait_for_deadline(&mut self) -> Result<(), Interruption> {
         let period = Duration::from_nanos(self.dynamics.world().tick_ns);
         if let Some(timing) = self.dynamics.timing() {
-            timing.overruns += u64::from(self.pace.time_until_due(period).is_none());
+            timing.overruns += u64::from(self.pacer.time_until_due(period).is_none());
         }
         self.graph.server.check_backlog()?;
         loop {
             self.take_commands();
-            let Some(left) = self.pace.wait(period) else {
+            let Some(left) = self.pacer.wait(period) else {
                 return Ok(());
             };
             self.listen(left.saturating_sub(Pacer::SLEEP_MARGIN).min(POLL))?;

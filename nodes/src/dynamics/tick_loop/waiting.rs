@@ -1,4 +1,4 @@
-//! The steps of a tick that wait for other processes, however long those take.
+//! The stages of a tick that wait for other processes, however long those take.
 
 use super::{Interruption, TickLoop};
 use lodestone_lockstep::wire::{LIVENESS_TIMEOUT, RECORDER_NODE};
@@ -32,9 +32,9 @@ impl TickLoop {
             }
             let is_late = started.elapsed() > DISCOVERY_TIME;
             self.report_absent(if is_late { &absent } else { &[] });
-            let is_alone =
+            let has_listened_for_others =
                 self.graph.earlier_run.is_none() || started.elapsed() > OTHER_SIMULATION_WAIT;
-            if absent.is_empty() && is_alone {
+            if absent.is_empty() && has_listened_for_others {
                 return Ok(());
             }
             self.listen(POLL)?;
@@ -114,7 +114,7 @@ impl TickLoop {
                 None
             } else {
                 let period_s = self.dynamics.world().tick_s() / self.graph.parameters.speed.0;
-                self.pace.wait(Duration::from_secs_f64(period_s))
+                self.pacer.wait(Duration::from_secs_f64(period_s))
             };
             let Some(wait) = wait else { return Ok(()) };
             self.listen(wait.min(IDLE_POLL))?;

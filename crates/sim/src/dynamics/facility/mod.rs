@@ -37,6 +37,8 @@ pub struct FacilityLoop {
 }
 
 impl FacilityLoop {
+    /// Starts the facility with its vehicles in their initial states, and puts its first report
+    /// into `tick`.
     pub fn new(facility: &Arc<Facility>, tick: &mut Tick) -> Self {
         let vehicles = facility.vehicles.each_ref().map(|(_, root)| {
             let mut state = BodyState::default();
