@@ -1,4 +1,5 @@
-//! Takes pinned packages from the npm registry, checks them, and unpacks the files that the pages use.
+//! Takes pinned packages from the npm registry, checks them, and unpacks the files that the pages
+//! use.
 //!
 //! It needs neither Node nor npm. If it cannot get a package, the build fails and says what to do.
 

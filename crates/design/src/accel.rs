@@ -104,7 +104,8 @@ fn idealise(mechanism: &mut Mechanism, formalism: Formalism) {
 }
 
 impl DynamicsCase {
-    /// Returns the body's state in this case. An error names `place`, where the case is in its file.
+    /// Returns the body's state in this case. An error names `place`, where the case is in its
+    /// file.
     fn state(&self, body: &Body, place: &str) -> Result<BodyState, InputError> {
         let refuse = |cause: &dyn std::fmt::Display| InputError::new(place, cause);
         let mut state = BodyState::default();

@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 /// Why a package was not found.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum PackageError {
+    /// The text is not a valid package name.
     #[error("'{0}' is not a package name")]
     InvalidName(String),
+    /// The package is neither near the file nor on ROS's search paths.
     #[error(
         "no package '{package}' in, above or beside '{near}', \
          in AMENT_PREFIX_PATH or in ROS_PACKAGE_PATH"
@@ -20,15 +22,19 @@ pub enum PackageError {
 /// Why a URI leads to no file.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum UriError {
+    /// The URI names a package that cannot be found.
     #[error("cannot find '{0}': {1}")]
     Package(String, PackageError),
+    /// The URI's scheme is neither `package://` nor `file://`.
     #[error("cannot find '{0}': only package://, file:// and plain paths are read")]
     Scheme(String),
+    /// The URI resolves to a path at which there is no file.
     #[error("cannot find '{0}': there is no file '{1}'")]
     NoFile(String, PathBuf),
 }
 
-/// Returns the file that `uri` means in `from_file`: `package://name/rest`, `file://path` or a path.
+/// Returns the file that `uri` means in `from_file`: `package://name/rest`, `file://path` or a
+/// path.
 pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, UriError> {
     let folder = from_file.parent().unwrap_or(Path::new(""));
     let path = match uri.trim().split_once("://") {

@@ -13,10 +13,13 @@ const MAX_ATTRIBUTES: usize = 200;
 /// A limit that an XML document exceeds, with the line at which it does.
 #[derive(Debug, thiserror::Error)]
 pub enum XmlLimitError {
+    /// Elements nest deeper than the limit.
     #[error("line {line}: elements nest past the limit of {MAX_DEPTH} levels")]
     Depth { line: usize },
+    /// The document has more elements than the limit.
     #[error("line {line}: more than the limit of {max_elements} elements")]
     Elements { line: usize, max_elements: usize },
+    /// An element has more attributes than the limit.
     #[error("line {line}: an element has more than the limit of {MAX_ATTRIBUTES} attributes")]
     Attributes { line: usize },
 }

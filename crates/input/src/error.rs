@@ -78,7 +78,7 @@ fn advice_on_characters(cause: &str) -> &'static str {
 
 /// A wrong value, identified by the keys that lead to it.
 ///
-/// It displays as its cause alone. [`crate::Layers::blame`] adds the file, the line and the keys.
+/// It displays as its cause alone. [`crate::Layers::locate`] adds the file, the line and the keys.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{cause}")]
 pub struct KeyError {

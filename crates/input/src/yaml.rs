@@ -16,10 +16,13 @@ const MAX_VALUES: usize = 1_000_000;
 /// Why text could not be parsed as YAML.
 #[derive(Debug, thiserror::Error)]
 pub enum YamlError {
+    /// Brackets are nested deeper than the limit.
     #[error("brackets are nested more than {MAX_BRACKET_DEPTH} deep")]
     TooDeep,
+    /// The text does not parse, and is indented with tabs.
     #[error("{0}; indent with spaces, not tabs")]
     TabIndent(serde_yaml::Error),
+    /// The text is not valid YAML.
     #[error("{0}")]
     Syntax(serde_yaml::Error),
 }
@@ -53,7 +56,8 @@ pub fn parse(text: &str) -> Result<Value, YamlError> {
     })
 }
 
-/// Text pasted from a web page is often indented with no-break spaces, which YAML takes for letters.
+/// Text pasted from a web page is often indented with no-break spaces, which YAML takes for
+/// letters.
 fn with_plain_spaces(text: &str) -> String {
     text.replace('\u{a0}', " ")
 }

@@ -1,4 +1,4 @@
-//! A stored mechanism: its links, joints, force elements and docking fittings, and its state.
+//! A stored mechanism: its links, joints, force elements and docking parts, and its state.
 
 use crate::convert::stored;
 use crate::shape::StoredCollider;

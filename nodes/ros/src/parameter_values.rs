@@ -26,7 +26,8 @@ pub enum ParameterError {
         name: String,
         expected: &'static str,
     },
-    /// The parameter is not part of the world's settings, so it cannot change in one step with them.
+    /// The parameter is not part of the world's settings, so it cannot change in one step with
+    /// them.
     #[error("{what} cannot be set atomically with another value")]
     NotAtomic { what: &'static str },
     /// The simulation refused the value.

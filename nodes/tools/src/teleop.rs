@@ -1,6 +1,7 @@
 //! `teleop`, `arm_tool` and `dock_tool`: clients of a robot's public actions and services.
 //!
-//! `lodestone_teleop` reads the flags, as it does for a script. This module sends what they come to.
+//! `lodestone_teleop` reads the flags, as it does for a script. This module sends what they come
+//! to.
 
 use crate::goal::{GoalSession, ProgressLine, check_was_flown, conclude};
 use crate::monitor::SimulationMonitor;

@@ -22,18 +22,25 @@ type Geometries = IndexMap<String, Vec<Vec3>>;
 /// Why a COLLADA file cannot be read.
 #[derive(Debug, thiserror::Error)]
 pub enum ColladaError {
+    /// The XML exceeds a limit on its size or depth.
     #[error(transparent)]
     Limit(#[from] XmlLimitError),
+    /// The file is not well-formed XML.
     #[error(transparent)]
     Xml(#[from] roxmltree::Error),
+    /// The geometry could not be read.
     #[error(transparent)]
     Geometry(#[from] std::io::Error),
+    /// A face has an index that is out of range.
     #[error("an index is out of range")]
     IndexOutOfRange,
+    /// A face lacks one of its vertices.
     #[error("a face lacks a vertex")]
     MissingVertex,
+    /// A transform element has the wrong numbers.
     #[error("a <{element}> has the wrong numbers")]
     Transform { element: String },
+    /// The scene places more elements or corners than the limits allow.
     #[error("it places over {MAX_VISITS} elements or {MAX_CORNERS} corners")]
     TooManyInstances,
 }

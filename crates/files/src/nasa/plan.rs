@@ -12,7 +12,8 @@ use serde::Deserialize;
 pub struct Plan {
     /// The flight mode that the plan asks for, in lower case.
     pub mode: Option<String>,
-    /// The plan's limits on speed, acceleration, angular rate and angular acceleration, in SI units.
+    /// The plan's limits on speed, acceleration, angular rate and angular acceleration, in SI
+    /// units.
     pub limits: [Option<f64>; 4],
     /// What the robot is to do, in order.
     pub steps: Vec<PlanStep>,

@@ -86,7 +86,8 @@ pub enum CommandEffect {
 }
 
 impl PlanCommand {
-    /// Translates the command. As in NASA's loader, case is ignored and an unknown name is an error.
+    /// Translates the command. As in NASA's loader, case is ignored and an unknown name is an
+    /// error.
     pub fn effect(&self, equipment: Equipment) -> Result<CommandEffect, KeyError> {
         use CommandEffect::Skipped;
         let is_this = |name: &&str| name.eq_ignore_ascii_case(&self.r#type);

@@ -17,7 +17,8 @@ struct ZoneFile {
     sequence: Vec<[f64; 6]>,
 }
 
-/// Reads the zones in the `text` of `file`. Each is named after the file's set, and numbered from 0.
+/// Reads the zones in the `text` of `file`. Each is named after the file's set, and numbered from
+/// 0.
 pub fn read(file: &InputFile, text: &str) -> Result<Vec<(String, Zone)>, InputError> {
     let set: ZoneFile = parse_json(file, text)?;
     let stem = file.path().file_stem().unwrap_or_default();

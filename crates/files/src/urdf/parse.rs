@@ -12,22 +12,31 @@ const MAX_WARNINGS: usize = 20;
 /// Why text is not valid URDF.
 #[derive(Debug, thiserror::Error)]
 pub enum UrdfXmlError {
+    /// The XML exceeds a limit on its size or depth.
     #[error(transparent)]
     Limit(#[from] XmlLimitError),
+    /// The text is not well-formed XML.
     #[error(transparent)]
     Xml(#[from] quick_xml::Error),
+    /// An attribute is malformed.
     #[error(transparent)]
     Attribute(#[from] quick_xml::events::attributes::AttrError),
+    /// A name or a value is not valid UTF-8.
     #[error(transparent)]
     Utf8(#[from] std::str::Utf8Error),
+    /// An XML escape is invalid. The string says which element has it.
     #[error("{0}{1}")]
     Escape(String, quick_xml::escape::EscapeError),
+    /// The root element has this name, where `robot` is expected.
     #[error("expected <robot>, got <{0}>")]
     WrongRoot(String),
+    /// An end tag has no start tag.
     #[error("an end tag has no start")]
     StrayEndTag,
+    /// The XML is empty, or ends inside an element.
     #[error("the XML is empty or cut short")]
     CutShort,
+    /// A word that should be a number is not one.
     #[error("{place}: '{word:.40}' is not a number")]
     NotANumber { place: String, word: String },
     /// `urdf-rs` refused the robot. The warnings often explain why.
@@ -36,12 +45,14 @@ pub enum UrdfXmlError {
         cause: urdf_rs::UrdfError,
         warnings: Vec<String>,
     },
+    /// Another of these errors, with the line on which it was found.
     #[error("{}", at_line(*line, cause))]
     AtLine { line: usize, cause: Box<Self> },
 }
 
 /// A robot as `urdf-rs` reads it, with what was noticed on the way.
 pub struct ParsedUrdf {
+    /// The robot's links, joints and materials.
     pub robot: urdf_rs::Robot,
     /// The reason for each `<visual>` that was left out.
     pub dropped_visuals: Vec<String>,

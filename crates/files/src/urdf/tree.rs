@@ -8,6 +8,7 @@ use urdf_rs::{Joint, Link, Robot};
 
 /// A link, with its place in the tree.
 pub struct TreeLink<'a> {
+    /// The link as the URDF describes it.
     pub link: &'a Link,
     /// The joint above the link, and the index of its parent link. The root has none.
     pub parent: Option<(&'a Joint, usize)>,

@@ -72,7 +72,8 @@ fn expand_uncached(
     ros::expand(path, arguments)
 }
 
-/// With no brackets, no quotes and no operators but + - /, a value can call nothing and cannot grow.
+/// With no brackets, no quotes and no operators but + - /, a value can call nothing and cannot
+/// grow.
 fn check_arguments_are_plain(arguments: &Arguments) -> Result<(), XacroError> {
     let is_plain = |letter: char| letter.is_alphanumeric() || "_+-./ ".contains(letter);
     for (name, value) in arguments {

@@ -22,7 +22,7 @@ pub enum RelativeSpeed {
     Escaping,
 }
 
-/// Judges the members' relative speed by how far they would coast while their coils stop them.
+/// Measures the members' relative speed by how far they would coast while their coils stop them.
 pub fn relative_speed(context: &FormationContext) -> RelativeSpeed {
     let motions = context.motion().members;
     let Ok(couplings) = context.couplings(&motions) else {

@@ -190,7 +190,8 @@ impl FormationContext<'_> {
     }
 
     /// Returns the currents that give the forces in `required`, and meet an `extra` constraint too.
-    /// Forces that are too great are scaled down together. `seed` is as for [`CoilCouplings::solve`].
+    /// Forces that are too great are scaled down together. `seed` is as for
+    /// [`CoilCouplings::solve`].
     pub(super) fn allocate_currents(
         &self,
         couplings: &CoilCouplings,

@@ -6,27 +6,37 @@ use crate::{MotionResponse, SegmentError, UnknownFlightMode};
 /// Why a motion goal is refused before any of it is flown.
 #[derive(Debug, thiserror::Error)]
 pub enum MotionRefusal {
+    /// The goal is invalid, for the given reason and with the given response code.
     #[error("{reason}")]
     Invalid {
         response: MotionResponse,
         reason: String,
     },
+    /// The robot is docked, and must undock first.
     #[error("it is docked in berth {berth}; undock it first")]
     Docked { berth: u8 },
+    /// The plan has a step that flies while the robot is docked.
     #[error("the plan flies on while the robot is docked in berth {berth}")]
     PlanWhileDocked { berth: u8 },
+    /// The plan has nothing to fly.
     #[error("the plan has nothing to fly")]
     EmptyPlan,
+    /// The move has no poses.
     #[error("a move needs at least one pose")]
     EmptyMove,
+    /// The goal names a flight mode that does not exist.
     #[error(transparent)]
     UnknownMode(#[from] UnknownFlightMode),
+    /// The goal's flight mode stops the impellers.
     #[error("the impellers are stopped in flight mode '{mode}'")]
     NoThrustInMode { mode: String },
+    /// The controller is disabled.
     #[error("control is disabled; call gnc/ctl/enable")]
     ControlDisabled,
+    /// The robot has no pose fix.
     #[error("the robot has no fix")]
     NoFix,
+    /// A soft limit of the goal is not positive, or exceeds the flight mode's hard limit.
     #[error(
         "the {what} limit must be above 0 and at most the {hard} {unit} of flight mode '{mode}', \
          got {soft}"
@@ -39,18 +49,25 @@ pub enum MotionRefusal {
         hard: f64,
         soft: f64,
     },
+    /// The setpoint rate is out of range.
     #[error("the setpoint rate must be from {min} to {max} Hz, got {rate_hz}")]
     BadRate { min: f64, max: f64, rate_hz: f64 },
+    /// The segment's start time has passed.
     #[error("the segment starts at {start_s} s, and it is {time_s} s")]
     StartsInPast { start_s: f64, time_s: f64 },
+    /// The robot is not at the segment's first pose, and may not fly there.
     #[error("the robot is not at the segment's first pose, and may not fly there")]
     NotOnFirstPose,
+    /// The goal leaves the plane to which the robot is confined.
     #[error(transparent)]
     OutOfPlane(#[from] OutOfPlane),
+    /// The goal violates the keep-in or keep-out zones.
     #[error(transparent)]
     Zones(#[from] ZoneViolation),
+    /// A segment of the plan fails the check against the limits.
     #[error("segment {segment}: {cause}")]
     SegmentLimits { segment: usize, cause: SegmentError },
+    /// A segment of the plan violates the keep-in or keep-out zones.
     #[error("segment {segment}: {cause}")]
     SegmentZones {
         segment: usize,
@@ -91,35 +108,49 @@ pub struct OutOfPlane {
 /// Why a motion goal that was under way has failed.
 #[derive(Debug, thiserror::Error)]
 pub enum MotionFailure {
+    /// The motion leaves the plane to which the robot is confined.
     #[error(transparent)]
     OutOfPlane(#[from] OutOfPlane),
+    /// The motion violates the keep-in or keep-out zones.
     #[error("Stopped: {0}")]
     Zones(#[from] ZoneViolation),
+    /// The planner found no route that the vehicle fits through.
     #[error("There is no way to the goal that this vehicle fits through")]
     NoRoute { is_replan: bool },
+    /// Other robots keep blocking the route.
     #[error("The way to the goal stays blocked by {}", robots.join(" and "))]
     Blocked {
         is_replan: bool,
         robots: Vec<String>,
     },
+    /// An obstacle was detected ahead.
     #[error("Obstacle detected {range_m:.2} m ahead")]
     Obstacle { is_replan: bool, range_m: f64 },
+    /// The fans can give no thrust for the move.
     #[error("The fans can give no thrust for this move")]
     NoThrust,
+    /// The fans could not bring the robot to rest.
     #[error("The fans could not bring the robot to rest")]
     CannotStop,
+    /// The robot lost its pose fix.
     #[error("The fix was lost")]
     FixLost,
+    /// The position is this far from the plan, in m, which exceeds the tolerance.
     #[error("Position tolerance violated: {0:.3} m off the plan")]
     Position(f64),
+    /// The attitude is this far from the plan, in rad, which exceeds the tolerance.
     #[error("Attitude tolerance violated: {:.1}° off the plan", .0.to_degrees())]
     Attitude(f64),
+    /// The velocity is this far from the plan, in m/s, which exceeds the tolerance.
     #[error("Velocity tolerance violated: {0:.3} m/s off the plan")]
     Velocity(f64),
+    /// The angular rate is this far from the plan, in rad/s, which exceeds the tolerance.
     #[error("Rate tolerance violated: {:.1}°/s off the plan", .0.to_degrees())]
     Rate(f64),
+    /// The final position is this far from the goal, in m, which exceeds the tolerance.
     #[error("End-point tolerance violated: {0:.3} m from the goal")]
     EndPosition(f64),
+    /// The final attitude is this far from the goal, in rad, which exceeds the tolerance.
     #[error("Attitude tolerance violated: {:.1}° from the goal", .0.to_degrees())]
     EndAttitude(f64),
 }

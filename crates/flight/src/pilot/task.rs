@@ -24,7 +24,7 @@ pub enum TaskKind {
     /// Come to rest.
     #[default]
     Stop,
-    /// Drift.
+    /// Drift, without control.
     Idle,
     /// Bring the impellers to speed.
     Prep,

@@ -11,10 +11,13 @@ pub type Binary = fn(f64, f64) -> f64;
 
 /// A node of the syntax tree.
 pub enum Expression {
+    /// A constant number.
     Number(f64),
     /// A named value, by its index among the names.
     Variable(usize),
+    /// A function or an operator, with its one operand.
     Unary(Unary, Box<Self>),
+    /// A function or an operator, with its two operands.
     Binary(Binary, Box<Self>, Box<Self>),
     /// Each operand is compared with the next, so `0 < x < 1` is `0 < x and x < 1`.
     Comparisons(Box<Self>, Vec<(Binary, Self)>),

@@ -12,6 +12,7 @@ pub(super) struct SignedDistance {
 }
 
 impl SignedDistance {
+    /// Creates a signed distance from its value and its unit gradient.
     pub fn new(distance_m: f64, normal: Vec3) -> Self {
         Self { distance_m, normal }
     }

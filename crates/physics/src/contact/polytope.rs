@@ -35,7 +35,9 @@ pub struct Facet {
 /// A flat convex polygon, whose corners run anticlockwise about its normal.
 #[derive(Clone)]
 pub(super) struct Polygon {
+    /// The normal of the polygon's plane.
     pub normal: Vec3,
+    /// The corners, in anticlockwise order about the normal.
     pub corners: Vec<Vec3>,
 }
 

@@ -10,6 +10,7 @@ use std::f64::consts::TAU;
 pub(super) struct Tube<'a> {
     /// The centre line, in the frame of the shape.
     pub curves: &'a [Curve],
+    /// The radius of the swept sphere.
     pub radius_m: f64,
     /// The shape that the tube belongs to.
     pub frame: &'a PlacedShape<'a>,

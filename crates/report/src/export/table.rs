@@ -74,7 +74,9 @@ impl Cell {
 
 /// The name and the type of a column that is to be written.
 pub struct Heading<'a> {
+    /// The name of the column.
     pub name: &'a str,
+    /// The type of the column's values.
     pub value_type: ColumnType,
 }
 

@@ -11,31 +11,57 @@ const XYZ: &[&str] = &["x", "y", "z"];
 /// The standard charts, in the order in which a page shows them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChartKind {
+    /// A body's position.
     Position,
+    /// A body's displacement from where it started.
     Displacement,
+    /// A body's roll, pitch and yaw.
     Attitude,
+    /// A body's velocity, in world axes.
     Velocity,
+    /// A body's angular rates, in body axes.
     BodyRates,
+    /// The controller's tracking error in position.
     PositionError,
+    /// The controller's tracking error in attitude.
     AttitudeError,
+    /// The widest and the mean opening of the nozzles.
     Nozzles,
+    /// The fans' net force, and the thrust of the strongest nozzle.
     Thrust,
+    /// The current in each coil, which is the RMS value if it alternates.
     CoilCurrent,
+    /// The force on a body's coils, in world axes.
     CoilForce,
+    /// The torque on a body's coils, in world axes.
     CoilTorque,
+    /// The power that is supplied, lost as heat and received.
     Power,
+    /// The power received, as a share of all that is supplied.
     Efficiency,
+    /// The energy in the battery.
     Charge,
+    /// The angular momentum of each wheel.
     Wheels,
+    /// The peak and the mean contact force of each tick.
     ContactLoad,
+    /// The position of each joint.
     Joints,
+    /// The distance between the bodies of each pair.
     Separation,
+    /// The distances between the nearest and the furthest pair of bodies.
     SeparationRange,
+    /// The formation's distance from its plan.
     FormationError,
+    /// The shares of the coil force and of the wheels' capacity that the formation uses.
     FormationUse,
+    /// The kinetic, gravitational, magnetic and spring energies.
     Energy,
+    /// The change in total energy since the start.
     EnergyDrift,
+    /// The change in total momentum since the start.
     MomentumDrift,
+    /// The change in total angular momentum since the start.
     AngularMomentumDrift,
 }
 
