@@ -21,7 +21,7 @@ struct Args {
     echo: EchoArgs,
 }
 
-/// Runs the tool.
+/// Runs the `echo` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { echo } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;

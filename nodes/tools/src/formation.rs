@@ -24,7 +24,7 @@ struct Args {
     formation: FormationArgs,
 }
 
-/// Runs the tool.
+/// Runs the `formation` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { formation } = lodestone_ros::parse_arguments();
     let Command::Formation(FormationCommand::Goal { name, goal }) =

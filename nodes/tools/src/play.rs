@@ -29,7 +29,7 @@ struct Player {
     stop: Arc<AtomicBool>,
 }
 
-/// Runs the tool.
+/// Runs the `play` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { play } = ros::parse_arguments();
     let window = play.span.window(None)?;

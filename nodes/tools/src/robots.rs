@@ -18,7 +18,7 @@ struct Args {
     at_start: bool,
 }
 
-/// Runs the tool.
+/// Runs the `robots` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let args: Args = ros::parse_arguments();
     let mut scenario = args.inputs.source(args.scenario.as_deref()).load()?;

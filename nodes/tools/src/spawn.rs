@@ -34,7 +34,7 @@ pub fn spawn_command(
     Ok(Command::World(WorldCommand::Spawn(Box::new(body))))
 }
 
-/// Runs the tool.
+/// Runs the `spawn` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { spawn } = lodestone_ros::parse_arguments();
     let name = spawn.ns.trim_matches('/');

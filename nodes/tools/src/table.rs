@@ -56,7 +56,7 @@ impl TableModel {
     }
 }
 
-/// Runs the tool.
+/// Runs the `table` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { table } = ros::parse_arguments();
     let scenario = table.scenario()?;

@@ -23,7 +23,7 @@ struct Args {
     run: UpArgs,
 }
 
-/// Runs the tool.
+/// Runs the `up` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { run } = ros::parse_arguments();
     if run.subnet {

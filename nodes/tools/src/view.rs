@@ -31,7 +31,7 @@ struct LiveFeed {
     live: LiveView,
 }
 
-/// Runs the tool.
+/// Runs the `view` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let Args { browser } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
