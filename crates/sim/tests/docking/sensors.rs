@@ -92,3 +92,22 @@ fn a_sensor_changes_no_motion() {
         sensed.bodies[0].joints[0].state
     );
 }
+
+#[test]
+fn a_joint_in_free_fall_bears_only_the_tide() {
+    let free_boom = BOOM
+        .replace(
+            r#"<link name="post"/>"#,
+            r#"<link name="post"><inertial><mass value="5"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#,
+        )
+        .replace("environment: {gravity_m_s2: [0, 0, -10]}", "world: orbit");
+    // A kilometre off the orbit's centre in each axis, the frame accelerates the boom's 3 kg with
+    // about 10 mN. Across its one metre, the tide is a thousandth of that.
+    let summary = run(&format!(
+        "{free_boom}duration_s: 1
+bodies: {{boom: {{model: robot.urdf, position_m: [1000, 1000, 1000], load_sensors: {{hinge: {{joint: hinge}}}}}}}}
+expect:
+  - {{body: boom, sensor: hinge, measure: sensor_force_n, at_most: 2.0e-5}}"
+    ));
+    assert!(summary.failures.is_empty(), "{summary}");
+}
