@@ -4,14 +4,18 @@ use crate::participant::{self, Adapter, set_command};
 use lodestone_console::Failure;
 use lodestone_lockstep::LockstepClient;
 use lodestone_lockstep::wire::{CommandId, CommandResult};
-use lodestone_model::{Command, LatchOrder, World};
+use lodestone_model::{Command, LatchCommand, World};
 use lodestone_ros::{self as ros, NamedValues, ParameterError, PendingReplies, Requests};
 use r2r::Node;
 use r2r::lodestone_msgs::srv::SetLatch;
 use serde_json::{Value, json};
 
 /// The orders of `SetLatch`, by their numbers.
-const ORDERS: [LatchOrder; 3] = [LatchOrder::Arm, LatchOrder::Release, LatchOrder::Disable];
+const ORDERS: [LatchCommand; 3] = [
+    LatchCommand::Arm,
+    LatchCommand::Release,
+    LatchCommand::Disable,
+];
 
 /// Gives the simulation its law of contact, arms its latches, and publishes what touched. It takes only --ros-args.
 #[derive(clap::Parser)]

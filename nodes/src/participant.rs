@@ -225,7 +225,7 @@ impl<A: Adapter> ParticipantNode<A> {
         }
 
         self.slow_ticks.begin_tick(world.time_s(index));
-        let step = || memory.step_after(world, &request.tick, index + 1 - next_index);
+        let step = || memory.answer_after(world, &request.tick, index + 1 - next_index);
         // A step is abandoned only when this process has been told to stop.
         let Ok(answer) = catch_abandoned(step) else {
             return;

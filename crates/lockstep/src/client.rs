@@ -134,7 +134,7 @@ impl LockstepClient {
 
     /// Deals with what one wait has brought, which may be nothing.
     pub fn receive(&mut self, notice: Option<Notice>) -> Result<Vec<ClientEvent>, ClientError> {
-        self.update_clock();
+        self.advance_timeout_clock();
         let mut events = Vec::new();
         let Some(notice) = notice else {
             return Ok(events);
@@ -179,7 +179,7 @@ impl LockstepClient {
     }
 
     /// Time in which this process was frozen, or busy, is no silence of `dynamics`.
-    fn update_clock(&mut self) {
+    fn advance_timeout_clock(&mut self) {
         let now = Instant::now();
         let away = now - std::mem::replace(&mut self.last_listened, now);
         if away > LIVENESS_TIMEOUT {

@@ -106,7 +106,7 @@ impl Roster {
                 missing => {
                     let mut without_commands = tick.clone();
                     without_commands.issued.clear();
-                    let answer = entry.memory.clone().step(world, &without_commands);
+                    let answer = entry.memory.clone().answer(world, &without_commands);
                     missing.insert(answer.map_err(RemoteError::new)?)
                 }
             };

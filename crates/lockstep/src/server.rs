@@ -191,7 +191,7 @@ impl LockstepServer {
 
     /// Advances the clock for timeouts. After a long step or a freeze, heartbeats may be waiting
     /// unread, so that time counts as nobody's silence.
-    pub fn update_clock(&mut self) {
+    pub fn advance_timeout_clock(&mut self) {
         let away = std::mem::replace(&mut self.last_listened, Instant::now()).elapsed();
         self.time_listened += away.min(HEARTBEAT);
         if away > HEARTBEAT {
@@ -237,7 +237,7 @@ impl LockstepServer {
 
     /// Ends the run, and asks for its bag to be closed with this summary in it.
     pub fn begin_closing(&mut self, summary_json: String) {
-        self.update_clock();
+        self.advance_timeout_clock();
         self.is_ending = true;
         self.waiting_reason = None;
         self.heartbeat.make_due();

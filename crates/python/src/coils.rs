@@ -30,7 +30,7 @@ enum RowError {
     #[error("winding_radius_m must be from 0 to half the radius, got {0}")]
     WindingRadius(f64),
     #[error("the coils cannot lie like this: {0}")]
-    CoilsMeet(#[from] SingularPose),
+    CoilsIntersect(#[from] SingularPose),
     #[error("the point lies on the wire, where the field has no value")]
     OnWire,
     #[error("the point lies at the dipole, where the field has no value")]

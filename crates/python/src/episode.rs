@@ -188,7 +188,7 @@ impl Episode {
             }
             let truth = task.motions(|body| tick.states[body].root());
             outcome.reward -= task.cost(&truth) * world.tick_s();
-            let mut holds = tick.contacts.closed_latches.iter();
+            let mut holds = tick.last_step.closed_latches.iter();
             outcome.terminated =
                 task.ends_when_latched() && holds.any(|hold| hold.port_body == task.bodies[0]);
             outcome.truncated =

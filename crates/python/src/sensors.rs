@@ -46,10 +46,10 @@ pub fn read(finished: FinishedTick, id: BodyId) -> Vec<(String, Vec<f64>)> {
         add(&name, &[joint.position, joint.velocity]);
     }
     let mut contact_wrench = [0.0; 6];
-    tick.contacts.mean_load(id).write_to(&mut contact_wrench);
+    tick.last_step.mean_load(id).write_to(&mut contact_wrench);
     add("contact_wrench", &contact_wrench);
     for (index, sensor) in mechanism.docking.load_sensors.iter().enumerate() {
-        let mut loaded = tick.contacts.load_sensors.iter();
+        let mut loaded = tick.last_step.load_sensors.iter();
         let reading = loaded.find(|reading| reading.body == id && reading.sensor == index);
         let load = reading.map_or([0.0; 6], |reading| reading.last.load);
         add(&format!("load/{}", sensor.name), &load);

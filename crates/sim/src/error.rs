@@ -39,7 +39,7 @@ pub enum SimError {
     ContactTooDeep([String; 2]),
     /// Coils of two bodies have come where their force has no value.
     #[error("the coils of {} and {}: {cause}", bodies[0], bodies[1])]
-    CoilsMeet {
+    CoilsIntersect {
         bodies: [String; 2],
         cause: SingularPose,
     },
@@ -95,7 +95,7 @@ impl SimError {
                 max_substeps: world.settings.contact.max_substeps,
             },
             StepError::TooDeep { bodies } => Self::ContactTooDeep(bodies.map(name)),
-            StepError::CoilsMeet { bodies } => Self::CoilsMeet {
+            StepError::CoilsIntersect { bodies } => Self::CoilsIntersect {
                 bodies: bodies.map(name),
                 cause: world.settings.emff.model.singularity(),
             },

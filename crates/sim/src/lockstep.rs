@@ -104,7 +104,7 @@ impl Lockstep {
             self.answers = answer_afresh(world, tick, &mut self.memories)?;
         } else {
             for memory in &mut self.memories {
-                memory.step_in_place(world, tick, &mut self.answers)?;
+                memory.answer_in_place(world, tick, &mut self.answers)?;
             }
         }
         Ok(self.finished())
@@ -137,6 +137,6 @@ fn answer_afresh(
     });
     memories
         .iter_mut()
-        .map(|memory| memory.step(world, tick))
+        .map(|memory| memory.answer(world, tick))
         .collect()
 }

@@ -73,14 +73,14 @@ pub fn measure(
         Measure::AttitudeError(target) => angle_between(&link.pose.rotation, target).to_degrees(),
         Measure::ContactForce => {
             let touches = tick
-                .contacts
+                .last_step
                 .pairs
                 .iter()
                 .filter(|touch| touch.bodies.contains(&id));
             max_abs(touches.map(|touch| touch.peak_force_n))
         }
         Measure::Latched(other) => {
-            let partners = tick.contacts.latched_to(id, |body| body != id);
+            let partners = tick.last_step.latched_to(id, |body| body != id);
             let is_latched = match other {
                 Some(name) => find(name).is_some_and(|other| partners.contains(&other)),
                 None => !partners.is_empty(),
@@ -88,7 +88,7 @@ pub fn measure(
             f64::from(is_latched)
         }
         Measure::SensorLoad(sensor, first_component) => {
-            let mut readings = tick.contacts.load_sensors.iter();
+            let mut readings = tick.last_step.load_sensors.iter();
             let reading =
                 readings.find(|reading| reading.body == id && reading.sensor == *sensor)?;
             if takes_peak {

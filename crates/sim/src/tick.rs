@@ -4,7 +4,7 @@ use crate::{SensorOutput, Timing};
 use lodestone_flight::{ImuSample, PoseFix, RangeReading, RouteIntent};
 use lodestone_model::Command;
 use lodestone_physics::multibody::JointState;
-use lodestone_physics::step::ContactReport;
+use lodestone_physics::step::StepReport;
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
@@ -23,12 +23,12 @@ pub struct Tick {
     pub issued: Vec<IssuedCommand>,
     /// The contacts, latches, load sensors' readings and sub-stepped magnetic loads of the step
     /// that led to this tick.
-    pub contacts: ContactReport,
+    pub last_step: StepReport,
     /// The body, the axis, and its greatest position and velocity in the step that led to this
     /// tick. It has only bodies whose joints' peaks an expectation needs.
     pub joint_peaks: Vec<(BodyId, usize, JointState)>,
     /// The navigation readings of each robot and each other body with an IMU, sorted by body.
-    pub readings: Vec<NavigationReadings>,
+    pub navigation_readings: Vec<NavigationReadings>,
     /// Every other sensor with its latest reading, in the order in which they were added.
     pub sensors: Vec<SensorOutput>,
     /// The routes that the moving robots announced in the tick before, each with its robot.
@@ -134,7 +134,9 @@ impl Tick {
 
     /// Returns a body's navigation readings, if it is a robot or has an IMU.
     pub fn readings_of(&self, body: BodyId) -> Option<&NavigationReadings> {
-        self.readings.iter().find(|readings| readings.body == body)
+        self.navigation_readings
+            .iter()
+            .find(|readings| readings.body == body)
     }
 
     /// Returns the commands that this tick delivers, in order.

@@ -191,7 +191,7 @@ fn the_implicit_method_sees_the_stiffness_of_a_coupling() {
     run(&mut simulation, 0.96);
     let stretch_m = state(&simulation, 1).position().x - state(&simulation, 0).position().x - 1.0;
     assert_near(stretch_m, 0.01 * (-0.96_f64).exp(), 1e-7);
-    assert!(simulation.tick().contacts.attempts < 20);
+    assert!(simulation.tick().last_step.attempts < 20);
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn load_sensors_in_a_hinge_and_in_a_weld_feel_every_kind_of_model() {
         let pull = constant(evaluation, links, Vec3::x() * 7.0, Axes::World);
         let mut simulation = simulation_with(&text, pull);
         run(&mut simulation, 0.032);
-        let readings = &simulation.tick().contacts.load_sensors;
+        let readings = &simulation.tick().last_step.load_sensors;
         assert_eq!(readings.len(), 2);
         for reading in readings {
             assert_near(Wrench::from(reading.last.load).force.norm(), 7.0, 1e-6);
@@ -257,7 +257,7 @@ bodies:
     );
     let mut simulation = simulation_with(&text, spring(&["a", "b"], 1e3, 400.0));
     run(&mut simulation, 1.0);
-    let force_n = simulation.tick().contacts.mean_load(BodyId(2)).force.x;
+    let force_n = simulation.tick().last_step.mean_load(BodyId(2)).force.x;
     assert_near(force_n, 0.1 / (1.0 / 1e3 + 1.0 / 1e5), 1e-3);
 }
 
@@ -273,7 +273,7 @@ bodies:
     let omega = TAU / 0.25;
     let mut simulation = simulation_with(&text, anchor(&["a"], 2.0 * omega * omega));
     run(&mut simulation, 0.25);
-    let touch = simulation.tick().contacts.events[0];
+    let touch = simulation.tick().last_step.events[0];
     assert_near(touch.after_s, 0.5 * PI / omega, 1e-6);
     assert_near(touch.speed_m_s, 0.2 * omega, 0.05);
 }
@@ -317,7 +317,10 @@ fn an_imu_reads_a_thrust_in_full_on_a_body_that_spins_fast() {
         run(&mut simulation, 0.5);
         // The mean in world axes alone would be 16% short. The IMU's noise is far below that.
         assert_near(
-            simulation.tick().readings[0].imu.specific_force.x,
+            simulation.tick().navigation_readings[0]
+                .imu
+                .specific_force
+                .x,
             10.0,
             0.1,
         );

@@ -233,7 +233,7 @@ fn nothing_is_lost_when_the_world_ticks_memories_and_answers_are_sent() {
         memories = round_trip(&memories);
         let answers: Answers = memories
             .iter_mut()
-            .map(|memory| memory.step(&world, &tick).unwrap())
+            .map(|memory| memory.answer(&world, &tick).unwrap())
             .collect();
         dynamics.advance(&round_trip(&answers)).unwrap();
     }

@@ -30,7 +30,7 @@ fn no_step_allocates_from_the_first_on() {
         for next in 1..=scenario.last_tick.unwrap().min(2500) {
             let answers: Answers = memories
                 .iter_mut()
-                .map(|memory| memory.step(dynamics.world(), dynamics.tick()).unwrap())
+                .map(|memory| memory.answer(dynamics.world(), dynamics.tick()).unwrap())
                 .collect();
             let allocations =
                 allocation_counter::measure(|| dynamics.advance(&answers).unwrap()).count_total;

@@ -76,7 +76,7 @@ fn a_resting_box_stands_on_its_corners_and_they_bear_its_weight() {
         bodies:
           floor: {shape: {box: [4, 4, 1]}, fixed: true, position_m: [0, 0, -0.5]}
           crate: {shape: {box: [0.4, 0.2, 0.2]}, mass_kg: 3, position_m: [1, 0, 0.1]}");
-    let points = &flight.end().tick.contacts.points;
+    let points = &flight.end().tick.last_step.points;
     assert!(
         points.len() == 4
             && points
@@ -102,7 +102,7 @@ fn a_bounce_shorter_than_a_tick_still_has_its_point() {
     let points: Vec<_> = flight
         .ticks
         .iter()
-        .flat_map(|now| &now.tick.contacts.points)
+        .flat_map(|now| &now.tick.last_step.points)
         .collect();
     assert!(points.len() == 1 && (points[0].position - Vec3::x() * 0.2).norm() < 1e-3);
     assert!((points[0].force.x / flight.summary.contacts[0].peak_force_n - 1.0).abs() < 0.01);

@@ -9,7 +9,7 @@ use crate::goal::{
 use crate::mechanism::{StoredDriveMode, StoredLinkState, StoredMassProperties};
 use lodestone_flight::formation::FormationGoal;
 use lodestone_model::{
-    CoilCommand, Command, FacilityCommand, FormationCommand, JointGoal, LatchOrder, Malfunction,
+    CoilCommand, Command, FacilityCommand, FormationCommand, JointGoal, LatchCommand, Malfunction,
     MobilityCommand, PlantCommand, Push, Sine, Upkeep, WorldCommand,
 };
 use lodestone_physics::Vec3;
@@ -89,7 +89,7 @@ stored_commands! {
         body,
         command: PlantCommand::Push(Push { link, force_n, torque_n_m, axes, for_s }),
     }],
-    latch { body: String, latch: String, order: LatchOrder }
+    latch { body: String, latch: String, order: LatchCommand }
         = [Command::Latch { body, latch, order }],
     spawn(body: Box<StoredBody>) = [Command::World(WorldCommand::Spawn(body))],
     delete { body: String } = [Command::World(WorldCommand::Delete { body })],

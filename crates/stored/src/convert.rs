@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 use lodestone_flight::{
     FlightParams, ManipulatorMode, MoveOptions, Navigation, Planner, SensorParams,
 };
-use lodestone_model::{Battery, Clock, FacilitySettings, LatchOrder, SensorSpecs, Settings, Sine};
+use lodestone_model::{
+    Battery, Clock, FacilitySettings, LatchCommand, SensorSpecs, Settings, Sine,
+};
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::step::Axes;
@@ -134,7 +136,7 @@ stored_as_is! { Vec3, Mat3, Quat, Pose }
 stored_as_is! { Settings, FacilitySettings }
 stored_as_is! { Material, FlightParams, MoveOptions, SensorParams, Planner }
 stored_as_is! { Fans, Thruster, Wheel, Battery, SensorSpecs, Sine }
-stored_as_is! { Clock, Axes, Navigation, LatchOrder, ManipulatorMode }
+stored_as_is! { Clock, Axes, Navigation, LatchCommand, ManipulatorMode }
 
 impl Stores<BodyId> for usize {
     fn store(body: &BodyId) -> Self {

@@ -14,7 +14,7 @@
 //! - `Settings` and `FacilitySettings`, with all that they hold;
 //! - `Material`, `FlightParams`, `MoveOptions`, `Sensors` and `Planner`;
 //! - `Fans`, `Thruster`, `Wheel`, `Battery`, `ForceSpecs`, `SensorSpecs` and `Sine`;
-//! - `Clock`, `Axes`, `Navigation`, `LatchOrder` and `ManipulatorMode`.
+//! - `Clock`, `Axes`, `Navigation`, `LatchCommand` and `ManipulatorMode`.
 //!
 //! # Changing the format
 //!

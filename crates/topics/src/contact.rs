@@ -12,14 +12,14 @@ use lodestone_messages::lodestone_msgs as msg;
 use lodestone_model::World;
 use lodestone_physics::BodyId;
 use lodestone_physics::step::{
-    ClosedLatch, ContactEvent, ContactForce, ContactReport, LoadSensorReading, PairContact,
+    ClosedLatch, ContactEvent, ContactForce, LoadSensorReading, PairContact, StepReport,
 };
 use lodestone_sim::Tick;
 
 /// Writes the world's contact topics, and then each body's.
 pub(super) fn write(out: &mut TopicWriter<impl TopicSink>, tick: &Tick, now: &Time) {
     let world = out.world;
-    let report = &tick.contacts;
+    let report = &tick.last_step;
     let contact = |touch: &PairContact| msg::Contact {
         bodies: names(world, touch.bodies),
         peak_force_n: touch.peak_force_n,
@@ -121,7 +121,7 @@ fn event_message(world: &World, tick: &Tick, event: &ContactEvent) -> msg::Conta
 }
 
 /// Returns the loads of contacts, latches and load sensors, unless there are none.
-fn loads(world: &World, report: &ContactReport, now: &Time) -> Option<msg::ContactLoads> {
+fn loads(world: &World, report: &StepReport, now: &Time) -> Option<msg::ContactLoads> {
     let readings = report.load_sensors.iter();
     let sensors = Vec::from_iter(readings.filter_map(|reading| sensor_load(world, reading)));
     if report.pairs.is_empty() && report.closed_latches.is_empty() && sensors.is_empty() {

@@ -39,7 +39,7 @@ pub fn report(finished: FinishedTick) -> DiagnosticArray {
             Role::Emff => emff_status(name, world, &answers.emff),
             Role::Formation => formation_status(name, &answers.formations),
             Role::Contact => {
-                let pairs = tick.contacts.pairs.len().to_string();
+                let pairs = tick.last_step.pairs.len().to_string();
                 status(name, OK, "running", [("pairs touching", pairs)])
             }
             Role::Mobility(body) => robot_status(name, world, tick, answers.robot(body)?),

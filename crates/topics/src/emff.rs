@@ -66,7 +66,7 @@ pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: B
     let mechanism = &world.bodies[body].mechanism;
     let links = mechanism.link_states(&tick.states[body]);
     let com = |link: usize| links[link].point_motion(mechanism.links[link].mass.com_m).0;
-    let substepped = &tick.contacts.magnetic_loads;
+    let substepped = &tick.last_step.magnetic_loads;
     let loads = if substepped.iter().any(|load| load.body == body) {
         substepped
     } else {

@@ -31,7 +31,7 @@ pub fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
             }
         }
     }
-    let readings = tick.readings.iter();
+    let readings = tick.navigation_readings.iter();
     transforms
         .extend(readings.filter_map(|readings| sensors::beam_frame(world, tick, readings, now)));
     TFMessage { transforms }

@@ -184,7 +184,7 @@ pub fn contacts(tick: &Tick, now: &Time) -> MarkerArray {
         lifetime: CONTACT_LIFETIME,
         ..marker(now, ns, 0, r#type, CONTACT)
     };
-    let points = tick.contacts.points.iter();
+    let points = tick.last_step.points.iter();
     let lines = points
         .clone()
         .flat_map(|point| [point.position, point.position + force_arrow_m(point.force)]);

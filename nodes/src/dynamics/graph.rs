@@ -88,14 +88,14 @@ impl RosGraph {
         world: &World,
         timeout: Duration,
     ) -> Result<Option<TickReply>, RunFailure> {
-        self.server.update_clock();
+        self.server.advance_timeout_clock();
         self.server.send_due_notices();
         while let Some(batch) = self.server.next_batch() {
             self.batches.send(&batch);
         }
         self.hidden_node.spin_once(timeout);
         // If this process was suspended, that most likely happened during the wait.
-        self.server.update_clock();
+        self.server.advance_timeout_clock();
         if let Some(notice) = self.notices.take()
             && self.server.must_yield_to(&notice)
         {

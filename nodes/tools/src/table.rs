@@ -46,8 +46,8 @@ impl TableModel {
                 std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
             let command = Command::Facility(FacilityCommand::LegLengths(between_m));
             dynamics.submit(command).map_err(Failure::run)?;
-            let step = |memory: &mut Memory| memory.step(dynamics.world(), dynamics.tick());
-            let answers: Result<Answers, _> = self.memories.iter_mut().map(step).collect();
+            let answer = |memory: &mut Memory| memory.answer(dynamics.world(), dynamics.tick());
+            let answers: Result<Answers, _> = self.memories.iter_mut().map(answer).collect();
             dynamics
                 .advance(&answers.map_err(Failure::run)?)
                 .map_err(Failure::run)?;

@@ -27,7 +27,7 @@ pub enum Command {
     Latch {
         body: String,
         latch: String,
-        order: LatchOrder,
+        order: LatchCommand,
     },
     /// Goes to the flight software of the named robot, which is its `mobility` participant.
     Mobility {
@@ -213,7 +213,7 @@ impl CoilCommand {
 /// What a latch is told to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum LatchOrder {
+pub enum LatchCommand {
     /// The latch closes on the next port that comes within its reach.
     Arm,
     /// The latch lets go and stops pulling, until it is armed or its `rearm_s` has passed.

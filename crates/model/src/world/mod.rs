@@ -19,7 +19,7 @@ mod tick_limits;
 
 pub use body::{Battery, Body, LinkFrame, MountedCoil, Start, Surfaces};
 pub use command::{
-    CoilCommand, Command, FacilityCommand, FormationCommand, LatchOrder, Malfunction,
+    CoilCommand, Command, FacilityCommand, FormationCommand, LatchCommand, Malfunction,
     MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,
 };
 pub use error::{TickTooLong, WorldError};

@@ -101,7 +101,7 @@ fn constant_wrench(loads: &BodyLoads) -> Option<Wrench> {
         // The lanes follow a linear change of this.
         rotor_momentum: _,
         // These concern joints and tyres, which a rigid body does not have.
-        signals: _,
+        setpoint_profiles: _,
         road: _,
         keeps_joint_peaks: _,
     } = loads;

@@ -22,7 +22,7 @@ pub enum StepError {
         bodies: [BodyId; 2],
     },
     /// Coils or magnets of two bodies have met, where their force has no value.
-    CoilsMeet {
+    CoilsIntersect {
         /// The two bodies that carry the coils or magnets.
         bodies: [BodyId; 2],
     },

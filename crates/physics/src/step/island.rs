@@ -15,8 +15,7 @@ use super::load_sensors::{LoadSensorReader, has_joint_sensor};
 use super::report::MagneticLoad;
 use super::report::POINTS_PER_PAIR;
 use super::{
-    ClosedLatch, ContactReport, LoadSensorReading, PairContact, StepConditions, StepError,
-    StepInput,
+    ClosedLatch, LoadSensorReading, PairContact, StepConditions, StepError, StepInput, StepReport,
 };
 use crate::contact::FrictionAnchor;
 use crate::integrate::Integrator;
@@ -99,7 +98,7 @@ impl IslandSolver {
         island: Island,
         cache: &ContactCache,
         next_cache: &mut ContactCache,
-        report: &mut ContactReport,
+        report: &mut StepReport,
     ) -> Result<bool, StepError> {
         let conditions = input.conditions;
         let leader = input.mechanism(island.leader);
@@ -245,7 +244,7 @@ impl IslandSolver {
         steppers: &mut [BodyStepper],
         island: Island,
         is_adaptive: bool,
-        report: &mut ContactReport,
+        report: &mut StepReport,
     ) -> Result<(), StepError> {
         let layout = Some(StateLayout {
             leader: island.leader,
@@ -279,7 +278,7 @@ impl IslandSolver {
         self.load_sensors.check_finite()
     }
 
-    fn report_contacts(&self, step_s: f64, report: &mut ContactReport) {
+    fn report_contacts(&self, step_s: f64, report: &mut StepReport) {
         let state = &self.integrator.step.state;
         let scratch = &self.scratch;
         for (index, monitor) in scratch.monitors.iter().enumerate() {
@@ -308,7 +307,7 @@ impl IslandSolver {
         report.load_sensors.extend(&self.load_sensors.readings);
     }
 
-    fn report_magnetic(&self, conditions: &StepConditions, report: &mut ContactReport) {
+    fn report_magnetic(&self, conditions: &StepConditions, report: &mut StepReport) {
         let state = &self.integrator.step.state;
         let scratch = &self.scratch;
         let law = conditions.magnetic;

@@ -7,7 +7,7 @@ use super::contact_monitor::{ContactMonitor, END, INSTANTS, MIDDLE, NEAR_END, ST
 use super::island_equations::{IslandEquations, PairPoint};
 use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
-use super::{ContactEventKind, ContactReport, ForceId, StepError, SubstepPoint};
+use super::{ContactEventKind, ForceId, StepError, StepReport, SubstepPoint};
 use crate::Mechanism;
 use crate::integrate::{Integrator, StepControl};
 
@@ -35,7 +35,7 @@ pub struct IslandIntegration<'a, B> {
     /// Each pair's contact points, from the sub-step in which it pressed hardest.
     pub peak_points: &'a mut Vec<PairPoint>,
     /// The tick's report, to which the sub-steps add their events and points.
-    pub report: &'a mut ContactReport,
+    pub report: &'a mut StepReport,
 }
 
 impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
@@ -140,7 +140,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         if let Some(bodies) = scratch.too_deep {
             Err(StepError::TooDeep { bodies })
         } else if let Some(bodies) = scratch.magnetic.touching {
-            Err(StepError::CoilsMeet { bodies })
+            Err(StepError::CoilsIntersect { bodies })
         } else {
             Ok(())
         }

@@ -269,7 +269,7 @@ impl BodyEquations for JointedEquations {
         let rotor_torque = root.axes * loads.rotor_momentum_derivative(progress) / tick_s;
         self.external_loads[0].torque -= rotor_torque + root.omega.cross(&rotor_momentum);
 
-        for signal in &loads.signals {
+        for signal in &loads.setpoint_profiles {
             signal.apply(time_s, &mut self.controls);
         }
         let servo_entries = &y[self.first_servo..];

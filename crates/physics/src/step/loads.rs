@@ -17,7 +17,7 @@ pub struct BodyLoads {
     /// The rotors that reach their speed limit during the tick.
     pub rotor_stops: Vec<RotorStop>,
     /// The joint goals and inputs that change within the tick.
-    pub signals: Vec<SetpointProfile>,
+    pub setpoint_profiles: Vec<SetpointProfile>,
     /// The road under the body's tyres.
     pub road: Road,
     /// The air bearing that carries the body, if there is one.
@@ -67,7 +67,7 @@ impl BodyLoads {
 
     /// Returns the longest step from `time_s` into the tick that cannot miss a signal's waves.
     pub(super) fn max_step_s(&self, time_s: f64) -> f64 {
-        self.signals
+        self.setpoint_profiles
             .iter()
             .map(|signal| signal.max_step_s(time_s))
             .fold(f64::INFINITY, f64::min)

@@ -52,7 +52,7 @@ pub use jointed::MAX_SUBSTEPS;
 pub use loaded_link::{ForceTarget, LoadedLink};
 pub use loads::{Axes, BodyLoads, LinkLoad, RotorStop};
 pub use report::{
-    ClosedLatch, ContactEvent, ContactEventKind, ContactForce, ContactReport, LoadExtremes,
-    LoadSample, LoadSensorReading, MagneticLoad, PairContact, SubstepPoint,
+    ClosedLatch, ContactEvent, ContactEventKind, ContactForce, LoadExtremes, LoadSample,
+    LoadSensorReading, MagneticLoad, PairContact, StepReport, SubstepPoint,
 };
 pub use stepper::Stepper;

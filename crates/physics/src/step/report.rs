@@ -134,9 +134,9 @@ pub struct MagneticLoad {
     pub wrench: Wrench,
 }
 
-/// What the islands found in the sub-steps of one tick.
+/// What happened in the sub-steps of one tick: contacts, latches, loads and circuits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ContactReport {
+pub struct StepReport {
     /// A summary for each pair of bodies that touched.
     pub pairs: Vec<PairContact>,
     /// Each pair's contact points, from the middle of the sub-step in which it pressed hardest.
@@ -167,7 +167,7 @@ struct MeanLoad {
     load: Wrench,
 }
 
-impl ContactReport {
+impl StepReport {
     /// Returns the mean load of contact and latches on a body over the tick, in world axes about
     /// its root link's centre of mass.
     pub fn mean_load(&self, body: BodyId) -> Wrench {

@@ -5,9 +5,7 @@ use super::broad_phase::BroadPhase;
 use super::coasting::{CoastingBatch, CoastingInput};
 use super::contact_cache::ContactCache;
 use super::island::IslandSolver;
-use super::{
-    BodyLoads, ContactReport, ForceTarget, LoadedLink, StepConditions, StepError, StepInput,
-};
+use super::{BodyLoads, ForceTarget, LoadedLink, StepConditions, StepError, StepInput, StepReport};
 use crate::lanes::WIDTH;
 use crate::link::JointState;
 use crate::multibody::MovingFrame;
@@ -33,7 +31,7 @@ pub struct Stepper {
 impl Stepper {
     /// Prepares for the bodies at the end of the list that the stepper has not seen yet, and
     /// reserves space for their contacts in `report`.
-    pub fn add_bodies(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut ContactReport) {
+    pub fn add_bodies(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut StepReport) {
         if self.bodies.len() >= bodies.len() {
             return;
         }
@@ -94,7 +92,7 @@ impl Stepper {
         loads: &[BodyLoads],
         conditions: &StepConditions,
         states: &mut [BodyState],
-        report: &mut ContactReport,
+        report: &mut StepReport,
     ) -> Result<(), StepError> {
         self.add_bodies(bodies, report);
         let input = StepInput {
@@ -114,7 +112,7 @@ impl Stepper {
     pub fn attempt(
         &mut self,
         input: &StepInput<impl AsRef<Mechanism>>,
-        report: &mut ContactReport,
+        report: &mut StepReport,
     ) -> Result<(), StepError> {
         let conditions = input.conditions;
         self.predict_islands(input, report);
@@ -215,7 +213,7 @@ impl Stepper {
     fn predict_islands(
         &mut self,
         input: &StepInput<impl AsRef<Mechanism>>,
-        last_report: &ContactReport,
+        last_report: &StepReport,
     ) {
         let conditions = input.conditions;
         let mut mark = |bodies: &[BodyId]| {
@@ -300,7 +298,7 @@ impl Stepper {
     fn solve_islands(
         &mut self,
         input: &StepInput<impl AsRef<Mechanism>>,
-        report: &mut ContactReport,
+        report: &mut StepReport,
     ) -> Result<(), StepError> {
         loop {
             report.clear();

@@ -8,7 +8,7 @@ mod shapes;
 use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, uniform_mass_properties};
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::step::{
-    BodyLoads, ContactReport, PairContact, StepConditions, StepError, Stepper,
+    BodyLoads, PairContact, StepConditions, StepError, StepReport, Stepper,
 };
 use lodestone_physics::{BodyId, BodyState, Mechanism, Pose, Vec3};
 
@@ -61,7 +61,7 @@ struct TestWorld {
     loads: Vec<BodyLoads>,
     frame: WorldFrame,
     stepper: Stepper,
-    report: ContactReport,
+    report: StepReport,
     /// The mean number of sub-steps in a tick of the last run.
     substeps_per_tick: f64,
 }

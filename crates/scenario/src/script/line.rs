@@ -8,7 +8,7 @@ use crate::body::parts::coils::DriveSpec;
 use crate::checks::refuse;
 use indexmap::IndexMap;
 use lodestone_input::{AtKey, KeyError, Layers};
-use lodestone_model::{CoilCommand, Command, LatchOrder, PlantCommand, World, WorldCommand};
+use lodestone_model::{CoilCommand, Command, LatchCommand, PlantCommand, World, WorldCommand};
 use lodestone_teleop::Tool;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -32,7 +32,7 @@ pub struct LineSpec {
     /// The flags of `lodestone dock`, as one line of text.
     dock: Option<String>,
     /// Commands for latches, by body and then by latch.
-    latch: Option<IndexMap<String, IndexMap<String, LatchOrder>>>,
+    latch: Option<IndexMap<String, IndexMap<String, LatchCommand>>>,
     /// A force and a torque on a body.
     push: Option<PushSpec>,
     /// The direct current of each coil, in A, by body.

@@ -113,11 +113,16 @@ impl JointGoals {
         for goal in &self.changing {
             // A command may have put the body back as it started, with its drives in other modes.
             goal.apply(&mut tick.states[goal.body].linkage);
-            loads[goal.body].signals.push(goal.signal);
+            loads[goal.body].setpoint_profiles.push(goal.signal);
         }
         self.moves.retain(|moving| {
             let state = &mut tick.states[moving.body];
-            moving.advance(world, tick.index, state, &mut loads[moving.body].signals)
+            moving.advance(
+                world,
+                tick.index,
+                state,
+                &mut loads[moving.body].setpoint_profiles,
+            )
         });
     }
 

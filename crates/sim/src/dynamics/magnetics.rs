@@ -38,7 +38,7 @@ impl MagneticStepper {
         self.remaining.reserve(sources);
         self.body_sources.reserve(sources);
         stepper.reserve_magnetic(sources);
-        tick.contacts.magnetic_loads.reserve(2 * sources);
+        tick.last_step.magnetic_loads.reserve(2 * sources);
     }
 
     /// Takes the tick's states through one step. `conditions` and `loads` have all that acts
@@ -84,7 +84,7 @@ impl MagneticStepper {
                     ..*conditions
                 },
             };
-            stepper.attempt(&input, &mut tick.contacts)?;
+            stepper.attempt(&input, &mut tick.last_step)?;
             let has_strayed = self.hold_check.record_trial(&self.law, |carrier| {
                 stepper.link_at_end(&input, carrier.body, carrier.link)
             });
@@ -158,14 +158,14 @@ impl MagneticStepper {
         }
         self.held_loads
             .find_remaining(world, tick, &emff.bodies, &self.law, &mut self.remaining)
-            .map_err(|error| StepError::CoilsMeet {
+            .map_err(|error| StepError::CoilsIntersect {
                 bodies: error.bodies,
             })
     }
 
     /// Completes the report of each body that had sub-stepped loads with the loads that it held.
     fn report_remaining(&self, tick: &mut Tick) {
-        let reported = &mut tick.contacts.magnetic_loads;
+        let reported = &mut tick.last_step.magnetic_loads;
         let sub_stepped = reported.len();
         if sub_stepped == 0 {
             return;

@@ -98,7 +98,7 @@ impl Plant {
         let robots = world.robots().count();
         tick.intents.reserve(robots);
         self.spare_intents.reserve(robots);
-        self.stepper.add_bodies(&world.bodies, &mut tick.contacts);
+        self.stepper.add_bodies(&world.bodies, &mut tick.last_step);
         self.magnetics.reserve(world, tick, &mut self.stepper);
         self.forces.invalidate();
     }
@@ -135,7 +135,7 @@ impl Plant {
 
     fn detach(&mut self, tick: &mut Tick, body: BodyId) {
         self.stepper.detach(body);
-        let closed_latches = &mut tick.contacts.closed_latches;
+        let closed_latches = &mut tick.last_step.closed_latches;
         closed_latches.retain(|closed| closed.port_body != body && closed.latch.body != body);
     }
 
@@ -177,7 +177,7 @@ impl Plant {
         goal: &JointGoal,
     ) -> Result<(), WorldError> {
         let index = goal.index_in(&world.bodies[body])?;
-        let signals = &mut self.loads[body].signals;
+        let signals = &mut self.loads[body].setpoint_profiles;
         self.joint_goals.set(tick, body, index, goal, signals);
         Ok(())
     }
@@ -289,7 +289,7 @@ impl Plant {
         let bodies = world.bodies.iter().zip(&mut tick.states);
         for (loads, (body, state)) in self.loads.iter_mut().zip(bodies) {
             loads.held.clear();
-            loads.signals.clear();
+            loads.setpoint_profiles.clear();
             if state.has_rotors() {
                 advance_wheels(body, world.tick_s(), state, loads);
             }
@@ -317,7 +317,7 @@ impl Plant {
             }
         }
         let is_on_filter = vehicle.navigation == Navigation::Filter;
-        for readings in &mut tick.readings {
+        for readings in &mut tick.navigation_readings {
             if readings.body == id {
                 readings.estimate = is_on_filter.then_some(answer.estimate.root);
             }
@@ -347,7 +347,7 @@ impl Plant {
         let loads = &mut self.loads;
         let stepper = &mut self.stepper;
         let outcome = if answers.emff.loads.is_empty() {
-            let report = &mut tick.contacts;
+            let report = &mut tick.last_step;
             stepper.step(&world.bodies, loads, &conditions, &mut tick.states, report)
         } else {
             self.magnetics

@@ -376,9 +376,9 @@ impl SubSteppedLaw<'_> {
             StepError::CouplingTooStiff { force } => not_finite.or(Some(ForceError::TooStiff {
                 model: name(force.model),
             })),
-            StepError::TooDeep { .. } | StepError::CoilsMeet { .. } | StepError::Overcoupled => {
-                None
-            }
+            StepError::TooDeep { .. }
+            | StepError::CoilsIntersect { .. }
+            | StepError::Overcoupled => None,
         }
     }
 

@@ -72,7 +72,7 @@ impl<'a> FrozenPlant<'a> {
         let mut world = lockstep.world().clone();
         let mut tick = lockstep.tick().clone();
         let is_in_contact =
-            !tick.contacts.pairs.is_empty() || !tick.contacts.closed_latches.is_empty();
+            !tick.last_step.pairs.is_empty() || !tick.last_step.closed_latches.is_empty();
         let has_joints = world
             .bodies
             .iter()
@@ -91,9 +91,9 @@ impl<'a> FrozenPlant<'a> {
         world.settings.emff.tolerance = 1e-13;
         world.settings.emff.circuits = false;
         world.settings.emff.ac = AcMode::Averaged;
-        tick.contacts.network = None;
+        tick.last_step.network = None;
         tick.issued.clear();
-        tick.readings.clear();
+        tick.navigation_readings.clear();
         let mut drives = Vec::new();
         for report in &answers.emff.bodies {
             drives.push(
@@ -206,7 +206,7 @@ impl<'a> FrozenPlant<'a> {
                 is_relayed: false,
             });
         }
-        let emff = Role::Emff.first_memory(world).step(world, &tick)?;
+        let emff = Role::Emff.first_memory(world).answer(world, &tick)?;
         let answers = Answers::from_iter([emff, Answer::Contact(self.contact.clone())]);
         let before = tick.states.clone();
         let stepped = plant.step(world, &mut tick, &answers);

@@ -3,7 +3,7 @@
 //! It never answers with a force: one held for a whole tick would add energy to every bounce.
 
 use crate::Tick;
-use lodestone_model::{Command, LatchOrder, World, WorldCommand};
+use lodestone_model::{Command, LatchCommand, World, WorldCommand};
 use lodestone_physics::contact::{ContactLaw, LatchId};
 use lodestone_physics::with_body_ids;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ pub struct Arming {
 
 impl Arming {
     /// Answers a tick.
-    pub fn step(&mut self, world: &World, tick: &Tick) -> ContactLaw {
+    pub fn answer(&mut self, world: &World, tick: &Tick) -> ContactLaw {
         let mut law = world.settings.contact_law(&world.bodies);
         self.update(world, tick, &mut law);
         law
@@ -76,14 +76,14 @@ impl Arming {
         self.bodies_seen = world.bodies.len();
     }
 
-    fn carry_out(&mut self, world: &World, tick: &Tick, id: LatchId, order: LatchOrder) {
+    fn carry_out(&mut self, world: &World, tick: &Tick, id: LatchId, order: LatchCommand) {
         let rearm_s = world.bodies[id.body].mechanism.docking.latches[id.latch].rearm_s;
         let rearm_tick = rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1));
         let is_disabled = self.released.get(&id) == Some(&None);
         match order {
-            LatchOrder::Arm => self.released.remove(&id),
-            LatchOrder::Release if !is_disabled => self.released.insert(id, rearm_tick),
-            LatchOrder::Release | LatchOrder::Disable => self.released.insert(id, None),
+            LatchCommand::Arm => self.released.remove(&id),
+            LatchCommand::Release if !is_disabled => self.released.insert(id, rearm_tick),
+            LatchCommand::Release | LatchCommand::Disable => self.released.insert(id, None),
         };
     }
 }

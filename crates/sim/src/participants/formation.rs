@@ -12,8 +12,8 @@ use lodestone_flight::{
     GoalOutcome, GuestInput, Hull, LatchName, MotionAction, MotionGoal, MotionResponse,
 };
 use lodestone_model::{
-    CoilCommand, Command, FormationCommand, LatchOrder, MobilityCommand, MountedCoil, PlantCommand,
-    World, WorldCommand, WorldError,
+    CoilCommand, Command, FormationCommand, LatchCommand, MobilityCommand, MountedCoil,
+    PlantCommand, World, WorldCommand, WorldError,
 };
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +70,7 @@ fn label(name: &str) -> String {
 
 /// Answers a tick that comes `ticks` after the one last answered. The controllers and their answers
 /// are in the order of `world.formations`.
-pub fn step(
+pub fn answer(
     world: &World,
     controllers: &mut Vec<Formation>,
     tick: &Tick,
@@ -102,8 +102,8 @@ pub fn step(
     for (answer, controller) in answers.iter_mut().zip(controllers) {
         for request in controller.latches.drain(..) {
             let (LatchName { body, latch }, order) = match request {
-                LatchRequest::Arm(latch) => (latch, LatchOrder::Arm),
-                LatchRequest::Release(latch) => (latch, LatchOrder::Release),
+                LatchRequest::Arm(latch) => (latch, LatchCommand::Arm),
+                LatchRequest::Release(latch) => (latch, LatchCommand::Release),
             };
             answer.commands.push(Command::Latch { body, latch, order });
         }
@@ -249,7 +249,7 @@ impl<'a> Now<'a> {
     fn inputs(&self, names: &[String]) -> Result<FormationContext<'a>, WorldError> {
         let world = self.world;
         let mut holds = Vec::new();
-        for hold in &self.tick.contacts.closed_latches {
+        for hold in &self.tick.last_step.closed_latches {
             let owner = &world.bodies[hold.latch.body];
             if names.contains(&owner.name)
                 && names.contains(&world.bodies[hold.port_body].name)

@@ -9,7 +9,7 @@ use lodestone_physics::{BodyId, MassProperties, Vec3};
 /// Returns the bodies that are latched to `body`, and move with it.
 pub fn partners(world: &World, tick: &Tick, body: BodyId) -> Vec<BodyId> {
     let is_fixed = |other: BodyId| world.bodies[other].mechanism.fixed;
-    let mut partners = tick.contacts.latched_to(body, is_fixed);
+    let mut partners = tick.last_step.latched_to(body, is_fixed);
     partners.retain(|&other| !is_fixed(other) && !world.bodies[other].is_deleted);
     partners
 }
@@ -33,7 +33,7 @@ pub fn combined_mass(
 /// Returns the number of the berth that holds `body`, if any does.
 pub fn berth_of(world: &World, tick: &Tick, body: BodyId) -> Option<u8> {
     let mut holds = tick
-        .contacts
+        .last_step
         .closed_latches
         .iter()
         .filter(|hold| hold.port_body == body);
@@ -62,7 +62,7 @@ pub fn berths(world: &World, tick: &Tick, robot: BodyId) -> Vec<Berth> {
                 body: dock_id,
                 latch: index,
             };
-            let mut holds = tick.contacts.closed_latches.iter();
+            let mut holds = tick.last_step.closed_latches.iter();
             let hold = holds.find(|hold| hold.latch == latch_id && hold.port_body != robot);
             berths.push(Berth {
                 number,

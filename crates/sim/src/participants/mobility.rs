@@ -11,7 +11,7 @@ use lodestone_flight::{
     PlanningMap, StateEstimate, Vehicle, Zones,
 };
 use lodestone_model::{
-    Body, Command, LatchOrder, Malfunction, MobilityCommand, PlantCommand, Upkeep, World,
+    Body, Command, LatchCommand, Malfunction, MobilityCommand, PlantCommand, Upkeep, World,
     WorldCommand,
 };
 use lodestone_physics::{BodyId, BodyState, MassProperties};
@@ -115,7 +115,7 @@ impl MobilityMemory {
 
     /// Runs the flight software of the robot `id` on `tick`. `ticks` have passed since the `last`
     /// answer, whose buffers it takes over.
-    pub fn step(
+    pub fn answer(
         &mut self,
         world: &World,
         id: BodyId,
@@ -139,7 +139,7 @@ impl MobilityMemory {
         let partners = mating::partners(world, tick, id);
         let true_mass = || mating::combined_mass(world, tick, id, &partners);
         let mass = self.assumed_mass.unwrap_or_else(true_mass);
-        let mut touches = tick.contacts.pairs.iter();
+        let mut touches = tick.last_step.pairs.iter();
         let context = FlightContext {
             vehicle,
             mechanism: &body.mechanism,
@@ -173,7 +173,7 @@ impl MobilityMemory {
 
         let mut commands = Vec::new();
         for LatchName { body, latch } in dock.releases.drain(..) {
-            let order = LatchOrder::Release;
+            let order = LatchCommand::Release;
             commands.push(Command::Latch { body, latch, order });
         }
         let mode_has_changed = self.mode.as_ref() != Some(&pilot.progress.mode);

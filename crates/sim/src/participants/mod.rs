@@ -9,7 +9,9 @@ mod mating;
 mod mobility;
 
 pub use answers::{Answer, Answers};
-pub use emff::{CoilMemory, CoilPower, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport};
+pub use emff::{
+    CoilMemory, CoilPower, CoilReading, CoilsIntersect, EmffAnswer, EmffError, EmffReport,
+};
 pub(crate) use emff::{HeldLoads, magnetic_field_t};
 pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;
@@ -125,13 +127,13 @@ impl Memory {
     }
 
     /// Answers the tick that follows the one last answered.
-    pub fn step(&mut self, world: &World, tick: &Tick) -> Result<Answer, SimError> {
-        self.step_after(world, tick, 1)
+    pub fn answer(&mut self, world: &World, tick: &Tick) -> Result<Answer, SimError> {
+        self.answer_after(world, tick, 1)
     }
 
     /// Answers a tick that comes `ticks` after the one last answered. On the real-time clock a slow
     /// participant skips some.
-    pub fn step_after(
+    pub fn answer_after(
         &mut self,
         world: &World,
         tick: &Tick,
@@ -140,39 +142,39 @@ impl Memory {
         Ok(match self {
             Self::Emff(bodies) => {
                 let mut answer = EmffAnswer::default();
-                emff::step(world, bodies, tick, ticks, &mut answer)?;
+                emff::answer(world, bodies, tick, ticks, &mut answer)?;
                 Answer::Emff(answer)
             }
             Self::Formation(controllers) => {
-                Answer::Formation(formation::step(world, controllers, tick, ticks))
+                Answer::Formation(formation::answer(world, controllers, tick, ticks))
             }
-            Self::Contact(arming) => Answer::Contact(arming.step(world, tick)),
+            Self::Contact(arming) => Answer::Contact(arming.answer(world, tick)),
             Self::Mobility(body, robot) => {
-                Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks, None)?))
+                Answer::Mobility(Box::new(robot.answer(world, *body, tick, ticks, None)?))
             }
         })
     }
 
     /// Answers the next tick by writing over its answer to the tick before, which must have had the
     /// same world. That spares allocations.
-    pub(crate) fn step_in_place(
+    pub(crate) fn answer_in_place(
         &mut self,
         world: &World,
         tick: &Tick,
         answers: &mut Answers,
     ) -> Result<(), SimError> {
         match self {
-            Self::Emff(bodies) => emff::step(world, bodies, tick, 1, &mut answers.emff)?,
+            Self::Emff(bodies) => emff::answer(world, bodies, tick, 1, &mut answers.emff)?,
             Self::Contact(arming) => arming.update(world, tick, &mut answers.contact),
             Self::Mobility(body, robot) => match answers.search_robots(*body) {
                 Ok(index) => {
                     let answer = &mut answers.robots[index];
-                    *answer = robot.step(world, *body, tick, 1, Some(answer))?;
+                    *answer = robot.answer(world, *body, tick, 1, Some(answer))?;
                 }
-                Err(_) => answers.insert(self.step(world, tick)?),
+                Err(_) => answers.insert(self.answer(world, tick)?),
             },
             Self::Formation(controllers) => {
-                answers.formations = formation::step(world, controllers, tick, 1)
+                answers.formations = formation::answer(world, controllers, tick, 1)
             }
         }
         Ok(())

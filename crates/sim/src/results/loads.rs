@@ -100,7 +100,7 @@ impl LoadHistory {
     /// Takes in the contacts of the step that led to a tick.
     pub fn observe(&mut self, world: &World, tick: &Tick) {
         let step_start_s = world.time_s(tick.index.saturating_sub(1));
-        for touch in &tick.contacts.pairs {
+        for touch in &tick.last_step.pairs {
             let pair = self.pairs.entry(touch.bodies).or_insert(PairHistory {
                 touch: PairContact::between(touch.bodies),
                 first_touch_s: None,
@@ -108,10 +108,10 @@ impl LoadHistory {
             });
             pair.touch.extend(touch);
         }
-        for event in &tick.contacts.events {
+        for event in &tick.last_step.events {
             self.observe_event(world, event, step_start_s + event.after_s);
         }
-        for reading in &tick.contacts.load_sensors {
+        for reading in &tick.last_step.load_sensors {
             let sensors = &world.bodies[reading.body].mechanism.docking.load_sensors;
             let Some(sensor) = sensors.get(reading.sensor) else {
                 continue;

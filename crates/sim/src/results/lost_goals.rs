@@ -97,7 +97,7 @@ impl GoalMonitor {
     }
 
     fn follow_latches(&mut self, FinishedTick { world, tick, .. }: FinishedTick) {
-        for event in &tick.contacts.events {
+        for event in &tick.last_step.events {
             let (Some(latch), ContactEventKind::Release | ContactEventKind::Break) =
                 (event.latch, event.kind)
             else {
@@ -137,7 +137,7 @@ impl GoalMonitor {
         // A docking ends the formation in the tick of the capture.
         if let Some(outcome) = last_success(formation.outcomes.iter()) {
             let captures = tick
-                .contacts
+                .last_step
                 .events
                 .iter()
                 .filter(|event| event.kind == ContactEventKind::Capture);
@@ -171,7 +171,7 @@ impl GoalMonitor {
             });
         }
         // A robot that is latched to another body goes where that goes.
-        for hold in &tick.contacts.closed_latches {
+        for hold in &tick.last_step.closed_latches {
             self.poses.retain(|&body, _| !joins(hold, body));
         }
     }
@@ -187,7 +187,7 @@ impl GoalMonitor {
         };
         let goal_id = outcome.goal_id.clone();
         let mut holds = tick
-            .contacts
+            .last_step
             .closed_latches
             .iter()
             .filter(|hold| joins(hold, robot.body));

@@ -5,7 +5,7 @@ use crate::Answers;
 use lodestone_model::World;
 use lodestone_physics::contact::Mount;
 use lodestone_physics::orbit::WorldFrame;
-use lodestone_physics::step::ContactReport;
+use lodestone_physics::step::StepReport;
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3};
 
 /// What all sensors that are sampled together have in common.
@@ -21,7 +21,7 @@ pub(crate) struct SensorInputs<'a> {
     /// The state of each body in that tick.
     pub states: &'a [BodyState],
     /// The contacts of the step that led to that tick.
-    pub contacts: &'a ContactReport,
+    pub contacts: &'a StepReport,
     /// The answers under which that step was made, if the sensors have seen it.
     pub answers: Option<&'a Answers>,
     /// Returns the force on a body's root link that turned with it in that step, in its axes.
@@ -90,7 +90,7 @@ impl<'a> SensorContext<'a> {
     }
 
     /// Returns what touched and what was latched in the step.
-    pub fn contacts(&self) -> &'a ContactReport {
+    pub fn contacts(&self) -> &'a StepReport {
         self.inputs.contacts
     }
 

@@ -32,7 +32,7 @@ pub struct RangeSensor {
     /// Where the sensor looked in the last tick, in world axes.
     beam: Option<Vec3>,
     /// The first thing along the beam.
-    echo: Option<RangeReading>,
+    hit: Option<RangeReading>,
     scratch: Manifold,
 }
 
@@ -51,7 +51,7 @@ impl RangeSensor {
             mount: SensorMount::on_body(&body.name),
             aim: RangeSensorAim::WhileMoving,
             beam: None,
-            echo: None,
+            hit: None,
             scratch: Manifold::default(),
         }
     }
@@ -157,18 +157,18 @@ impl Sensor for RangeSensor {
         if let Some(beam) = self.beam {
             let has_turned = last_beam.is_none_or(|last| last.dot(&beam) < SAME_DIRECTION_COSINE);
             if has_turned || world.is_due(context.tick(), SWEEP_PERIOD_NS) {
-                self.echo = self.sweep(context, beam);
-            } else if let Some(echo) = &mut self.echo {
+                self.hit = self.sweep(context, beam);
+            } else if let Some(hit) = &mut self.hit {
                 let start_m = context.link_before.pose.translation.vector;
                 let travel_m = context.link_after.pose.translation.vector - start_m;
-                echo.range_m = (echo.range_m - travel_m.dot(&echo.direction)).max(0.0);
+                hit.range_m = (hit.range_m - travel_m.dot(&hit.direction)).max(0.0);
             }
         } else {
-            self.echo = None;
+            self.hit = None;
         }
         Ok(Measurement(MeasurementKind::Range {
             beam: self.beam,
-            echo: self.echo,
+            hit: self.hit,
         }))
     }
 
@@ -181,6 +181,6 @@ impl Sensor for RangeSensor {
     }
 
     fn on_placed(&mut self) {
-        self.echo = None;
+        self.hit = None;
     }
 }

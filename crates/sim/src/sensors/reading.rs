@@ -26,7 +26,7 @@ pub(super) enum MeasurementKind {
     /// Where a range sensor looks, and the first thing there.
     Range {
         beam: Option<Vec3>,
-        echo: Option<RangeReading>,
+        hit: Option<RangeReading>,
     },
     /// A magnetometer's field in its own axes, in T.
     MagneticField(Vec3),
@@ -152,7 +152,7 @@ impl FinishedTick<'_> {
                 add("fix", FIX_CHANNELS, &[]);
             }
             if world.has_range_sensor(id) {
-                let range_m = typed.range.map_or(f64::INFINITY, |echo| echo.range_m);
+                let range_m = typed.range.map_or(f64::INFINITY, |hit| hit.range_m);
                 add("range", &["range_m"], &[&[range_m]]);
             }
         }
@@ -162,7 +162,7 @@ impl FinishedTick<'_> {
             add("magnetometer", &channels, &[field_t.as_slice()]);
         }
         for (index, sensor) in body.mechanism.docking.load_sensors.iter().enumerate() {
-            let mut loads = tick.contacts.load_sensors.iter();
+            let mut loads = tick.last_step.load_sensors.iter();
             let found = loads.find(|load| load.body == id && load.sensor == index);
             let load = found.map(|load| load.last.load).unwrap_or_default();
             add(&format!("load/{}", sensor.name), LOAD_CHANNELS, &[&load]);

@@ -126,7 +126,7 @@ impl SensorSet {
         for (id, body) in with_body_ids(&world.bodies).skip(self.body_count) {
             self.body_count += 1;
             if body.imu.is_some() || body.is_robot() {
-                tick.readings.push(NavigationReadings {
+                tick.navigation_readings.push(NavigationReadings {
                     body: id,
                     ..NavigationReadings::default()
                 });
@@ -175,7 +175,7 @@ impl SensorSet {
             tick: tick.index,
             step_s: world.tick_s(),
             states: &tick.states,
-            contacts: &tick.contacts,
+            contacts: &tick.last_step,
             answers: None,
             thrust_n: &|_| Vec3::zeros(),
             field_t: &|body, point| {
@@ -199,7 +199,7 @@ impl SensorSet {
                 reading,
             });
         } else {
-            store_navigation(&measurement, mounted.body, &mut tick.readings);
+            store_navigation(&measurement, mounted.body, &mut tick.navigation_readings);
         }
         self.sensors.push(mounted);
         Ok(())
@@ -208,7 +208,8 @@ impl SensorSet {
     /// Drops a deleted body's sensors and their readings.
     pub fn remove_body(&mut self, tick: &mut Tick, body: BodyId) {
         self.sensors.retain(|mounted| mounted.body != body);
-        tick.readings.retain(|readings| readings.body != body);
+        tick.navigation_readings
+            .retain(|readings| readings.body != body);
         tick.sensors.retain(|output| output.body != body);
     }
 
@@ -217,7 +218,11 @@ impl SensorSet {
         for sensor in self.on_body(body) {
             sensor.on_placed();
         }
-        if let Some(readings) = tick.readings.iter_mut().find(|entry| entry.body == body) {
+        if let Some(readings) = tick
+            .navigation_readings
+            .iter_mut()
+            .find(|entry| entry.body == body)
+        {
             readings.fix = None;
             readings.range = None;
             readings.estimate = None;
@@ -274,7 +279,7 @@ impl SensorSet {
             tick: tick.index,
             step_s: world.tick_s(),
             states: &tick.states,
-            contacts: &tick.contacts,
+            contacts: &tick.last_step,
             answers: Some(answers),
             thrust_n,
             field_t: &|body, point| {
@@ -297,7 +302,7 @@ impl SensorSet {
             let measurement = mounted.sample(&inputs, &link, false)?;
             match output {
                 Some(output) => store_values(&measurement, tick.index, &mut output.reading),
-                None => store_navigation(&measurement, mounted.body, &mut tick.readings),
+                None => store_navigation(&measurement, mounted.body, &mut tick.navigation_readings),
             }
         }
         Ok(())
@@ -330,9 +335,9 @@ fn store_navigation(measurement: &Measurement, body: BodyId, readings: &mut [Nav
             readings.bias = bias;
         }
         MeasurementKind::Fix(fix) => readings.fix = fix,
-        MeasurementKind::Range { beam, echo } => {
+        MeasurementKind::Range { beam, hit } => {
             readings.range_direction = beam;
-            readings.range = echo;
+            readings.range = hit;
         }
         MeasurementKind::None | MeasurementKind::Values(_) | MeasurementKind::MagneticField(_) => {}
     }

@@ -103,7 +103,7 @@ fn a_blow_within_one_tick_leaves_its_events_its_impulse_and_every_substep() {
     let flight = fly(&format!(
         "{text}duration_s: 0.1\ncontact: {{record_substeps: true}}"
     ));
-    let report = &flight.ticks[2].tick.contacts;
+    let report = &flight.ticks[2].tick.last_step;
     let half_period_s = std::f64::consts::PI / 1e7_f64.sqrt();
     assert_eq!(
         Vec::from_iter(report.events.iter().map(|event| event.kind)),
@@ -135,7 +135,7 @@ bodies:
     let aloft = flight
         .ticks
         .iter()
-        .filter(|now| now.tick.contacts.pairs.is_empty())
+        .filter(|now| now.tick.last_step.pairs.is_empty())
         .map(|now| &now.tick.states[0]);
     for cube in aloft {
         let energy_j = 0.5 * cube.velocity_world.norm_squared()

@@ -136,7 +136,7 @@ fn sprung_fingers_let_a_pin_in_and_bear_the_pull_that_would_take_it_out() {
     let late = &flight.ticks[flight.ticks.len() - 1250..];
     let mean_n = late
         .iter()
-        .map(|now| now.tick.contacts.mean_load(BodyId(0)).force.z)
+        .map(|now| now.tick.last_step.mean_load(BodyId(0)).force.z)
         .sum::<f64>()
         / 1250.0;
     assert_relative(mean_n, 2.0, 0.05);

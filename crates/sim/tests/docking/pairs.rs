@@ -29,7 +29,7 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
     let as_one = flight
         .ticks
         .iter()
-        .filter(|now| !now.tick.contacts.closed_latches.is_empty());
+        .filter(|now| !now.tick.last_step.closed_latches.is_empty());
     let mut relative =
         as_one.map(|now| now.tick.states[0].pose.inverse() * now.tick.states[1].pose);
     let first = relative.next().unwrap();

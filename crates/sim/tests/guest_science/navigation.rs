@@ -22,7 +22,7 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
             let tick = dynamics.tick().clone();
             let answers: Answers = memories
                 .iter_mut()
-                .map(|memory| memory.step(&world, &tick).unwrap())
+                .map(|memory| memory.answer(&world, &tick).unwrap())
                 .collect();
             dynamics.advance(&answers).unwrap();
             if tick.index != wanted {
@@ -40,7 +40,7 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
                 covariance,
             } = &robot.software.navigator.as_ref().unwrap().current;
             let truth = tick.states[0].root();
-            let bias = tick.readings[0].bias.rotated(&mount.rotation);
+            let bias = tick.navigation_readings[0].bias.rotated(&mount.rotation);
             let (true_position, true_velocity) = truth.point_motion(mount.translation.vector);
             let errors = [
                 rotation_vector(&(attitude.inverse() * truth.pose.rotation)),
@@ -107,7 +107,11 @@ fn the_imu_feels_the_spin_where_it_sits_in_its_own_axes_with_the_stated_noise() 
     let flight = fly(&(scripted(body, 60.0, "")
         + "mobility: {sensors: {gyro_bias_walk: 0, accel_bias_walk: 0}}"));
     let count = flight.ticks.len() as f64 - 1.0;
-    let readings = || flight.ticks[1..].iter().map(|now| now.tick.readings[0]);
+    let readings = || {
+        flight.ticks[1..]
+            .iter()
+            .map(|now| now.tick.navigation_readings[0])
+    };
     let forces =
         || readings().map(|reading| reading.imu.specific_force - reading.bias.specific_force);
     // −ω²r, seen from axes that are turned 90° about z.
@@ -133,8 +137,9 @@ fn the_imu_feels_the_spin_where_it_sits_in_its_own_axes_with_the_stated_noise() 
 fn fixes_come_late_and_some_never() {
     let flight = fly(&(scripted(FILTERED, 100.0, "")
         + "mobility: {sensors: {fix_dropout: 0.3, fix_delay_s: 0.48}}"));
-    let delay =
-        |tick: &lodestone_sim::Tick| Some(tick.index as f64 * 0.016 - tick.readings[0].fix?.time_s);
+    let delay = |tick: &lodestone_sim::Tick| {
+        Some(tick.index as f64 * 0.016 - tick.navigation_readings[0].fix?.time_s)
+    };
     let delays: Vec<f64> = flight
         .ticks
         .iter()

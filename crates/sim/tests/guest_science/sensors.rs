@@ -15,7 +15,10 @@ fn orbit_rate_rad_s() -> f64 {
 }
 
 fn samples(flight: &Flight) -> impl Iterator<Item = ImuSample> {
-    flight.ticks.iter().map(|now| now.tick.readings[0].imu)
+    flight
+        .ticks
+        .iter()
+        .map(|now| now.tick.navigation_readings[0].imu)
 }
 
 #[test]
@@ -168,7 +171,7 @@ const BY_A_WALL: &str = "wall: {shape: {box: [4, 0.2, 4]}, fixed: true, position
 fn worst_range_error_m(flight: &Flight) -> f64 {
     greatest(flight.ticks[1..].iter().map(|FlownTick { tick, .. }| {
         let gap_m = 0.84 - tick.states[0].position().y;
-        (tick.readings[0].range.unwrap().range_m - gap_m).abs()
+        (tick.navigation_readings[0].range.unwrap().range_m - gap_m).abs()
     }))
 }
 

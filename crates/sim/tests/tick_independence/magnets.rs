@@ -169,7 +169,7 @@ fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
         let reported = flight
             .ticks
             .iter()
-            .flat_map(|now| &now.tick.contacts.magnetic_loads)
+            .flat_map(|now| &now.tick.last_step.magnetic_loads)
             .filter(|load| load.body == BodyId(1));
         let impulse: f64 = reported.map(|load| load.wrench.torque.z * tick_s).sum();
         assert!((impulse / (-0.2 * lost_rad_s) - 1.0).abs() < 1e-6);

@@ -180,7 +180,7 @@ fn an_accelerometer_reads_a_thrust_that_turns_with_its_body_at_any_tick() {
               mobility: {{sensors: {{accel_noise: 1.0e-12, accel_bias_m_s2: 1.0e-12, accel_bias_walk: 1.0e-12}}}},
               bodies: {{b: {{shape: {{sphere: 0.1}}, mass_kg: 1, body_rate_rad_s: [0, 0, {rate_rad_s}], imu: {{}}}}}}}}"
         ));
-        let reading = flight.end().tick.readings[0].imu.specific_force;
+        let reading = flight.end().tick.navigation_readings[0].imu.specific_force;
         assert!(
             (reading - Vec3::x()).norm() < 1e-6,
             "{reading} at {rate_rad_s} rad/s and {tick_s} s"

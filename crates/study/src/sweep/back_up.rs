@@ -43,7 +43,7 @@ pub fn back_up(reversed: &Scenario, row: &mut CaseResult) -> Result<BackUpEnd, C
     let mut states = Vec::new();
     let summary = lodestone::run(reversed, None, |finished| {
         states.clone_from(&finished.tick.states);
-        if finished.tick.contacts.pairs.is_empty() {
+        if finished.tick.last_step.pairs.is_empty() {
             return ControlFlow::Continue(());
         }
         ControlFlow::Break(())

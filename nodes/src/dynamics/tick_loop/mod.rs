@@ -149,7 +149,7 @@ impl TickLoop {
         self.dynamics
             .advance(&answers)
             .map_err(RunFailure::engine)?;
-        self.graph.server.update_clock();
+        self.graph.server.advance_timeout_clock();
 
         // No participant has seen that tick, so commands may join it until it is due.
         match clock {

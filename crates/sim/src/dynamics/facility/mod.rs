@@ -9,7 +9,7 @@ use crate::forces::{ForceModels, SteppedBodies};
 use crate::noise::{Noise, NoiseStream};
 use crate::{FacilityReport, Tick};
 use lodestone_model::{Facility, FacilityCommand, FacilityPart, World};
-use lodestone_physics::step::{Axes, BodyLoads, ContactReport, LinkLoad, Stepper};
+use lodestone_physics::step::{Axes, BodyLoads, LinkLoad, StepReport, Stepper};
 use lodestone_physics::{BodyState, LinkId, LinkState, Mechanism, Pose, Wrench, rotation_vector};
 use response::Follower;
 use std::sync::Arc;
@@ -161,7 +161,7 @@ impl FacilityLoop {
         let [held, carried] = facility.bodies;
         let turn = tick.states[held].pose.rotation;
         let load = tick
-            .contacts
+            .last_step
             .mean_load(held)
             .rotated(&turn.inverse())
             .shifted(-world.bodies[held].mechanism.root().mass.com_m);
@@ -269,7 +269,7 @@ impl FacilityLoop {
             &self.loads,
             &law.conditions(&couplings),
             &mut self.vehicles,
-            &mut ContactReport::default(),
+            &mut StepReport::default(),
         );
         stepped.map_err(|error| match law.cause_of(&error) {
             Some(cause) => cause.into(),

@@ -47,7 +47,7 @@ impl Magnetometers {
                 tick: tick.index,
                 step_s: world.tick_s(),
                 states: &tick.states,
-                contacts: &tick.contacts,
+                contacts: &tick.last_step,
                 answers: None,
                 thrust_n: &|_| Vec3::zeros(),
                 field_t: &field_t,

@@ -1,6 +1,6 @@
 //! The loads that the plant holds over a tick, for coils that carry prescribed currents.
 
-use super::sources::{CoilsMeet, PlacedSource, PlacedSources};
+use super::sources::{CoilsIntersect, PlacedSource, PlacedSources};
 use super::summation::PairSummation;
 use super::{AnswerInterval, EmffReport};
 use crate::Tick;
@@ -35,7 +35,7 @@ impl HeldLoads {
         reports: &[EmffReport],
         law: &MagneticLaw,
         loads: &mut Vec<MagneticLoad>,
-    ) -> Result<(), CoilsMeet> {
+    ) -> Result<(), CoilsIntersect> {
         let interval = AnswerInterval::new(world, tick, 1);
         let mut sources = self.place_live_sources(world, tick, reports, &interval);
         sources.substepped = Some(law);
@@ -81,7 +81,7 @@ impl HeldLoads {
         sources: &PlacedSources,
         interval: &AnswerInterval,
         loads: &mut Vec<MagneticLoad>,
-    ) -> Result<(), CoilsMeet> {
+    ) -> Result<(), CoilsIntersect> {
         let mean_a = |source: &PlacedSource| interval.mean_product(&source.current, &Tone::ONE);
         self.mean_currents_a.clear();
         self.mean_currents_a.extend(sources.list.iter().map(mean_a));

@@ -49,7 +49,7 @@ impl CoilMemory {
 /// circuits if the plant sub-stepped them in the step before.
 pub fn update(world: &World, memory: &mut Vec<CoilMemory>, tick: &Tick) {
     memory.extend(world.bodies[memory.len()..].iter().map(CoilMemory::new));
-    if let Some(network) = &tick.contacts.network {
+    if let Some(network) = &tick.last_step.network {
         store_network(network, memory);
     }
     let mut was_placed = false;
@@ -62,7 +62,7 @@ pub fn update(world: &World, memory: &mut Vec<CoilMemory>, tick: &Tick) {
     }
     let has_circuits = world.settings.emff.circuits;
     // A velocity that changed fast, or by a jump, says nothing of how it will go on.
-    let keeps_motions = has_circuits && tick.contacts.network.is_none() && !was_placed;
+    let keeps_motions = has_circuits && tick.last_step.network.is_none() && !was_placed;
     for (memory, body) in memory.iter_mut().zip(&world.bodies) {
         memory.drives.truncate(body.coils.len());
         let circuits = if has_circuits { body.coils.len() } else { 0 };

@@ -25,7 +25,7 @@ pub use answer::{CoilPower, CoilReading, EmffAnswer, EmffReport};
 pub(crate) use field::magnetic_field_t;
 pub(crate) use held::HeldLoads;
 pub use memory::CoilMemory;
-pub use sources::CoilsMeet;
+pub use sources::CoilsIntersect;
 
 use crate::{SensorError, Tick};
 use field::Magnetometers;
@@ -39,7 +39,7 @@ use lodestone_physics::with_body_ids;
 pub enum EmffError {
     /// Two coils or magnets are where their force has no value.
     #[error(transparent)]
-    CoilsMeet(#[from] CoilsMeet),
+    CoilsIntersect(#[from] CoilsIntersect),
     /// Circuits are on, and a coil has none.
     #[error("a coil has no circuit")]
     MissingCircuit,
@@ -94,7 +94,7 @@ impl AnswerInterval {
 
 /// Answers a tick, `ticks` after the last that was answered. `answer` must be a new one, or the
 /// last for this same world.
-pub fn step(
+pub fn answer(
     world: &World,
     memory: &mut Vec<CoilMemory>,
     tick: &Tick,

@@ -62,7 +62,7 @@ pub struct SourcePair {
 /// Coils or magnets of two bodies have met, where their force has no value.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("the coils of {} and {}: {cause}", .names[0], .names[1])]
-pub struct CoilsMeet {
+pub struct CoilsIntersect {
     /// The two bodies.
     pub bodies: [BodyId; 2],
     names: [String; 2],
@@ -145,7 +145,7 @@ impl<'a> PlacedSources<'a> {
     }
 
     /// Returns every pair of sources that interact, each with its coupling.
-    pub fn pairs(&self) -> impl Iterator<Item = Result<SourcePair, CoilsMeet>> {
+    pub fn pairs(&self) -> impl Iterator<Item = Result<SourcePair, CoilsIntersect>> {
         let indices = (0..self.list.len()).flat_map(|b| {
             if b >= MIN_PAIRS_PER_CHECKPOINT {
                 checkpoint();
@@ -158,12 +158,12 @@ impl<'a> PlacedSources<'a> {
     }
 
     /// Returns two sources with their coupling.
-    pub fn pair(&self, a: usize, b: usize) -> Result<SourcePair, CoilsMeet> {
+    pub fn pair(&self, a: usize, b: usize) -> Result<SourcePair, CoilsIntersect> {
         match self.couple(&self.list[a], &self.list[b]) {
             Ok(coupling) => Ok(SourcePair { a, b, coupling }),
             Err(cause) => {
                 let bodies = [self.list[a].body, self.list[b].body];
-                Err(CoilsMeet {
+                Err(CoilsIntersect {
                     bodies,
                     names: bodies.map(|body| self.world.bodies[body].name.clone()),
                     cause,

@@ -2,7 +2,7 @@
 //! on every core.
 
 use super::AnswerInterval;
-use super::sources::{CoilsMeet, PlacedSources};
+use super::sources::{CoilsIntersect, PlacedSources};
 use lodestone_physics::magnetics::{
     CoilModel, FarFieldLoads, MultipoleSource, MultipoleSummation, Tone,
 };
@@ -65,7 +65,7 @@ impl PairSummation {
         sources: &PlacedSources,
         interval: &AnswerInterval,
         loads: &mut [MagneticLoad],
-    ) -> Result<(), CoilsMeet> {
+    ) -> Result<(), CoilsIntersect> {
         let list = &sources.list;
         let product =
             |a: usize, b: usize| interval.mean_product(&list[a].current, &list[b].current);
@@ -125,7 +125,7 @@ fn add_near_pairs(
     sources: &PlacedSources,
     product: impl Fn(usize, usize) -> f64,
     batch: &mut FarFieldLoads,
-) -> Result<(), CoilsMeet> {
+) -> Result<(), CoilsIntersect> {
     for [cluster_a, cluster_b] in &batch.near_pairs {
         if !sources.interact(cluster_a.start, cluster_b.start) {
             continue;
