@@ -19,6 +19,8 @@ pub const VELOCITY: usize = 6;
 pub const ACCEL_BIAS: usize = 9;
 /// The index of the position error.
 pub const POSITION: usize = 12;
+/// The indices of the errors that a step changes: those of attitude, velocity and position.
+const CHANGED_ERRORS: [usize; 9] = [0, 1, 2, 6, 7, 8, 12, 13, 14];
 
 type Covariance = SMatrix<f64, 15, 15>;
 
@@ -54,46 +56,47 @@ impl Transition {
         let columns = &mut covariance.data.0;
         VectorPath::chosen().run(
             #[inline(always)]
-            || self.apply_to_rows(columns),
+            || {
+                self.apply_to_rows(columns);
+                self.apply_to_changed_columns(columns);
+            },
         );
-        for part in [ATTITUDE, VELOCITY, POSITION] {
-            #[allow(clippy::needless_range_loop, reason = "it indexes rows too")]
-            for column in part..part + 3 {
-                self.apply_to_errors(&mut columns[column]);
-                // The biases pass unchanged, so their columns mirror these.
-                for axis in 0..3 {
-                    columns[GYRO_BIAS + axis][column] = columns[column][GYRO_BIAS + axis];
-                    columns[ACCEL_BIAS + axis][column] = columns[column][ACCEL_BIAS + axis];
-                }
+    }
+
+    /// Replaces P·Fᵀ, given by its columns, by F·P·Fᵀ.
+    ///
+    /// The columns that F changes are transposed into rows, so that vectors can work on all of them
+    /// at once. The biases' columns follow from the symmetry of the result.
+    #[inline(always)]
+    fn apply_to_changed_columns(&self, columns: &mut [[f64; 15]; 15]) {
+        let mut transposed = [[0.0; CHANGED_ERRORS.len()]; 15];
+        for (index, &column) in CHANGED_ERRORS.iter().enumerate() {
+            for (row, &value) in columns[column].iter().enumerate() {
+                transposed[row][index] = value;
+            }
+        }
+        self.apply_to_rows(&mut transposed);
+        for (index, &column) in CHANGED_ERRORS.iter().enumerate() {
+            for row in CHANGED_ERRORS {
+                columns[column][row] = transposed[row][index];
+            }
+            for axis in 0..3 {
+                columns[GYRO_BIAS + axis][column] = transposed[GYRO_BIAS + axis][index];
+                columns[ACCEL_BIAS + axis][column] = transposed[ACCEL_BIAS + axis][index];
             }
         }
     }
 
-    /// Replaces a vector of errors x by F·x.
-    #[inline(always)]
-    fn apply_to_errors(&self, errors: &mut [f64; 15]) {
-        let part = |first: usize| Vec3::new(errors[first], errors[first + 1], errors[first + 2]);
-        let turn = part(ATTITUDE);
-        let velocity = part(VELOCITY);
-        let delta_v = self.velocity_by_attitude * turn + self.velocity_by_bias * part(ACCEL_BIAS);
-        let turn = self.attitude_by_attitude * turn - part(GYRO_BIAS) * self.step_s;
-        let position = part(POSITION) + (velocity + delta_v * 0.5) * self.step_s;
-        let velocity = velocity + delta_v;
-        errors[ATTITUDE..ATTITUDE + 3].copy_from_slice(turn.as_slice());
-        errors[VELOCITY..VELOCITY + 3].copy_from_slice(velocity.as_slice());
-        errors[POSITION..POSITION + 3].copy_from_slice(position.as_slice());
-    }
-
     /// Replaces a matrix P, given by its columns, by P·Fᵀ. It works on all rows at once.
     #[inline(always)]
-    fn apply_to_rows(&self, columns: &mut [[f64; 15]; 15]) {
+    fn apply_to_rows<const ROWS: usize>(&self, columns: &mut [[f64; ROWS]; 15]) {
         let times = |matrix: &Mat3, axis: usize, [x, y, z]: [f64; 3]| {
             matrix[(axis, 0)] * x + matrix[(axis, 1)] * y + matrix[(axis, 2)] * z
         };
         let turns = [0, 1, 2].map(|axis| columns[ATTITUDE + axis]);
         let biases = [0, 1, 2].map(|axis| columns[ACCEL_BIAS + axis]);
         for axis in 0..3 {
-            for row in 0..15 {
+            for row in 0..ROWS {
                 let turn = [turns[0][row], turns[1][row], turns[2][row]];
                 let bias = [biases[0][row], biases[1][row], biases[2][row]];
                 let delta_v = times(&self.velocity_by_attitude, axis, turn)

@@ -183,8 +183,11 @@ impl Pilot {
     }
 
     fn flight_mode<'a>(&self, vehicle: Vehicle<'a>) -> &'a FlightMode {
-        // Modes are checked when chosen, and a running simulation cannot lose one.
-        &vehicle.params.modes[&self.mode]
+        // There are so few modes that a search is quicker than hashing the name in every tick.
+        let mut modes = vehicle.params.modes.iter();
+        let found = modes.find(|(name, _)| **name == self.mode);
+        let (_, mode) = found.expect("a mode is checked when chosen, and cannot be removed");
+        mode
     }
 
     /// Ends the present goal, if there is one, and leaves the phase as it is.
