@@ -109,7 +109,7 @@ impl Formation {
         if !left_out.is_empty() {
             let names = left_out.join(", ");
             self.warnings.push(format!(
-                "there is one formation at a time, so it lets go of {names}"
+                "it lets go of {names}. To fly both formations, give the new goal another name"
             ));
         }
         if hold_s < WARN_OF_HOLD_S {

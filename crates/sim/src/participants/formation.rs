@@ -5,7 +5,7 @@
 use super::events::prepend;
 use crate::Tick;
 use lodestone_flight::formation::{
-    Actuation, Formation, FormationContext, FormationGoal, FormationMember, FormationProgress,
+    Actuation, Formation, FormationContext, FormationMember, FormationProgress, FormationTarget,
     LatchRequest, MemberCoil,
 };
 use lodestone_flight::{
@@ -137,8 +137,10 @@ impl<'a> Now<'a> {
         match command {
             Command::Formation(FormationCommand::Goal { name, goal }) => {
                 if let Some(index) = self.world.formations.iter().position(|known| known == name) {
-                    self.start_goal(&mut controllers[index], goal);
-                    self.take_members_from_others(controllers, index);
+                    match &goal.target {
+                        Some(target) => self.start_goal(controllers, index, &goal.id, target),
+                        None => self.release(controllers, index, &goal.id),
+                    }
                 }
             }
             Command::Formation(FormationCommand::Cancel { goal_id }) => {
@@ -176,16 +178,39 @@ impl<'a> Now<'a> {
         }
     }
 
-    fn start_goal(&self, controller: &mut Formation, goal: &FormationGoal) {
-        let Some(target) = &goal.target else {
-            return controller.release(&goal.id);
-        };
+    fn start_goal(
+        &self,
+        controllers: &mut [Formation],
+        index: usize,
+        goal_id: &str,
+        target: &FormationTarget,
+    ) {
+        let controller = &mut controllers[index];
         let accepted = self.world.with_members(target).and_then(|target| {
-            controller.accept(&self.inputs(&target.members)?, &goal.id, &target);
+            controller.accept(&self.inputs(&target.members)?, goal_id, &target);
             Ok(())
         });
-        if let Err(reason) = accepted {
-            controller.refuse(&goal.id, reason);
+        match accepted {
+            Ok(()) => self.take_members_from_others(controllers, index),
+            Err(reason) => controller.refuse(goal_id, reason),
+        }
+    }
+
+    /// Releases the formation at `index`. A release without a name is refused while only named
+    /// formations fly, since its success would say that their coils were off.
+    fn release(&self, controllers: &mut [Formation], index: usize, goal_id: &str) {
+        let names = &self.world.formations;
+        let mut flying: Vec<&str> = Vec::new();
+        for (name, controller) in names.iter().zip(&*controllers) {
+            if !controller.members().is_empty() {
+                flying.push(name);
+            }
+        }
+        if names[index].is_empty() && !flying.is_empty() && !flying.contains(&"") {
+            let reason = format!("name the formation to release: {}", flying.join(", "));
+            controllers[index].refuse(goal_id, reason);
+        } else {
+            controllers[index].release(goal_id);
         }
     }
 
@@ -197,6 +222,13 @@ impl<'a> Now<'a> {
             if other_index != index
                 && let Some(member) = taken.iter().find(|member| other.members().contains(member))
             {
+                let mut left_out = other.members().to_vec();
+                left_out.retain(|name| !taken.contains(name));
+                if !left_out.is_empty() {
+                    let names = left_out.join(", ");
+                    let warning = format!("it lets go of {names}, because {taker} took {member}");
+                    other.warnings.push(warning);
+                }
                 let reason = format!("Pre-empted by {taker}, which took {member}");
                 other.give_up(MotionResponse::Preempted, &reason);
             }

@@ -135,11 +135,15 @@ impl ResultCollector {
     fn observe_goals(&mut self, finished: FinishedTick) {
         let summary = &mut self.summary;
         let formations = &finished.answers.formations;
-        let goal_ids: Vec<&str> = formations
-            .iter()
-            .filter_map(|formation| formation.progress.goal_id.as_deref())
-            .collect();
-        summary.formation_under_way = (!goal_ids.is_empty()).then(|| goal_ids.join(", "));
+        let mut unfinished = Vec::new();
+        for formation in formations {
+            match (&formation.progress.goal_id, formation.name.as_str()) {
+                (None, _) => {}
+                (Some(id), "") => unfinished.push(id.clone()),
+                (Some(id), name) => unfinished.push(format!("{id} ({name})")),
+            }
+        }
+        summary.formation_under_way = (!unfinished.is_empty()).then(|| unfinished.join(", "));
         for formation in formations {
             for warning in &formation.warnings {
                 summary.warn(&formation.label(), warning);

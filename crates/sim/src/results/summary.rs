@@ -74,7 +74,8 @@ pub struct Summary {
     /// How well the run kept time, if its clock was real time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realtime: Option<Timing>,
-    /// The ids of the formations' goals that had not ended, separated by commas.
+    /// The ids of the formations' goals that had not ended, separated by commas. The name of a
+    /// named formation follows its goal in brackets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub formation_under_way: Option<String>,
 }

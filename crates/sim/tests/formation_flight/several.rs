@@ -68,3 +68,34 @@ fn a_name_that_fits_no_topic_or_no_formation_is_refused() {
     let misspelt = refusal("script.1={formation: {name: lefft, release: true}}");
     assert!(misspelt.cause().contains("did you mean 'left'"));
 }
+
+#[test]
+fn a_release_without_a_name_is_refused_while_only_named_formations_fly() {
+    let flight = fly(&format!(
+        "{TWO_PAIRS}  - {{at_s: 2, formation: {{release: true}}}}"
+    ));
+    assert_eq!(
+        outcomes(&flight),
+        [("formation", -1), ("formation/left", 1)]
+    );
+    assert!(flight.summary.goals[0].result.contains("to release: left"));
+}
+
+#[test]
+fn a_holding_formation_that_loses_a_member_says_whom_it_lets_go() {
+    let line = "{at_s: 390, formation: {name: right, members: [b, e], range_m: 1.9}}";
+    let scenario = format!("{TWO_PAIRS}  - {line}").replace(
+        "script:",
+        "  e: {model: emff_sat, position_m: [3.5, 0, 0]}\nscript:",
+    );
+    let summary = fly(&scenario).summary;
+    let printed = summary.to_string();
+    assert!(
+        printed.contains("it lets go of a, because formation/right took b"),
+        "{printed}"
+    );
+    assert_eq!(
+        summary.formation_under_way.as_deref(),
+        Some("script.1 (right)")
+    );
+}
