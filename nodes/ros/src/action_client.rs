@@ -111,6 +111,11 @@ impl<A: WrappedActionTypeSupport + 'static> ActionClient<A> {
         Ok(())
     }
 
+    /// Returns the goal's UUID, once it has been accepted.
+    pub fn goal_id(&self) -> Option<String> {
+        Some(self.goal.as_ref()?.handle.uuid.to_string())
+    }
+
     /// Cancels the goal as soon as it has been accepted. Its result is the confirmation.
     pub fn cancel(&mut self) {
         self.must_cancel = true;

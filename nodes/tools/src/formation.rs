@@ -41,8 +41,12 @@ pub fn main() -> Result<(), Failure> {
     };
     let (monitor, _) = SimulationMonitor::connect(Duration::from_secs_f64(timeouts.connect_s))?;
     let mut session = GoalSession::new(monitor, timeouts);
-    let result =
-        session.follow::<Formation::Action>(ACTION, goal_message(name, goal.target), describe)?;
+    let result = session.follow::<Formation::Action>(
+        ACTION,
+        "/formation/result",
+        goal_message(name, goal.target),
+        describe,
+    )?;
     conclude(result.response, &result.fsm_result)
 }
 

@@ -5,8 +5,9 @@ use crate::monitor::SimulationMonitor;
 use futures::FutureExt;
 use lodestone_console::{Failure, print};
 use lodestone_lockstep::RateLimiter;
+use lodestone_messages::lodestone_msgs::MotionResult;
 use lodestone_ros::{
-    ABANDONED_PREFIX, ActionClient, ActionEvent, BAD_GOAL_PREFIX, poll, ros_failure,
+    ABANDONED_PREFIX, ActionClient, ActionEvent, BAD_GOAL_PREFIX, Subscription, poll, ros_failure,
 };
 use lodestone_teleop::Timeouts;
 use r2r::{Node, QosProfile, WrappedActionTypeSupport, WrappedServiceTypeSupport};
@@ -14,6 +15,49 @@ use std::time::{Duration, Instant};
 
 /// How long a tool waits for the result of a goal that it has cancelled.
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(2);
+/// A simulation that is silent for this long after it has abandoned a goal has ended.
+const END_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// What a tool knows of the node that has its goal.
+#[derive(PartialEq)]
+enum ServerState {
+    /// It is sending feedback, and will send the result.
+    Serving,
+    /// The simulation has waited for a node since the last feedback, so it may have been killed.
+    Missing,
+    /// It has abandoned the goal, because it or the simulation was stopped, or for a reset.
+    Gone,
+}
+
+/// The result of one of our actions. They all have a response code and a text.
+pub trait GoalResult {
+    /// Returns the outcome in words.
+    fn text(&self) -> &str;
+
+    /// Returns a result that has only an outcome's code and text.
+    fn from_outcome(outcome: MotionResult) -> Self;
+}
+
+macro_rules! impl_goal_result {
+    ($($action:ident),*) => {$(
+        impl GoalResult for r2r::lodestone_msgs::action::$action::Result {
+            fn text(&self) -> &str {
+                &self.fsm_result
+            }
+
+            #[allow(clippy::needless_update, reason = "only some results have more fields")]
+            fn from_outcome(outcome: MotionResult) -> Self {
+                Self {
+                    response: outcome.response,
+                    fsm_result: outcome.fsm_result,
+                    ..Default::default()
+                }
+            }
+        }
+    )*};
+}
+
+impl_goal_result!(Motion, Arm, Dock, Formation);
 
 /// A line of progress, and the name of the state that it was made in.
 pub struct ProgressLine {
@@ -123,14 +167,22 @@ impl GoalSession {
     }
 
     /// Sends a goal, shows its feedback and returns its result. Ctrl-C or a time limit cancels it.
-    pub fn follow<A: WrappedActionTypeSupport + 'static>(
+    ///
+    /// An action goal does not survive a restart of its server's node, although the robot flies on.
+    /// The outcome is then taken from the latched `result_topic`.
+    pub fn follow<A: WrappedActionTypeSupport<Result: GoalResult> + 'static>(
         &mut self,
         action: &str,
+        result_topic: &str,
         goal: A::Goal,
         mut describe: impl FnMut(A::Feedback) -> ProgressLine,
     ) -> Result<A::Result, Failure> {
+        let latched = QosProfile::default().keep_last(16).transient_local();
+        let mut outcomes: Subscription<MotionResult> =
+            Subscription::new(&mut self.monitor.node, result_topic, latched)?;
         let mut client = self.connect::<A>(action)?;
         client.send(goal)?;
+        let mut server = ServerState::Serving;
         let status_line = lodestone_console::status_line();
         let mut log_timer = RateLimiter::new(Duration::from_secs(1));
         let mut last_state = String::new();
@@ -141,8 +193,16 @@ impl GoalSession {
                 self.server_silence = Duration::ZERO;
                 match event {
                     ActionEvent::Accepted => self.is_accepted = true,
-                    ActionEvent::Finished(result) => return Ok(result),
+                    ActionEvent::Finished(result) => {
+                        if !result.text().starts_with(ABANDONED_PREFIX) {
+                            return Ok(result);
+                        }
+                        server = ServerState::Gone;
+                    }
                     ActionEvent::Feedback(feedback) => {
+                        if server == ServerState::Missing {
+                            server = ServerState::Serving;
+                        }
                         self.monitor.note_alive();
                         let ProgressLine { text, state } = describe(feedback);
                         if !status_line.is_hidden() {
@@ -153,6 +213,22 @@ impl GoalSession {
                         last_state = state;
                     }
                 }
+            }
+            if server == ServerState::Serving && self.monitor.is_waiting_for_node() {
+                server = ServerState::Missing;
+            }
+            let outcome = outcomes.take();
+            if server != ServerState::Serving && self.is_accepted {
+                self.server_silence = Duration::ZERO;
+                if let Some(outcome) = outcome
+                    && Some(&outcome.goal_id) == client.goal_id().as_ref()
+                {
+                    return Ok(GoalResult::from_outcome(outcome));
+                }
+            }
+            let has_ended = self.monitor.was_reset || self.monitor.silence() > END_TIMEOUT;
+            if server == ServerState::Gone && has_ended {
+                return Err(SessionError::Ended.into());
             }
             if cancelled_at.is_none() && (passed_limit.is_some() || self.monitor.is_interrupted()) {
                 if let Some(flag) = passed_limit {
@@ -168,13 +244,10 @@ impl GoalSession {
     }
 }
 
-/// Fails if a result's text says that the simulation never took the goal, or went away first.
+/// Fails if a result's text says that the simulation never took the goal.
 pub fn check_was_flown(text: &str) -> Result<(), Failure> {
     if let Some(reason) = text.strip_prefix(BAD_GOAL_PREFIX) {
         return Err(Failure::bad_input(reason));
-    }
-    if text.starts_with(ABANDONED_PREFIX) {
-        return Err(SessionError::GoalAbandoned.into());
     }
     Ok(())
 }

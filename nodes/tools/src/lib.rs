@@ -30,8 +30,6 @@ enum SessionError {
     Lost,
     #[error("the simulation ended first, or was reset")]
     Ended,
-    #[error("the simulation ended first, or was reset, or the node that had the goal was stopped")]
-    GoalAbandoned,
     #[error("interrupted before the simulation answered")]
     Interrupted,
     #[error("{name} did not answer in the time that {flag} allows; is its node running?")]

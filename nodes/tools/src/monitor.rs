@@ -33,6 +33,9 @@ pub struct SimulationMonitor {
     pub world: Option<Rc<World>>,
     /// When the simulation was first heard.
     pub connected_at: Option<Instant>,
+    /// Whether the simulation has begun again since it was first heard.
+    pub was_reset: bool,
+    world_revision: Option<u32>,
     worlds: Subscription<msg::World>,
     diagnostics: Subscription<DiagnosticArray>,
     state_client: r2r::Client<GetSimulationState::Service>,
@@ -85,6 +88,8 @@ impl SimulationMonitor {
             node,
             world: None,
             connected_at: None,
+            was_reset: false,
+            world_revision: None,
             state_service_found: Some(found.boxed_local()),
             state_client,
             state_requests: Vec::new(),
@@ -104,6 +109,17 @@ impl SimulationMonitor {
     /// Returns whether the simulation has just said that it is paused, or waits for a node.
     pub fn is_paused(&self) -> bool {
         self.pause.is_some()
+    }
+
+    /// Returns whether the simulation has just said that it waits for a node.
+    pub fn is_waiting_for_node(&self) -> bool {
+        let pause = self.pause.as_ref();
+        pause.is_some_and(|(reason, _)| reason.contains("waiting for"))
+    }
+
+    /// Returns how long the simulation has not been heard.
+    pub fn silence(&self) -> Duration {
+        self.silence
     }
 
     /// Notes that the simulation was heard.
@@ -127,6 +143,8 @@ impl SimulationMonitor {
             let world = lodestone_record::recorded::world_from_message(&message);
             let world = world.map_err(|cause| Failure::Run(format!("{WORLD_TOPIC}: {cause}")))?;
             self.world = Some(Rc::new(world));
+            let last_revision = self.world_revision.replace(message.revision);
+            self.was_reset |= last_revision.is_some_and(|last| message.revision <= last);
             self.note_alive();
         }
         if let Some(report) = self.diagnostics.take()

@@ -107,8 +107,12 @@ fn fly(
         ProgressLine { text, state }
     };
     let message = motion_goal(goal, line.plan_path())?;
-    let result =
-        session.follow::<Motion::Action>(&format!("/{robot}/mob/motion"), message, describe)?;
+    let result = session.follow::<Motion::Action>(
+        &format!("/{robot}/mob/motion"),
+        &format!("/{robot}/mob/result"),
+        message,
+        describe,
+    )?;
     let status = conclude(result.response, &result.fsm_result);
     if let Some(path) = &line.record_to {
         save_plan(path, goal.mode.as_deref().unwrap_or_default(), &result)?;
@@ -201,7 +205,12 @@ fn work_arm(session: &mut GoalSession, robot: &str, action: &ArmAction) -> Resul
         );
         ProgressLine { text, state }
     };
-    let result = session.follow::<Arm::Action>(&format!("/{robot}/beh/arm"), goal, describe)?;
+    let result = session.follow::<Arm::Action>(
+        &format!("/{robot}/beh/arm"),
+        &format!("/{robot}/beh/arm/result"),
+        goal,
+        describe,
+    )?;
     conclude(result.response, &result.fsm_result)
 }
 
@@ -238,7 +247,12 @@ fn dock(session: &mut GoalSession, robot: &str, action: &DockAction) -> Result<(
         let text = format!("{errors} [{state}]");
         ProgressLine { text, state }
     };
-    let result = session.follow::<Dock::Action>(&format!("/{robot}/beh/dock"), goal, describe)?;
+    let result = session.follow::<Dock::Action>(
+        &format!("/{robot}/beh/dock"),
+        &format!("/{robot}/beh/dock/result"),
+        goal,
+        describe,
+    )?;
     conclude_docking(result.response, &result.fsm_result)
 }
 

@@ -89,7 +89,7 @@ fn a_holding_formation_that_loses_a_member_says_whom_it_lets_go() {
         "  e: {model: emff_sat, position_m: [3.5, 0, 0]}\nscript:",
     );
     let summary = fly(&scenario).summary;
-    let printed = summary.to_string();
+    let printed = summary.warnings.join("\n");
     assert!(
         printed.contains("it lets go of a, because formation/right took b"),
         "{printed}"
