@@ -58,57 +58,59 @@ impl Transition {
             #[inline(always)]
             || {
                 self.apply_to_rows(columns);
-                self.apply_to_changed_columns(columns);
+                for column in CHANGED_ERRORS {
+                    self.apply_to_errors(&mut columns[column]);
+                    // The biases pass unchanged, so their columns mirror these.
+                    for axis in 0..3 {
+                        columns[GYRO_BIAS + axis][column] = columns[column][GYRO_BIAS + axis];
+                        columns[ACCEL_BIAS + axis][column] = columns[column][ACCEL_BIAS + axis];
+                    }
+                }
             },
         );
     }
 
-    /// Replaces P·Fᵀ, given by its columns, by F·P·Fᵀ.
-    ///
-    /// The columns that F changes are transposed into rows, so that vectors can work on all of them
-    /// at once. The biases' columns follow from the symmetry of the result.
+    /// Replaces a matrix P, given by its columns, by P·Fᵀ. The compiler vectorises it over the rows.
     #[inline(always)]
-    fn apply_to_changed_columns(&self, columns: &mut [[f64; 15]; 15]) {
-        let mut transposed = [[0.0; CHANGED_ERRORS.len()]; 15];
-        for (index, &column) in CHANGED_ERRORS.iter().enumerate() {
-            for (row, &value) in columns[column].iter().enumerate() {
-                transposed[row][index] = value;
+    fn apply_to_rows(&self, columns: &mut [[f64; 15]; 15]) {
+        #[allow(clippy::needless_range_loop, reason = "it indexes every column")]
+        for row in 0..15 {
+            let mut errors = [0.0; 15];
+            for column in 0..15 {
+                errors[column] = columns[column][row];
             }
-        }
-        self.apply_to_rows(&mut transposed);
-        for (index, &column) in CHANGED_ERRORS.iter().enumerate() {
-            for row in CHANGED_ERRORS {
-                columns[column][row] = transposed[row][index];
-            }
-            for axis in 0..3 {
-                columns[GYRO_BIAS + axis][column] = transposed[GYRO_BIAS + axis][index];
-                columns[ACCEL_BIAS + axis][column] = transposed[ACCEL_BIAS + axis][index];
+            self.apply_to_errors(&mut errors);
+            for column in CHANGED_ERRORS {
+                columns[column][row] = errors[column];
             }
         }
     }
 
-    /// Replaces a matrix P, given by its columns, by P·Fᵀ. It works on all rows at once.
+    /// Replaces a vector of errors x by F·x.
     #[inline(always)]
-    fn apply_to_rows<const ROWS: usize>(&self, columns: &mut [[f64; ROWS]; 15]) {
-        let times = |matrix: &Mat3, axis: usize, [x, y, z]: [f64; 3]| {
-            matrix[(axis, 0)] * x + matrix[(axis, 1)] * y + matrix[(axis, 2)] * z
-        };
-        let turns = [0, 1, 2].map(|axis| columns[ATTITUDE + axis]);
-        let biases = [0, 1, 2].map(|axis| columns[ACCEL_BIAS + axis]);
+    fn apply_to_errors(&self, errors: &mut [f64; 15]) {
+        let turn = [errors[ATTITUDE], errors[ATTITUDE + 1], errors[ATTITUDE + 2]];
+        let bias = [
+            errors[ACCEL_BIAS],
+            errors[ACCEL_BIAS + 1],
+            errors[ACCEL_BIAS + 2],
+        ];
         for axis in 0..3 {
-            for row in 0..ROWS {
-                let turn = [turns[0][row], turns[1][row], turns[2][row]];
-                let bias = [biases[0][row], biases[1][row], biases[2][row]];
-                let delta_v = times(&self.velocity_by_attitude, axis, turn)
-                    + times(&self.velocity_by_bias, axis, bias);
-                columns[POSITION + axis][row] +=
-                    (columns[VELOCITY + axis][row] + 0.5 * delta_v) * self.step_s;
-                columns[VELOCITY + axis][row] += delta_v;
-                columns[ATTITUDE + axis][row] = times(&self.attitude_by_attitude, axis, turn)
-                    - columns[GYRO_BIAS + axis][row] * self.step_s;
-            }
+            let delta_v = row_times(&self.velocity_by_attitude, axis, turn)
+                + row_times(&self.velocity_by_bias, axis, bias);
+            errors[POSITION + axis] += (errors[VELOCITY + axis] + 0.5 * delta_v) * self.step_s;
+            errors[VELOCITY + axis] += delta_v;
+            errors[ATTITUDE + axis] = row_times(&self.attitude_by_attitude, axis, turn)
+                - errors[GYRO_BIAS + axis] * self.step_s;
         }
     }
+}
+
+/// Returns the product of one row of a matrix with a vector.
+#[inline(always)]
+fn row_times(matrix: &Mat3, row: usize, [x, y, z]: [f64; 3]) -> f64 {
+    let [first, second, third] = &matrix.data.0;
+    first[row] * x + second[row] * y + third[row] * z
 }
 
 impl FilterState {
