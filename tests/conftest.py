@@ -12,6 +12,15 @@ def pytest_sessionstart():
         pytest.exit("These tests need the built nodes: run `make test`.", returncode=2)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Adds what a graph's processes printed to the report of a failed test."""
+    report = yield
+    if report.failed and report.when == "call" and "graph" in item.funcargs:
+        report.sections.append(("The graph's processes", item.funcargs["graph"].logs()))
+    return report
+
+
 @pytest.fixture
 def graph(tmp_path):
     with Graph(tmp_path) as ros_graph:

@@ -5,6 +5,7 @@ import fcntl
 import itertools
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -14,8 +15,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "install/lib/lodestone"
+CLIENTS = ROOT / "tests/clients"
 # Above 101 a domain's ports fall among those that Linux hands out at random.
 DOMAINS = itertools.cycle(range(30, 101))
+# How much of each process's output a failed test shows.
+LOG_LINES = 20
 
 TWO_ROBOTS = """
 materials: {pad: {stiffness: 1.0e5}}
@@ -71,6 +75,11 @@ class Process:
     def wait(self):
         wait_until(lambda: self.popen.poll() is not None, lambda: f"the end of:\n{self.output()}", timeout=120)
         return self.popen.returncode
+
+    def answer(self):
+        """Wait for the end of a client, and return the JSON that it printed last."""
+        assert self.wait() == 0, self.output()
+        return json.loads(self.output().splitlines()[-1])
 
     def members(self):
         """The command line of each live process in this session, by id."""
@@ -157,10 +166,24 @@ class Graph(contextlib.ExitStack):
         process.wait_for("running")
         return process
 
-    def client(self, *argv):
-        """Run tests/clients/probe.py under ROS's own Python, and return its answer."""
-        printed = self.run(shutil.which("python3"), ROOT / "tests/clients/probe.py", json.dumps(argv))
-        return json.loads(printed.splitlines()[-1])
+    def start_client(self, *argv, **variables):
+        """Start tests/clients/probe.py under ROS's own Python, with these environment variables added."""
+        assignments = [f"{name}={value}" for name, value in variables.items()]
+        return self.start(*assignments, shutil.which("python3"), CLIENTS / "probe.py", json.dumps(argv))
+
+    def client(self, *argv, **variables):
+        """Run a client as `start_client` does, and return its answer."""
+        return self.start_client(*argv, **variables).answer()
+
+    def logs(self):
+        """Return the command line, the state and the last lines of output of each process that was started."""
+        parts = []
+        for process in self.processes:
+            status = process.popen.poll()
+            state = "still running" if status is None else f"exit status {status}"
+            parts.append(f"$ {shlex.join(process.popen.args[2:])}  # {state}")
+            parts.extend(process.output().splitlines()[-LOG_LINES:])
+        return "\n".join(parts)
 
     def export(self, run, *argv):
         completed = subprocess.run(

@@ -1,11 +1,16 @@
 """The probe's node, and ways to wait on it."""
 
+import faulthandler
+
 import rclpy
 from geometry_msgs.msg import PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# A test waits 120 s for a process. Just before that, a client prints its stack, to show where it is stuck.
+STUCK_AFTER_S = 110
 
+faulthandler.dump_traceback_later(STUCK_AFTER_S)
 rclpy.init()
 node = rclpy.create_node("probe")
 
