@@ -10,6 +10,7 @@ from rosgraph_msgs.msg import Clock
 from simulation_interfaces import msg, srv
 
 STATES = {"stopped": 0, "playing": 1, "paused": 2, "quitting": 3}
+TICK_S = 0.016
 BALL_URDF = """<robot name="marble"><link name="only">
   <inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>
   <collision><geometry><sphere radius="0.1"/></geometry></collision>
@@ -39,18 +40,31 @@ def entities(pattern=""):
     return call(srv.GetEntities, "/get_entities", filters=msg.EntityFilters(filter=pattern)).entities
 
 
+def catch_up(clock, commands=None):
+    """Wait until these lists of messages have the last tick of a paused simulation, and a moment for any extra."""
+    last_tick_s = seconds(state_of("honey").header.stamp) - TICK_S
+
+    def is_last(stamp):
+        return abs(seconds(stamp) - last_tick_s) < TICK_S / 2
+
+    spin_until(lambda: clock and is_last(clock[-1].clock))
+    if commands is not None:
+        spin_until(lambda: commands and is_last(commands[-1].header.stamp))
+    spin_for(0.2)
+
+
 def pause_and_step():
     clock = subscribe(Clock, "/clock")
     spin_until(lambda: clock)
     answers = {"step while playing": step(1), "pause": [set_state("paused"), set_state("paused")], "stepped": []}
+    catch_up(clock)
     for steps in (100, 1, 0, 100):
-        spin_for(0.4)
         count = len(clock)
         before_s = seconds(state_of("honey").header.stamp)
         code = step(steps)
         at_answer_s = seconds(state_of("honey").header.stamp)
-        spin_for(0.4)
-        answers["stepped"].append([code, round((at_answer_s - before_s) / 0.016, 6), len(clock) - count])
+        catch_up(clock)
+        answers["stepped"].append([code, round((at_answer_s - before_s) / TICK_S, 6), len(clock) - count])
     count = len(clock)
     answers["play"] = set_state("playing")
     spin_until(lambda: len(clock) > count + 10)
@@ -63,13 +77,13 @@ def reset(scope):
     commands = subscribe(FamCommand, "/honey/gnc/ctl/command")
     spin_until(lambda: commands and clock and seconds(clock[-1].clock) > 8)
     set_state("paused")
-    spin_for(0.5)
+    catch_up(clock, commands)
     assert call(srv.ResetSimulation, "/reset_simulation", scope=scope).result.result == 1
     clock.clear()
     commands.clear()
     position = xyz(state_of("honey").pose.position)
     step(20)
-    spin_for(0.5)
+    catch_up(clock, commands)
     stamps = [[seconds(tick.clock) for tick in clock], [seconds(command.header.stamp) for command in commands]]
     return stamps, commands[0].control_mode, position, entities()
 
