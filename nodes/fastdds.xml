@@ -24,6 +24,28 @@
         </resourceLimitsQos>
       </topic>
     </data_writer>
+    <!-- ROS gives the profile of this name to the writer of each service's replies, those of actions included. -->
+    <data_writer profile_name="service">
+      <topic>
+        <resourceLimitsQos>
+          <max_samples>10000</max_samples>
+          <max_instances>1</max_instances>
+          <max_samples_per_instance>10000</max_samples_per_instance>
+        </resourceLimitsQos>
+      </topic>
+      <qos>
+        <reliability>
+          <kind>RELIABLE</kind>
+          <!-- A request can come before its client's reader has been discovered. The reply waits this long for that, by
+               default 0.1 s, and is then dropped. Discovery repeats a lost announcement each second. -->
+          <max_blocking_time><sec>3</sec><nanosec>0</nanosec></max_blocking_time>
+        </reliability>
+      </qos>
+      <times>
+        <!-- A lost reply is noticed at the next heartbeat, by default 3 s on. A node that exits waits only 2 s. -->
+        <heartbeatPeriod><sec>0</sec><nanosec>250000000</nanosec></heartbeatPeriod>
+      </times>
+    </data_writer>
   </profiles>
   <!-- Standard output is for results. -->
   <log>

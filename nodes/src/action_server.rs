@@ -4,9 +4,9 @@
 use lodestone_console::Failure;
 use lodestone_flight::{GoalOutcome, TimedSetpoint};
 use lodestone_lockstep::wire::{CommandId, Rejection};
-use lodestone_lockstep::{LockstepClient, POLL, RateLimiter};
+use lodestone_lockstep::{LockstepClient, RateLimiter};
 use lodestone_model::{Command, MobilityCommand, World};
-use lodestone_ros::{BAD_GOAL_PREFIX, Incoming, ros_failure, take};
+use lodestone_ros::{BAD_GOAL_PREFIX, Incoming, note_reply, ros_failure, take, track_requests};
 use r2r::{
     ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node,
     WrappedActionTypeSupport,
@@ -109,6 +109,7 @@ impl<A: CommandAction> OpenGoal<A> {
         if let Err(cause) = sent {
             tracing::warn!("a {} result was lost: {cause}", A::NAME);
         }
+        note_reply();
     }
 
     fn refuse(self, reason: impl Display) {
@@ -120,9 +121,10 @@ impl<A: CommandAction> ActionServer<A> {
     /// Offers the action.
     pub fn new(node: &mut Node, robot: &str) -> Result<Self, Failure> {
         let requests = node.create_action_server::<A>(A::NAME);
+        let goal_service = format!("{}/_action/send_goal", A::NAME);
         Ok(Self {
             robot: robot.into(),
-            requests: Box::new(requests.map_err(ros_failure)?),
+            requests: track_requests(node, &goal_service, requests.map_err(ros_failure)?)?,
             waiting: VecDeque::new(),
             open: Vec::new(),
             feedback_timer: RateLimiter::new(FEEDBACK_PERIOD),
@@ -164,6 +166,7 @@ impl<A: CommandAction> ActionServer<A> {
             Ok(_) => request.reject(),
             Err(error) => self.accept(request, Err(error), client),
         };
+        note_reply();
         if let Err(cause) = answered {
             let name = A::NAME;
             tracing::warn!(
@@ -232,17 +235,9 @@ impl<A: CommandAction> ActionServer<A> {
     }
 
     /// Ends every open goal, so that no client waits for ever.
-    pub fn abandon(&mut self, node: &mut Node, reason: &str) {
-        if self.open.is_empty() {
-            return;
-        }
+    pub fn abandon(&mut self, reason: &str) {
         for goal in self.open.drain(..) {
             goal.finish(A::ABANDONED, reason, None);
-        }
-        // The results need time to leave.
-        for _ in 0..25 {
-            node.spin_once(Duration::ZERO);
-            std::thread::sleep(POLL);
         }
     }
 }

@@ -83,4 +83,8 @@ impl Adapter for ContactNode {
         self.pending.resolve(id, &result);
         Ok(())
     }
+
+    fn on_end(&mut self) {
+        self.pending.reject_all();
+    }
 }

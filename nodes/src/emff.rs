@@ -154,7 +154,7 @@ impl Adapter for EmffNode {
         }
     }
 
-    fn on_end(&mut self, _: &mut Node) {
+    fn on_end(&mut self) {
         self.currents_a.clear();
     }
 }

@@ -69,9 +69,9 @@ impl Adapter for FormationNode {
         }
     }
 
-    fn on_end(&mut self, node: &mut Node) {
+    fn on_end(&mut self) {
         let reason = format!("{ABANDONED_PREFIX}, or its formation node stopped");
-        self.server.abandon(node, &reason);
+        self.server.abandon(&reason);
     }
 }
 

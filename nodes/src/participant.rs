@@ -12,7 +12,7 @@ use lodestone_ros::{
 use lodestone_sim::{Answer, Memory, Tick};
 use r2r::Node;
 use serde_json::{Value, json};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// The most spins of a public node in a row, so that a flood of input cannot starve the tick.
@@ -48,10 +48,11 @@ pub trait Adapter {
     fn on_answer(&mut self, _world: &World, _tick: &Tick, _answer: &Answer) {}
 
     /// Hears that the body that the node serves was deleted. One of its name may come again.
-    fn on_deletion(&mut self, _node: &mut Node) {}
+    fn on_deletion(&mut self) {}
 
-    /// Hears that the simulation is over, as far as this node goes.
-    fn on_end(&mut self, _node: &mut Node) {}
+    /// Hears that the simulation is over, as far as this node goes. It must answer every client that
+    /// still waits.
+    fn on_end(&mut self) {}
 }
 
 /// Returns the command that sets each value at the dotted path that `path_of` gives for its name.
@@ -97,29 +98,34 @@ pub fn run<A: Adapter>(
         early_request: None,
         last_reply: None,
     };
-    let mut requests = None;
-    let mut public_spin = RateLimiter::new(POLL);
-    while !stop.load(Ordering::Relaxed) && node.listen()? {
-        if requests.is_none()
-            && node
-                .adapter
-                .is_needed(node.connection.client.world.as_deref())
-        {
-            requests = Some(ChannelReceiver::new(&mut node.connection.node)?);
-        }
-        let request = requests.as_mut().and_then(ChannelReceiver::take);
-        if let Some(request) = request.or_else(|| node.early_request.take()) {
-            node.answer(request);
-        }
-        if public_spin.is_due_at(node.connection.client.poll_period()) {
-            node.serve_public()?;
-        }
-    }
-    node.adapter.on_end(&mut node.public.node);
-    Ok(())
+    let outcome = node.serve(&stop);
+    node.adapter.on_end();
+    node.parameters.reject_all();
+    ros::await_delivery(&mut node.public.node);
+    outcome
 }
 
 impl<A: Adapter> ParticipantNode<A> {
+    /// Answers ticks and clients, until the simulation ends or `stop` is set.
+    fn serve(&mut self, stop: &AtomicBool) -> Result<(), Failure> {
+        let mut requests = None;
+        let mut public_spin = RateLimiter::new(POLL);
+        while !stop.load(Ordering::Relaxed) && self.listen()? {
+            let world = self.connection.client.world.as_deref();
+            if requests.is_none() && self.adapter.is_needed(world) {
+                requests = Some(ChannelReceiver::new(&mut self.connection.node)?);
+            }
+            let request = requests.as_mut().and_then(ChannelReceiver::take);
+            if let Some(request) = request.or_else(|| self.early_request.take()) {
+                self.answer(request);
+            }
+            if public_spin.is_due_at(self.connection.client.poll_period()) {
+                self.serve_public()?;
+            }
+        }
+        Ok(())
+    }
+
     /// Waits a moment for `dynamics`. Returns false once the simulation has ended.
     fn listen(&mut self) -> Result<bool, Failure> {
         for event in self.connection.spin()? {
@@ -133,7 +139,7 @@ impl<A: Adapter> ParticipantNode<A> {
                     }
                 }
                 ClientEvent::NewSimulation => {
-                    self.adapter.on_end(&mut self.public.node);
+                    self.adapter.on_end();
                     self.public.reset();
                     self.overrides = ros::overrides(&self.public.node, A::IS_MOBILITY)?;
                     self.early_request = None;
@@ -251,7 +257,7 @@ impl<A: Adapter> ParticipantNode<A> {
             && !reply.memory.role().is_wanted(world)
         {
             self.last_reply = None;
-            self.adapter.on_deletion(&mut self.public.node);
+            self.adapter.on_deletion();
             self.public.reset();
         }
     }

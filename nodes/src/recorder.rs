@@ -29,11 +29,11 @@ pub fn main() -> Result<(), Failure> {
     let mut flush = RateLimiter::new(FLUSH_PERIOD);
     let mut public_spin = RateLimiter::new(POLL);
     let mut stopped_at = None;
-    loop {
+    'recording: loop {
         for event in connection.spin()? {
             match event {
                 ClientEvent::NewSimulation => close(std::mem::take(&mut writer))?,
-                ClientEvent::Ended => return close(writer),
+                ClientEvent::Ended => break 'recording,
                 ClientEvent::Result(..) => {}
             }
         }
@@ -59,10 +59,13 @@ pub fn main() -> Result<(), Failure> {
             let waited = stopped_at.get_or_insert_with(Instant::now).elapsed();
             let is_closing = client.is_ending && client.silence() <= LIVENESS_TIMEOUT;
             if writer.status().is_none() || waited > LIVENESS_TIMEOUT && !is_closing {
-                return close(writer);
+                break;
             }
         }
     }
+    let closed = close(writer);
+    ros::await_delivery(&mut node);
+    closed
 }
 
 fn close(writer: BatchWriter) -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 //! The client of an action, for one goal.
 //!
 //! DDS discovery is not symmetric: a client can see a server that does not see it yet, and the
-//! server's response is then lost. A goal must not be sent twice, so the client first repeats a
+//! server's response can then be lost. A goal must not be sent twice, so the client first repeats a
 //! harmless request, to cancel a goal that does not exist. The endpoints for that are made last,
 //! and a process's endpoints are discovered in order, so a response shows that the server knows
 //! all those before them too.
@@ -15,7 +15,8 @@ use r2r::action_msgs::srv::CancelGoal;
 use r2r::{ActionClientGoal, Node, QosProfile, WrappedActionTypeSupport};
 use std::time::Duration;
 
-const PROBE_PERIOD: Duration = Duration::from_millis(200);
+/// A server blocks for a while on each request whose client has gone, so probes must not pile up.
+const PROBE_PERIOD: Duration = Duration::from_secs(4);
 /// No goal has this id, which is not a valid UUID. All zeros would cancel every goal.
 const NO_GOAL: [u8; 16] = [0xff; 16];
 
@@ -66,10 +67,16 @@ impl<A: WrappedActionTypeSupport + 'static> ActionClient<A> {
         let server_found = Node::is_available(&client).map_err(ros_failure)?;
         let cancel_service = format!("{name}/_action/cancel_goal");
         let probe_client = node.create_client(&cancel_service, QosProfile::services_default());
+        let probe_client = probe_client.map_err(ros_failure)?;
+        let probe_server_found = Node::is_available(&probe_client).map_err(ros_failure)?;
+        let both_found = async move {
+            server_found.await?;
+            probe_server_found.await
+        };
         Ok(Self {
-            server_found: Some(server_found.boxed_local()),
+            server_found: Some(both_found.boxed_local()),
             client,
-            probe_client: probe_client.map_err(ros_failure)?,
+            probe_client,
             probes: Vec::new(),
             probe_timer: RateLimiter::new(PROBE_PERIOD),
             acceptance: None,

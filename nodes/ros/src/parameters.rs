@@ -9,7 +9,7 @@ use crate::{
 };
 use lodestone_console::Failure;
 use lodestone_input::UnknownName;
-use lodestone_lockstep::wire::{CommandId, CommandResult};
+use lodestone_lockstep::wire::{CommandId, CommandResult, Rejection};
 use r2r::rcl_interfaces::msg::{
     ListParametersResult, Parameter, ParameterDescriptor, ParameterEvent, SetParametersResult,
 };
@@ -145,6 +145,16 @@ impl ParameterServer {
         };
         change.state = result.clone().map(|()| None).map_err(Into::into);
         true
+    }
+
+    /// Answers every caller that waits. A change that has no result yet fails.
+    pub fn reject_all(&mut self) {
+        for change in self.unanswered.iter_mut().flat_map(|(_, changes)| changes) {
+            if change.waits_for().is_some() {
+                change.state = Err(Rejection::Ended.into());
+            }
+        }
+        self.reply_to_finished();
     }
 
     fn reply_to_finished(&mut self) {

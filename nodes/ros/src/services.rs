@@ -1,6 +1,6 @@
 //! Services, some of whose replies wait for `dynamics` to take a command.
 
-use crate::{Incoming, ros_failure};
+use crate::{Incoming, note_reply, ros_failure, track_requests};
 use lodestone_console::Failure;
 use lodestone_lockstep::wire::{CommandId, CommandResult, Rejection};
 use r2r::{Node, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
@@ -15,10 +15,11 @@ pub fn service<S: WrappedServiceTypeSupport + 'static>(
     name: &str,
 ) -> Result<Requests<S>, Failure> {
     let requests = node.create_service::<S>(name, QosProfile::parameters());
-    Ok(Box::new(requests.map_err(ros_failure)?))
+    track_requests(node, name, requests.map_err(ros_failure)?)
 }
 
-/// Sends a service's response, and warns if that fails.
+/// Sends a service's response, and warns if that fails. It blocks while DDS has not discovered the
+/// client, for as long as the `service` profile in `fastdds.xml` allows.
 pub fn reply<S: WrappedServiceTypeSupport + 'static>(
     request: ServiceRequest<S>,
     response: S::Response,
@@ -26,6 +27,7 @@ pub fn reply<S: WrappedServiceTypeSupport + 'static>(
     if let Err(cause) = request.respond(response) {
         tracing::warn!("a service's client did not get its reply: {cause}");
     }
+    note_reply();
 }
 
 /// Returns the text for a response's message: the error's, or none.

@@ -118,10 +118,10 @@ impl MobilityNode {
         true
     }
 
-    fn abandon_goals(&mut self, node: &mut Node, reason: &str) {
-        self.motion.abandon(node, reason);
-        self.arm.abandon(node, reason);
-        self.dock.abandon(node, reason);
+    fn abandon_goals(&mut self, reason: &str) {
+        self.motion.abandon(reason);
+        self.arm.abandon(reason);
+        self.dock.abandon(reason);
     }
 }
 
@@ -197,13 +197,14 @@ impl Adapter for MobilityNode {
         }
     }
 
-    fn on_deletion(&mut self, node: &mut Node) {
-        self.abandon_goals(node, "The robot was deleted");
+    fn on_deletion(&mut self) {
+        self.abandon_goals("The robot was deleted");
     }
 
-    fn on_end(&mut self, node: &mut Node) {
+    fn on_end(&mut self) {
         let reason = format!("{ABANDONED_PREFIX}, or its mobility node stopped");
-        self.abandon_goals(node, &reason);
+        self.abandon_goals(&reason);
+        self.services.pending.reject_all();
         self.has_joined = false;
     }
 }

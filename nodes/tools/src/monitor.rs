@@ -20,6 +20,9 @@ use std::time::{Duration, Instant};
 
 /// After this long without news, the monitor asks the simulation for its state, at this period.
 const ASK_AFTER: Duration = Duration::from_millis(500);
+/// A request for the state that has no reply is repeated only after this long. `dynamics` blocks
+/// for a while on each request whose client has gone, so requests must not pile up.
+const REPEAT_AFTER: Duration = Duration::from_secs(5);
 /// A pause is over if it has not been reported for this long. `dynamics` reports each second.
 const PAUSE_TIMEOUT: Duration = Duration::from_millis(2500);
 /// The `SimulationState`s that do not tick: stopped and paused.
@@ -42,6 +45,8 @@ pub struct SimulationMonitor {
     state_service_found: PendingResponse<()>,
     state_requests: Vec<PendingResponse<GetSimulationState::Response>>,
     state_timer: RateLimiter,
+    /// When the latest request for the state was sent, until any has a reply.
+    asked_at: Option<Instant>,
     stop: Arc<AtomicBool>,
     last_spin: Instant,
     /// How long the simulation has not been heard. It leaves out any freeze of this process.
@@ -94,6 +99,7 @@ impl SimulationMonitor {
             state_client,
             state_requests: Vec::new(),
             state_timer: RateLimiter::new(ASK_AFTER),
+            asked_at: None,
             stop,
             last_spin: Instant::now(),
             silence: Duration::ZERO,
@@ -111,10 +117,11 @@ impl SimulationMonitor {
         self.pause.is_some()
     }
 
-    /// Returns whether the simulation has just said that it waits for a node.
+    /// Returns whether the simulation has just said that it waits for a node. That is the only
+    /// cause of a pause that nobody asked for.
     pub fn is_waiting_for_node(&self) -> bool {
         let pause = self.pause.as_ref();
-        pause.is_some_and(|(reason, _)| reason.contains("waiting for"))
+        pause.is_some_and(|(reason, _)| reason != LockstepServer::PAUSED_ON_REQUEST)
     }
 
     /// Returns how long the simulation has not been heard.
@@ -169,7 +176,9 @@ impl SimulationMonitor {
             self.state_timer.is_due();
         }
         let is_found = self.state_service_found.is_none();
-        if is_found && self.silence > ASK_AFTER && self.state_timer.is_due() {
+        let awaits_reply = self.asked_at.is_some_and(|at| at.elapsed() < REPEAT_AFTER);
+        if is_found && !awaits_reply && self.silence > ASK_AFTER && self.state_timer.is_due() {
+            self.asked_at = Some(Instant::now());
             let response = self.state_client.request(&Default::default());
             self.state_requests
                 .push(Some(response.map_err(ros_failure)?.boxed_local()));
@@ -179,6 +188,7 @@ impl SimulationMonitor {
                 self.state_requests.push(request);
                 continue;
             };
+            self.asked_at = None;
             self.note_alive();
             if HALTED_STATES.contains(&response.state.state) {
                 self.note_pause(LockstepServer::PAUSED_ON_REQUEST);

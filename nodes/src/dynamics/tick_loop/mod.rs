@@ -214,11 +214,13 @@ impl TickLoop {
     pub fn finish(mut self) -> Option<EarlierRun> {
         self.control.end();
         self.entities.pending.reject_all();
+        self.graph.parameter_server.reject_all();
         // This process is about to go, and with it any chance to send a lost message again.
         for _ in 0..5 {
             self.graph.server.announce(NoticeBody::Ended);
             std::thread::sleep(2 * POLL);
         }
+        lodestone_ros::await_delivery(&mut self.graph.public.node);
         self.spawned_nodes.retain(|_| false);
         self.graph.earlier_run.take()
     }
