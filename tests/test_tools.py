@@ -1,7 +1,10 @@
 """teleop, spawn and echo."""
 
 import math
+import os
+import signal
 
+import pytest
 import yaml
 from graph import TWO_ROBOTS
 
@@ -81,3 +84,20 @@ def test_teleop_works_the_filter_through_its_services_and_the_bag_has_the_comman
 def test_with_no_simulation_the_tools_say_so(graph):
     assert "lodestone up" in graph.run("lodestone", "teleop", "-stop", "-connect", "0.5", code=1)
     assert "no simulation" in graph.run("lodestone", "echo", "clock", "--connect", "1", code=1)
+
+
+@pytest.mark.parametrize("is_frozen", [False, True], ids=["sees the restart", "misses the restart"])
+def test_teleop_reports_the_outcome_of_a_move_whose_node_was_restarted(graph, is_frozen):
+    up = graph.up(graph.scenario("bodies: {honey: {model: astrobee}}"), "--no-record")
+    move = graph.start("lodestone", "teleop", "-move", "-pos", "3")
+    move.wait_for("POS:")
+    if is_frozen:
+        move.popen.send_signal(signal.SIGSTOP)
+    pid, words = up.member("mobility")
+    os.kill(pid, signal.SIGKILL)
+    up.wait_for("waiting for /honey/mobility")
+    graph.start(*words)
+    assert graph.client("set_each", "/dynamics", [["speed", "max"]]) == [True]
+    graph.run("lodestone", "echo", "honey/mob/result", "--once")
+    move.popen.send_signal(signal.SIGCONT)
+    assert move.wait() == 0 and "Motion completed successfully" in move.output()

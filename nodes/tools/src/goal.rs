@@ -17,6 +17,8 @@ use std::time::{Duration, Instant};
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(2);
 /// A simulation that is silent for this long after it has abandoned a goal has ended.
 const END_TIMEOUT: Duration = Duration::from_secs(2);
+/// A node that is silent for this long after its goal's outcome was published has lost the goal.
+const RESULT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// What a tool knows of the node that has its goal.
 #[derive(PartialEq)]
@@ -36,6 +38,12 @@ pub trait GoalResult {
 
     /// Returns a result that has only an outcome's code and text.
     fn from_outcome(outcome: MotionResult) -> Self;
+
+    /// Returns whether the server gave the goal up before its end. Only the text tells, since the
+    /// response code is shared with other failures.
+    fn is_abandoned(&self) -> bool {
+        self.text().starts_with(ABANDONED_PREFIX)
+    }
 }
 
 macro_rules! impl_goal_result {
@@ -65,6 +73,41 @@ pub struct ProgressLine {
     pub text: String,
     /// A change of this is logged at once.
     pub state: String,
+}
+
+/// Shows a goal's progress: on the terminal's status line, or else in the log.
+fn progress_display() -> impl FnMut(ProgressLine) {
+    let status_line = lodestone_console::status_line();
+    let mut log_timer = RateLimiter::new(Duration::from_secs(1));
+    let mut last_state = String::new();
+    move |ProgressLine { text, state }| {
+        if !status_line.is_hidden() {
+            status_line.set_message(text);
+        } else if log_timer.is_due() || state != last_state {
+            tracing::info!("{text}");
+        }
+        last_state = state;
+    }
+}
+
+/// A goal that has been sent, and what is known of it.
+struct SentGoal<A: WrappedActionTypeSupport> {
+    client: ActionClient<A>,
+    server: ServerState,
+    outcome_topic: Subscription<MotionResult>,
+    /// The outcomes from the topic that may be this goal's. Its id is known once it is accepted.
+    outcomes: Vec<MotionResult>,
+    cancelled_at: Option<Instant>,
+}
+
+impl<A: WrappedActionTypeSupport + 'static> SentGoal<A> {
+    /// Keeps the outcome that the last spin brought. Returns this goal's, if it has ever come.
+    fn receive_outcome(&mut self) -> Option<&MotionResult> {
+        self.outcomes.extend(self.outcome_topic.take());
+        let goal_id = self.client.goal_id()?;
+        self.outcomes.retain(|outcome| outcome.goal_id == goal_id);
+        self.outcomes.first()
+    }
 }
 
 /// A tool's talk with the simulation about one goal.
@@ -177,70 +220,121 @@ impl GoalSession {
         goal: A::Goal,
         mut describe: impl FnMut(A::Feedback) -> ProgressLine,
     ) -> Result<A::Result, Failure> {
-        let latched = QosProfile::default().keep_last(16).transient_local();
-        let mut outcomes: Subscription<MotionResult> =
-            Subscription::new(&mut self.monitor.node, result_topic, latched)?;
-        let mut client = self.connect::<A>(action)?;
-        client.send(goal)?;
-        let mut server = ServerState::Serving;
-        let status_line = lodestone_console::status_line();
-        let mut log_timer = RateLimiter::new(Duration::from_secs(1));
-        let mut last_state = String::new();
-        let mut cancelled_at = None;
+        let mut goal = self.send::<A>(action, result_topic, goal)?;
+        let mut display = progress_display();
+        let mut show_feedback = |feedback| display(describe(feedback));
         loop {
             let passed_limit = self.spin()?;
-            while let Some(event) = client.next_event()? {
-                self.server_silence = Duration::ZERO;
-                match event {
-                    ActionEvent::Accepted => self.is_accepted = true,
-                    ActionEvent::Finished(result) => {
-                        if !result.text().starts_with(ABANDONED_PREFIX) {
-                            return Ok(result);
-                        }
-                        server = ServerState::Gone;
+            if let Some(result) = self.receive_events(&mut goal, &mut show_feedback)? {
+                return Ok(result);
+            }
+            self.watch_server(&mut goal);
+            if let Some(result) = self.recover_result(&mut goal) {
+                return Ok(result);
+            }
+            self.check_simulation_goes_on(&goal)?;
+            self.cancel_if_due(&mut goal, passed_limit)?;
+        }
+    }
+
+    /// Subscribes to an action's outcomes, connects to its server, and sends the goal.
+    fn send<A: WrappedActionTypeSupport + 'static>(
+        &mut self,
+        action: &str,
+        result_topic: &str,
+        goal: A::Goal,
+    ) -> Result<SentGoal<A>, Failure> {
+        let latched = QosProfile::default().keep_last(16).transient_local();
+        let outcome_topic = Subscription::new(&mut self.monitor.node, result_topic, latched)?;
+        let mut client = self.connect::<A>(action)?;
+        client.send(goal)?;
+        Ok(SentGoal {
+            client,
+            server: ServerState::Serving,
+            outcome_topic,
+            outcomes: Vec::new(),
+            cancelled_at: None,
+        })
+    }
+
+    /// Deals with what the goal's server has sent. Returns the result, unless it was abandoned.
+    fn receive_events<A: WrappedActionTypeSupport<Result: GoalResult> + 'static>(
+        &mut self,
+        goal: &mut SentGoal<A>,
+        mut show_feedback: impl FnMut(A::Feedback),
+    ) -> Result<Option<A::Result>, Failure> {
+        while let Some(event) = goal.client.next_event()? {
+            self.server_silence = Duration::ZERO;
+            match event {
+                ActionEvent::Accepted => self.is_accepted = true,
+                ActionEvent::Feedback(feedback) => {
+                    if goal.server == ServerState::Missing {
+                        goal.server = ServerState::Serving;
                     }
-                    ActionEvent::Feedback(feedback) => {
-                        if server == ServerState::Missing {
-                            server = ServerState::Serving;
-                        }
-                        self.monitor.note_alive();
-                        let ProgressLine { text, state } = describe(feedback);
-                        if !status_line.is_hidden() {
-                            status_line.set_message(text);
-                        } else if log_timer.is_due() || state != last_state {
-                            tracing::info!("{text}");
-                        }
-                        last_state = state;
-                    }
+                    self.monitor.note_alive();
+                    show_feedback(feedback);
                 }
-            }
-            if server == ServerState::Serving && self.monitor.is_waiting_for_node() {
-                server = ServerState::Missing;
-            }
-            let outcome = outcomes.take();
-            if server != ServerState::Serving && self.is_accepted {
-                self.server_silence = Duration::ZERO;
-                if let Some(outcome) = outcome
-                    && Some(&outcome.goal_id) == client.goal_id().as_ref()
-                {
-                    return Ok(GoalResult::from_outcome(outcome));
+                ActionEvent::Finished(result) if result.is_abandoned() => {
+                    goal.server = ServerState::Gone;
                 }
-            }
-            let has_ended = self.monitor.was_reset || self.monitor.silence() > END_TIMEOUT;
-            if server == ServerState::Gone && has_ended {
-                return Err(SessionError::Ended.into());
-            }
-            if cancelled_at.is_none() && (passed_limit.is_some() || self.monitor.is_interrupted()) {
-                if let Some(flag) = passed_limit {
-                    tracing::warn!("the time that {flag} allows has passed");
-                }
-                client.cancel();
-                cancelled_at = Some(Instant::now());
-            }
-            if cancelled_at.is_some_and(|since| since.elapsed() > CANCEL_TIMEOUT) {
-                return Err(SessionError::CancelUnconfirmed.into());
+                ActionEvent::Finished(result) => return Ok(Some(result)),
             }
         }
+        Ok(None)
+    }
+
+    /// Notes when the goal's server may have gone. Its silence then counts against no time limit,
+    /// since the robot flies on.
+    fn watch_server<A: WrappedActionTypeSupport>(&mut self, goal: &mut SentGoal<A>) {
+        if goal.server == ServerState::Serving && self.monitor.is_waiting_for_node() {
+            goal.server = ServerState::Missing;
+        }
+        if goal.server != ServerState::Serving && self.is_accepted {
+            self.server_silence = Duration::ZERO;
+        }
+    }
+
+    /// Returns a result that is made from the goal's published outcome, if the server is not going
+    /// to send its own, which has more fields.
+    fn recover_result<A: WrappedActionTypeSupport<Result: GoalResult> + 'static>(
+        &self,
+        goal: &mut SentGoal<A>,
+    ) -> Option<A::Result> {
+        let is_lost = goal.server != ServerState::Serving || self.server_silence > RESULT_TIMEOUT;
+        let outcome = goal.receive_outcome()?;
+        is_lost.then(|| GoalResult::from_outcome(outcome.clone()))
+    }
+
+    /// Fails if the goal was abandoned because the simulation ended or was reset.
+    fn check_simulation_goes_on<A: WrappedActionTypeSupport>(
+        &self,
+        goal: &SentGoal<A>,
+    ) -> Result<(), Failure> {
+        let has_ended = self.monitor.was_reset || self.monitor.silence() > END_TIMEOUT;
+        if goal.server == ServerState::Gone && has_ended {
+            return Err(SessionError::Ended.into());
+        }
+        Ok(())
+    }
+
+    /// Cancels the goal at Ctrl-C or a time limit. Fails if no result confirms that in time.
+    fn cancel_if_due<A: WrappedActionTypeSupport + 'static>(
+        &self,
+        goal: &mut SentGoal<A>,
+        passed_limit: Option<&str>,
+    ) -> Result<(), Failure> {
+        if let Some(cancelled_at) = goal.cancelled_at {
+            if cancelled_at.elapsed() > CANCEL_TIMEOUT {
+                return Err(SessionError::CancelUnconfirmed.into());
+            }
+        } else if passed_limit.is_some() || self.monitor.is_interrupted() {
+            if let Some(flag) = passed_limit {
+                tracing::warn!("the time that {flag} allows has passed");
+            }
+            goal.client.cancel();
+            goal.cancelled_at = Some(Instant::now());
+        }
+        Ok(())
     }
 }
 
