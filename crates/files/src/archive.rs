@@ -6,10 +6,14 @@
 use crate::xacro::{self, Arguments};
 use crate::{mesh, package};
 use lodestone_input::{FindError, InputError, InputFile, InputFileKind, Layer};
-use lodestone_model::{Archive, MeshFile, ModelFiles, XacroExpander, XacroPermission};
+use lodestone_model::{
+    Archive, MeshFile, ModelFiles, PackedTriangles, XacroExpander, XacroPermission,
+};
+use lodestone_physics::Vec3;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A mesh file that has been read into an archive.
 pub struct ArchivedMesh {
@@ -56,6 +60,14 @@ pub trait ReadFiles {
         uri: &str,
     ) -> Result<ArchivedMesh, ArchivedMeshError>;
 
+    /// Returns every triangle of the mesh that `file` refers to as `uri`, in metres, and in the
+    /// order and winding that the mesh gives them. The archive keeps them for a rerun.
+    fn read_triangles(
+        &mut self,
+        file: &InputFile,
+        uri: &str,
+    ) -> Result<Vec<[Vec3; 3]>, ArchivedMeshError>;
+
     /// Lets an archive from a bag expand xacro files on disk, if `settings` ask for another model.
     fn allow_xacro_for(&mut self, settings: &[String]);
 }
@@ -100,24 +112,39 @@ impl ReadFiles for Archive {
         uri: &str,
     ) -> Result<ArchivedMesh, ArchivedMeshError> {
         let key = format!("{uri} in {}", file_key(named_in));
-        let entry = self.mesh_files.entry(key).or_insert_with(|| {
-            let path = package::resolve(uri, named_in.path()).map_err(|error| error.to_string())?;
-            let id = match mesh::read(&path) {
-                Ok(mesh) => {
-                    let id = mesh.id();
-                    self.meshes.insert(id.clone(), mesh.into());
-                    Ok(id)
-                }
-                Err(error) => Err(error.to_string()),
-            };
-            let path = path.canonicalize().unwrap_or(path).to_string_lossy().into();
-            Ok(MeshFile { path, id })
-        });
-        let MeshFile { path, id } = entry
+        if !self.mesh_files.contains_key(&key) {
+            let added = add_mesh_file(self, named_in, uri);
+            self.mesh_files.insert(key.clone(), added);
+        }
+        let MeshFile { path, id } = self.mesh_files[&key]
             .clone()
             .map_err(|message| ArchivedMeshError::NotFound { message })?;
         let id = id.map_err(|message| ArchivedMeshError::Unreadable { message })?;
         Ok(ArchivedMesh { id, path })
+    }
+
+    fn read_triangles(
+        &mut self,
+        file: &InputFile,
+        uri: &str,
+    ) -> Result<Vec<[Vec3; 3]>, ArchivedMeshError> {
+        let ArchivedMesh { id, path } = self.read_mesh(file, uri)?;
+        if let Some(triangles) = self.triangle_cache.0.get(&path) {
+            let entry = self.collision_triangles.entry(path);
+            entry.or_insert_with(|| PackedTriangles::new(triangles).into());
+            return Ok(triangles.to_vec());
+        }
+        let stored = match self.collision_triangles.get(&path) {
+            Some(packed) => packed.unpack(),
+            // The recorded run only drew this mesh.
+            None => self
+                .meshes
+                .get(&id)
+                .map(|mesh| mesh.corners().as_chunks().0.to_vec()),
+        };
+        stored.ok_or_else(|| ArchivedMeshError::Unreadable {
+            message: format!("{path}: the recorded mesh is missing or damaged"),
+        })
     }
 
     fn allow_xacro_for(&mut self, settings: &[String]) {
@@ -129,6 +156,34 @@ impl ReadFiles for Archive {
             self.expander.permission = XacroPermission::PlainArguments;
         }
     }
+}
+
+/// Finds a mesh file and parses it, unless the archive has it already under another name.
+fn add_mesh_file(
+    archive: &mut Archive,
+    named_in: &InputFile,
+    uri: &str,
+) -> Result<MeshFile, String> {
+    let found = package::resolve(uri, named_in.path()).map_err(|error| error.to_string())?;
+    let canonical = found.canonicalize().unwrap_or_else(|_| found.clone());
+    let path: String = canonical.to_string_lossy().into();
+    let mut known_files = archive.mesh_files.values().flatten();
+    if let Some(known) = known_files.find(|known| known.path == path) {
+        return Ok(known.clone());
+    }
+    let id = match mesh::read(&found) {
+        Ok(contents) => {
+            let id = contents.drawn.id();
+            archive.meshes.insert(id.clone(), contents.drawn.into());
+            archive
+                .triangle_cache
+                .0
+                .insert(path.clone(), Arc::new(contents.triangles));
+            Ok(id)
+        }
+        Err(error) => Err(error.to_string()),
+    };
+    Ok(MeshFile { path, id })
 }
 
 /// Returns the URDF that a xacro file expands to, and adds xacro's warnings to `warnings`.

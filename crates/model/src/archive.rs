@@ -2,8 +2,9 @@
 //!
 //! This module holds only the data. `lodestone_files::ReadFiles` fills it and reads from it.
 
-use crate::Mesh;
+use crate::{Mesh, PackedTriangles};
 use lodestone_input::InputFile;
+use lodestone_physics::Vec3;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -32,6 +33,23 @@ pub struct Archive {
     pub mesh_files: BTreeMap<String, Result<MeshFile, String>>,
     /// The meshes that were read, by their [`Mesh::id`].
     pub meshes: BTreeMap<String, Arc<Mesh>>,
+    /// Every triangle of each mesh file that collides, by the file's [`MeshFile::path`].
+    pub collision_triangles: BTreeMap<String, Arc<PackedTriangles>>,
+    /// The triangles of the mesh files that this process has parsed.
+    #[serde(skip)]
+    pub triangle_cache: TriangleCache,
+}
+
+/// The triangles of mesh files by their [`MeshFile::path`], so that a file that is drawn first and
+/// collides later is parsed once.
+#[derive(Clone, Debug, Default)]
+pub struct TriangleCache(pub BTreeMap<String, Arc<Vec<[Vec3; 3]>>>);
+
+/// A cache is no part of what a world is, so it never makes two worlds differ.
+impl PartialEq for TriangleCache {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// The files that describe one model. It has either of them, or both.

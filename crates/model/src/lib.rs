@@ -6,14 +6,18 @@ mod expectation;
 mod logic;
 mod mesh;
 mod scenario;
+mod triangles;
 mod visual;
 mod world;
 
-pub use archive::{Archive, MeshFile, ModelFiles, XacroExpander, XacroExpansion, XacroPermission};
+pub use archive::{
+    Archive, MeshFile, ModelFiles, TriangleCache, XacroExpander, XacroExpansion, XacroPermission,
+};
 pub use check::unit_quaternion;
 pub use expectation::{BodyMeasurement, CheckTime, CheckedQuantity, Expectation, Measure};
 pub use logic::{CLOCKS, Logic, LogicState, Rule, ScenarioSignal};
 pub use mesh::{InvalidMesh, Mesh};
 pub use scenario::Scenario;
+pub use triangles::PackedTriangles;
 pub use visual::{Geometry, Visual, align_axis};
 pub use world::*;

@@ -44,6 +44,8 @@ const ARCHIVE: &[Fill] = &[
     ("xacro_warnings", "{}"),
     ("mesh_files", "{}"),
     ("meshes", "{}"),
+    // A mesh then collides as the triangles that are drawn, which are all that the bag has.
+    ("collision_triangles", "{}"),
 ];
 
 const BODY: &[Fill] = &[

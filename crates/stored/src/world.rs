@@ -7,8 +7,8 @@ use crate::shape::StoredMesh;
 use indexmap::IndexMap;
 use lodestone_input::{InputFile, InputFileKind};
 use lodestone_model::{
-    Archive, Clock, Facility, FacilitySettings, LogicNames, MeshFile, ModelFiles, Origin, Settings,
-    SpawnOrigin, World, XacroExpander,
+    Archive, Clock, Facility, FacilitySettings, LogicNames, MeshFile, ModelFiles, Origin,
+    PackedTriangles, Settings, SpawnOrigin, TriangleCache, World, XacroExpander,
 };
 use lodestone_physics::Pose;
 use serde::{Deserialize, Serialize};
@@ -74,6 +74,12 @@ stored! {
         yaml = yaml: Option<StoredSource>,
     }
 
+    /// A mesh's exact triangles, as base64 of little-endian `f64` and `u32` triples.
+    struct StoredTriangles for PackedTriangles {
+        vertices = vertices: String,
+        faces = faces: String,
+    }
+
     /// The path of a mesh's file, and the mesh's id or why it cannot be read.
     struct StoredMeshFile for MeshFile {
         path = path: String,
@@ -125,6 +131,7 @@ struct StoredArchive {
     xacro_warnings: BTreeMap<String, Vec<String>>,
     mesh_files: BTreeMap<String, Result<StoredMeshFile, String>>,
     meshes: BTreeMap<String, Box<StoredMesh>>,
+    collision_triangles: BTreeMap<String, Box<StoredTriangles>>,
 }
 
 impl Stores<Archive> for StoredArchive {
@@ -138,6 +145,8 @@ impl Stores<Archive> for StoredArchive {
             expander: _,
             mesh_files,
             meshes,
+            collision_triangles,
+            triangle_cache: _,
         } = archive;
         Self {
             texts: Stores::store(texts),
@@ -147,6 +156,7 @@ impl Stores<Archive> for StoredArchive {
             xacro_warnings: Stores::store(xacro_warnings),
             mesh_files: Stores::store(mesh_files),
             meshes: Stores::store(meshes),
+            collision_triangles: Stores::store(collision_triangles),
         }
     }
 
@@ -159,6 +169,8 @@ impl Stores<Archive> for StoredArchive {
             xacro_warnings: self.xacro_warnings.load(),
             mesh_files: self.mesh_files.load(),
             meshes: self.meshes.load(),
+            collision_triangles: self.collision_triangles.load(),
+            triangle_cache: TriangleCache::default(),
             // Anyone may have written the bag, so its files are never evaluated as Python.
             expander: XacroExpander::without_python(),
         }

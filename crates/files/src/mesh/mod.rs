@@ -8,6 +8,7 @@ mod tests;
 
 use lodestone_input::read_file_limited;
 use lodestone_model::{InvalidMesh, Mesh};
+use lodestone_physics::Vec3;
 use std::path::{Path, PathBuf};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -44,15 +45,24 @@ enum MeshFormatError {
     Invalid(#[from] InvalidMesh),
 }
 
+/// What a mesh file holds.
+#[derive(Debug)]
+pub struct MeshContents {
+    /// Every triangle, in metres, and in the file's order and winding.
+    pub triangles: Vec<[Vec3; 3]>,
+    /// The mesh as it is drawn.
+    pub drawn: Mesh,
+}
+
 /// Reads a mesh in the format that the file's extension names.
-pub fn read(path: &Path) -> Result<Mesh, MeshFileError> {
+pub fn read(path: &Path) -> Result<MeshContents, MeshFileError> {
     read_by_extension(path).map_err(|cause| MeshFileError {
         path: path.into(),
         cause,
     })
 }
 
-fn read_by_extension(path: &Path) -> Result<Mesh, MeshFormatError> {
+fn read_by_extension(path: &Path) -> Result<MeshContents, MeshFormatError> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let corners = match extension.to_str() {
         Some("stl") => stl::corners(contents(path)?)?,
@@ -60,7 +70,10 @@ fn read_by_extension(path: &Path) -> Result<Mesh, MeshFormatError> {
         Some("dae") => collada::corners(&contents(path)?).map_err(MeshFormatError::Collada)?,
         _ => return Err(MeshFormatError::UnknownFormat),
     };
-    Ok(Mesh::new(corners)?)
+    Ok(MeshContents {
+        triangles: corners.as_chunks().0.to_vec(),
+        drawn: Mesh::new(corners)?,
+    })
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>, MeshFormatError> {

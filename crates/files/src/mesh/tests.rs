@@ -35,7 +35,7 @@ fn binary(title: &str, x: f32) -> Vec<u8> {
 fn read_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, MeshFileError> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    read(&folder.path().join(name))
+    read(&folder.path().join(name)).map(|contents| contents.drawn)
 }
 
 #[test]

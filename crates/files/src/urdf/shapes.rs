@@ -85,13 +85,6 @@ impl<'a> ShapeReader<'a> {
         origin: Pose,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Collider>, Error> {
-        let lower_case = uri.trim().to_lowercase();
-        if !lower_case.ends_with(".stl") && !lower_case.ends_with(".obj") {
-            warnings.push(format!(
-                "{uri} is neither STL nor OBJ, and does not collide"
-            ));
-            return Ok(Vec::new());
-        }
         let id = self.archive.read_mesh(self.file, uri)?.id;
         let mesh = self.archive.meshes.get(&id).ok_or(Error::MeshMissing)?;
         let scale = mesh_scale(scale)?;
