@@ -10,6 +10,7 @@ import bags
 import pytest
 from browser import address, middle_of
 from graph import HOSTILE, TWO_ROBOTS, wait_until
+from PIL import Image
 
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 # A green mesh on a slide, which no code of ours can know.
@@ -22,6 +23,14 @@ CRANE = """<robot name="crane">
   <joint name="slide" type="prismatic"><parent link="foot"/><child link="hook"/><axis xyz="1 0 0"/>
     <limit lower="-9" upper="9" effort="9" velocity="9"/></joint>
 </robot>"""
+# An upright flag with a texture, above a blue panel.
+FLAG = """mtllib flag.mtl
+v 0 0 1\nv 1 0 1\nv 1 0 2\nv 0 0 2\nv 0 0 0\nv 1 0 0
+vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1
+usemtl flag\nf 1/1 2/2 3/3 4/4
+usemtl panel\nf 5 6 2 1
+"""
+FLAG_MATERIALS = "newmtl flag\nmap_Kd flag.png\nnewmtl panel\nKd 0 0 1\n"
 
 
 def is_yellow(red, green, blue):
@@ -138,6 +147,27 @@ def test_a_users_own_mesh_is_drawn_on_its_moving_link_from_the_bag_alone(graph, 
             middle_of(bare_picture(page), lambda red, green, blue: green > 90 and red + blue < 40)[0] - body["pixel"][0]
         )
     assert gaps[0] > gaps[1] + 150
+
+
+def test_a_mesh_is_drawn_in_its_own_colours_and_its_texture_is_the_right_way_up(graph, open_page):
+    image = Image.new("RGB", (8, 8), "lime")
+    image.paste("red", (0, 0, 8, 4))
+    image.save(graph.folder / "flag.png")
+    for name, text in [("crane.urdf", CRANE), ("hook.obj", FLAG), ("flag.mtl", FLAG_MATERIALS)]:
+        (graph.folder / name).write_text(text)
+    world = "{duration_s: 1, environment: {up: [0, 0, 1]}, bodies: {crane: {model: crane.urdf}}}"
+    graph.run("lodestone", "run", graph.scenario(world), "--out=live")
+    for name in ("hook.obj", "flag.mtl", "flag.png"):
+        (graph.folder / name).unlink()
+    page = view(graph, open_page, "live")
+    scrub(page, 0)
+
+    def height_of(channel):
+        middle = middle_of(bare_picture(page), lambda *rgb: rgb[channel] > 90 and sum(rgb) - rgb[channel] < 40)
+        return middle and -middle[1]
+
+    wait_until(lambda: height_of(0), "the texture")
+    assert height_of(0) > height_of(1) > height_of(2)
 
 
 def test_the_live_view_follows_spawns_and_moves_and_says_when_it_is_over(graph, open_page):

@@ -111,16 +111,7 @@ impl ReadFiles for Archive {
         named_in: &InputFile,
         uri: &str,
     ) -> Result<ArchivedMesh, ArchivedMeshError> {
-        let key = format!("{uri} in {}", file_key(named_in));
-        if !self.mesh_files.contains_key(&key) {
-            let added = add_mesh_file(self, named_in, uri);
-            self.mesh_files.insert(key.clone(), added);
-        }
-        let MeshFile { path, id } = self.mesh_files[&key]
-            .clone()
-            .map_err(|message| ArchivedMeshError::NotFound { message })?;
-        let id = id.map_err(|message| ArchivedMeshError::Unreadable { message })?;
-        Ok(ArchivedMesh { id, path })
+        read_textured_mesh(self, named_in, uri, None)
     }
 
     fn read_triangles(
@@ -158,20 +149,60 @@ impl ReadFiles for Archive {
     }
 }
 
+/// Reads the mesh that the file `named_in` refers to as `uri`. The image at `texture_uri` covers
+/// the surfaces that have no material of their own.
+pub(crate) fn read_textured_mesh(
+    archive: &mut Archive,
+    named_in: &InputFile,
+    uri: &str,
+    texture_uri: Option<&str>,
+) -> Result<ArchivedMesh, ArchivedMeshError> {
+    let mut key = format!("{uri} in {}", file_key(named_in));
+    if let Some(texture_uri) = texture_uri {
+        key += &format!(" with {texture_uri}");
+    }
+    if !archive.mesh_files.contains_key(&key) {
+        let added = add_mesh_file(archive, named_in, uri, texture_uri);
+        archive.mesh_files.insert(key.clone(), added);
+    }
+    let MeshFile { path, id, .. } = archive.mesh_files[&key]
+        .clone()
+        .map_err(|message| ArchivedMeshError::NotFound { message })?;
+    let id = id.map_err(|message| ArchivedMeshError::Unreadable { message })?;
+    Ok(ArchivedMesh { id, path })
+}
+
+/// Returns why a material or a texture of a mesh is left out, if one is.
+pub(crate) fn paint_warning(archive: &Archive, mesh: &ArchivedMesh) -> Option<String> {
+    let files = archive.mesh_files.values().flatten();
+    let mut same_mesh =
+        files.filter(|file| file.path == mesh.path && file.id.as_ref() == Ok(&mesh.id));
+    same_mesh.find_map(|file| file.paint_warning.clone())
+}
+
 /// Finds a mesh file and parses it, unless the archive has it already under another name.
 fn add_mesh_file(
     archive: &mut Archive,
     named_in: &InputFile,
     uri: &str,
+    texture_uri: Option<&str>,
 ) -> Result<MeshFile, String> {
     let found = package::resolve(uri, named_in.path()).map_err(|error| error.to_string())?;
     let canonical = found.canonicalize().unwrap_or_else(|_| found.clone());
     let path: String = canonical.to_string_lossy().into();
+    let urdf_texture = texture_uri.map(|uri| format!("{uri} in {}", file_key(named_in)));
     let mut known_files = archive.mesh_files.values().flatten();
-    if let Some(known) = known_files.find(|known| known.path == path) {
+    if let Some(known) =
+        known_files.find(|known| known.path == path && known.urdf_texture == urdf_texture)
+    {
         return Ok(known.clone());
     }
-    let id = match mesh::read(&found) {
+    let texture = texture_uri.map(|uri| mesh::UrdfTexture {
+        uri,
+        named_in: named_in.path(),
+    });
+    let mut paint_warning = None;
+    let id = match mesh::read(&found, texture) {
         Ok(contents) => {
             let id = contents.drawn.id();
             archive.meshes.insert(id.clone(), contents.drawn.into());
@@ -179,11 +210,17 @@ fn add_mesh_file(
                 .triangle_cache
                 .0
                 .insert(path.clone(), Arc::new(contents.triangles));
+            paint_warning = contents.paint_warning;
             Ok(id)
         }
         Err(error) => Err(error.to_string()),
     };
-    Ok(MeshFile { path, id })
+    Ok(MeshFile {
+        path,
+        id,
+        paint_warning,
+        urdf_texture,
+    })
 }
 
 /// Returns the URDF that a xacro file expands to, and adds xacro's warnings to `warnings`.

@@ -5,6 +5,14 @@ use quick_xml::events::Event;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+/// The variables of ROS 1 and of Gazebo that list folders of packages or models.
+const SEARCH_PATHS: [&str; 4] = [
+    "ROS_PACKAGE_PATH",
+    "GZ_SIM_RESOURCE_PATH",
+    "IGN_GAZEBO_RESOURCE_PATH",
+    "GAZEBO_MODEL_PATH",
+];
+
 /// Why a package was not found.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum PackageError {
@@ -14,7 +22,7 @@ pub enum PackageError {
     /// The package is neither near the file nor on ROS's search paths.
     #[error(
         "no package '{package}' in, above or beside '{near}', \
-         in AMENT_PREFIX_PATH or in ROS_PACKAGE_PATH"
+         in AMENT_PREFIX_PATH, in ROS_PACKAGE_PATH or in GZ_SIM_RESOURCE_PATH"
     )]
     NotFound { package: String, near: PathBuf },
 }
@@ -25,20 +33,21 @@ pub enum UriError {
     /// The URI names a package that cannot be found.
     #[error("cannot find '{0}': {1}")]
     Package(String, PackageError),
-    /// The URI's scheme is neither `package://` nor `file://`.
-    #[error("cannot find '{0}': only package://, file:// and plain paths are read")]
+    /// The URI's scheme is none of `package://`, `model://` and `file://`.
+    #[error("cannot find '{0}': only package://, model://, file:// and plain paths are read")]
     Scheme(String),
     /// The URI resolves to a path at which there is no file.
     #[error("cannot find '{0}': there is no file '{1}'")]
     NoFile(String, PathBuf),
 }
 
-/// Returns the file that `uri` means in `from_file`: `package://name/rest`, `file://path` or a
-/// path.
+/// Returns the file that `uri` means in `from_file`: `package://name/rest`, Gazebo's
+/// `model://name/rest`, `file://path` or a path.
 pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, UriError> {
     let folder = from_file.parent().unwrap_or(Path::new(""));
     let path = match uri.trim().split_once("://") {
-        Some(("package", rest)) => {
+        Some(("package" | "model", rest)) => {
+            let rest = rest.trim_start_matches('/');
             let (package, rest) = rest.split_once('/').unwrap_or((rest, ""));
             let root =
                 find(package, from_file).map_err(|cause| UriError::Package(uri.into(), cause))?;
@@ -89,7 +98,7 @@ fn find_with(
             return Ok(installed);
         }
     }
-    for root in folders_in("ROS_PACKAGE_PATH") {
+    for root in SEARCH_PATHS.into_iter().flat_map(folders_in) {
         if declares(&root, package) {
             return Ok(root);
         }
@@ -244,6 +253,8 @@ mod tests {
         let absolute = mesh.to_str().unwrap();
         for uri in [
             "package://rover/my meshes/a.stl",
+            "package:///rover/my meshes/a.stl",
+            "model://rover/my meshes/a.stl",
             "my meshes/a.stl",
             absolute,
             &format!("file://{absolute}"),
@@ -257,9 +268,9 @@ mod tests {
                 "package://no_such_rover/a.stl",
                 "no package 'no_such_rover'",
             ),
-            ("package:///a.stl", "not a package name"),
+            ("package://../a.stl", "not a package name"),
             ("my meshes", "there is no file"),
-            ("model://rover/a.stl", "only package://"),
+            ("https://rover/a.stl", "only package://"),
         ] {
             let error = resolve(uri, &file).unwrap_err().to_string();
             assert!(error.contains(uri) && error.contains(words), "{error}");

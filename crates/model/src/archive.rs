@@ -68,6 +68,10 @@ pub struct MeshFile {
     pub path: String,
     /// The mesh's key in [`Archive::meshes`], or the message of why it could not be read.
     pub id: Result<String, String>,
+    /// Why a material or a texture of the mesh is left out, for the first that is.
+    pub paint_warning: Option<String>,
+    /// The image that a URDF lays on the mesh, by its URI and the file naming it.
+    pub urdf_texture: Option<String>,
 }
 
 /// The result of expanding one xacro file.

@@ -1,11 +1,12 @@
 //! A mesh as the world keeps it: its true extent, and triangles few enough to send and draw.
 
+use crate::{FilePaint, MeshPaint};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::{Collider, MeshError, convex_pieces};
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// With three corners each, every vertex of this many triangles still has a 16-bit index.
@@ -26,6 +27,8 @@ pub struct Mesh {
     pub vertices: String,
     /// The triangles that are drawn, as base64 of three little-endian `u16` indices each.
     pub faces: String,
+    /// The colours and textures of the faces, if the file gives any.
+    pub paint: Option<MeshPaint>,
 }
 
 /// Why a list of corners is not a mesh.
@@ -40,29 +43,41 @@ pub enum InvalidMesh {
 }
 
 impl Mesh {
-    /// Builds a mesh from three corners for each triangle.
-    pub fn new(corners: Vec<Vec3>) -> Result<Self, InvalidMesh> {
+    /// Builds a mesh from triangles, and from the colours and textures that their file gives them.
+    pub fn painted(triangles: &[[Vec3; 3]], paint: &FilePaint) -> Result<Self, InvalidMesh> {
+        let corners = triangles.as_flattened();
         let first = *corners.first().ok_or(InvalidMesh::Empty)?;
         if !corners.iter().flatten().all(|&x| (x as f32).is_finite()) {
             return Err(InvalidMesh::NotFinite);
         }
         let min = corners.iter().fold(first, |min, corner| min.inf(corner));
         let max = corners.iter().fold(first, |max, corner| max.sup(corner));
-        let triangle_count = corners.len() / 3;
-        let faces = (0..triangle_count).map(|face| [3 * face, 3 * face + 1, 3 * face + 2]);
+        let triangle_count = triangles.len();
+        let faces = (0..triangle_count).map(|triangle| Face {
+            vertices: [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
+            triangle,
+        });
         let separate = IndexedMesh {
-            vertices: corners,
+            vertices: corners.to_vec(),
             faces: faces.collect(),
         };
         let welded = separate.clustered(|vertex| vertex.map(f64::to_bits).into());
         drop(separate);
-        let (vertices, faces) = welded.simplified(min, max).packed();
+        let mut drawn = welded.simplified(min, max);
+        drawn.faces.sort_by_key(|face| {
+            paint
+                .triangles
+                .get(face.triangle)
+                .map(|paint| paint.material)
+        });
+        let (vertices, faces) = drawn.packed();
         Ok(Self {
             triangle_count,
             min,
             max,
             vertices: BASE64_STANDARD.encode(vertices),
             faces: BASE64_STANDARD.encode(faces),
+            paint: paint.select(drawn.faces.iter().map(|face| face.triangle)),
         })
     }
 
@@ -72,6 +87,9 @@ impl Mesh {
         let bounds: Vec<u64> = bounds.map(|bound| bound.to_bits()).collect();
         let mut hasher = DefaultHasher::new();
         (self.triangle_count, bounds, &self.vertices, &self.faces).hash(&mut hasher);
+        if let Some(paint) = &self.paint {
+            serde_json::json!(paint).to_string().hash(&mut hasher);
+        }
         format!("{:016x}", hasher.finish())
     }
 
@@ -108,7 +126,14 @@ impl Mesh {
 /// Triangles that refer to their vertices by index.
 struct IndexedMesh {
     vertices: Vec<Vec3>,
-    faces: Vec<[usize; 3]>,
+    faces: Vec<Face>,
+}
+
+/// A face of an [`IndexedMesh`].
+struct Face {
+    vertices: [usize; 3],
+    /// The index of the file's triangle that it comes from, and whose paint it has.
+    triangle: usize,
 }
 
 impl IndexedMesh {
@@ -130,7 +155,7 @@ impl IndexedMesh {
 
     /// Replaces the vertices of each cell by their mean, and drops faces that collapse or coincide.
     fn clustered(&self, cell_of: impl Fn(Vec3) -> [u64; 3]) -> Self {
-        let mut cells = HashMap::new();
+        let mut cells = HashMap::default();
         let mut vertices = Vec::new();
         let mut counts = Vec::new();
         let mut new_indices = Vec::with_capacity(self.vertices.len());
@@ -145,11 +170,14 @@ impl IndexedMesh {
         for (sum, count) in vertices.iter_mut().zip(counts) {
             *sum /= count;
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut faces = Vec::new();
         for face in &self.faces {
-            let face = face.map(|index| new_indices[index]);
-            let mut sorted = face;
+            let face = Face {
+                vertices: face.vertices.map(|index| new_indices[index]),
+                triangle: face.triangle,
+            };
+            let mut sorted = face.vertices;
             sorted.sort_unstable();
             if sorted[0] < sorted[1] && sorted[1] < sorted[2] && seen.insert(sorted) {
                 faces.push(face);
@@ -162,7 +190,7 @@ impl IndexedMesh {
     fn packed(&self) -> (Vec<u8>, Vec<u8>) {
         let mut used = IndexSet::new();
         let mut faces = Vec::new();
-        for &index in self.faces.as_flattened() {
+        for index in self.faces.iter().flat_map(|face| face.vertices) {
             let (packed_index, _) = used.insert_full(index);
             faces.extend((packed_index as u16).to_le_bytes());
         }
@@ -193,7 +221,7 @@ mod tests {
                 }
             }
         }
-        let mesh = Mesh::new(corners).unwrap();
+        let mesh = Mesh::painted(corners.as_chunks().0, &FilePaint::default()).unwrap();
         let drawn = mesh.corners();
         assert_eq!((mesh.triangle_count, mesh.max.z), (160_000, 1.0));
         assert!((MAX_DRAWN_TRIANGLES / 3..=MAX_DRAWN_TRIANGLES).contains(&(drawn.len() / 3)));

@@ -1,6 +1,7 @@
 //! Every triangle of a mesh file, packed so that a bag can hold it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use lodestone_physics::Vec3;
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ pub struct PackedTriangles {
 impl PackedTriangles {
     /// Packs triangles. A vertex that several of them share is kept once.
     pub fn new(triangles: &[[Vec3; 3]]) -> Self {
-        let mut vertices: IndexSet<[[u8; 8]; 3]> = IndexSet::new();
+        let mut vertices: IndexSet<[[u8; 8]; 3], RandomState> = IndexSet::default();
         let mut faces = Vec::new();
         for corner in triangles.as_flattened() {
             let bytes = [corner.x, corner.y, corner.z].map(f64::to_le_bytes);

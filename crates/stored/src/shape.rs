@@ -1,7 +1,7 @@
 //! Stored shapes: those that collide, and those that are drawn.
 
 use crate::convert::stored;
-use lodestone_model::{Geometry, Mesh, Visual};
+use lodestone_model::{FaceGroup, Geometry, Mesh, MeshMaterial, MeshPaint, Visual};
 use lodestone_physics::contact::{Collider, Curve, Facet, Funnel, Polytope, Shape, Wire};
 use lodestone_physics::{Pose, Vec3};
 
@@ -117,5 +117,25 @@ stored! {
         most = max: Vec3,
         vertices = vertices: String,
         faces = faces: String,
+        paint = paint: Option<StoredMeshPaint>,
+    }
+
+    /// A mesh's colours and textures. Images, and `f32` pairs for each corner, are base64.
+    struct StoredMeshPaint for MeshPaint {
+        groups = groups: Vec<StoredFaceGroup>,
+        textures = textures: Vec<String>,
+        texture_coordinates = texture_coordinates: String,
+    }
+
+    /// Consecutive faces of a mesh that have one material.
+    struct StoredFaceGroup for FaceGroup {
+        face_count = face_count: usize,
+        material = material: StoredMeshMaterial,
+    }
+
+    /// How a surface of a mesh looks.
+    struct StoredMeshMaterial for MeshMaterial {
+        colour = colour: Option<[f64; 4]>,
+        texture = texture: Option<usize>,
     }
 }

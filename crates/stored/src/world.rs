@@ -84,6 +84,8 @@ stored! {
     struct StoredMeshFile for MeshFile {
         path = path: String,
         id = id: Result<String, String>,
+        paint_warning = paint_warning: Option<String>,
+        urdf_texture = urdf_texture: Option<String>,
     }
 
     /// The kind of a shipped file.

@@ -13,15 +13,36 @@ function setPose(object, pose) {
   object.quaternion.fromArray(pose, 3);
 }
 
+const WHITE = [1, 1, 1, 1];
+
 function decodeBase64(base64) {
   return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer;
+}
+
+function meshGeometry({ vertices = "", faces = "", paint }) {
+  let geometry = new THREE.BufferGeometry();
+  geometry.setAttribute("position", new THREE.BufferAttribute(new Float32Array(decodeBase64(vertices)), 3));
+  geometry.setIndex(new THREE.BufferAttribute(new Uint16Array(decodeBase64(faces)), 1));
+  if (paint?.texture_coordinates) {
+    // Faces that share a vertex may lie in different parts of the texture.
+    geometry = geometry.toNonIndexed();
+    geometry.setAttribute("uv", new THREE.BufferAttribute(new Float32Array(decodeBase64(paint.texture_coordinates)), 2));
+  }
+  let firstCorner = 0;
+  for (const [index, group] of (paint?.groups ?? []).entries()) {
+    geometry.addGroup(firstCorner, 3 * group.face_count, index);
+    firstCorner += 3 * group.face_count;
+  }
+  return geometry;
 }
 
 // Shapes of one size share their triangles, and those of one colour their material.
 export class ShapeFactory {
   #cache = new Map();
 
-  constructor(scene) {
+  // `onChange` is called when a texture has been decoded.
+  constructor(scene, onChange) {
+    this.onChange = onChange;
     this.meshes = scene.meshes;
     this.sides = scene.bodies.reduce((count, body) => count + body.shapes.length, 0) > MANY_SHAPES ? 12 : 40;
   }
@@ -38,21 +59,40 @@ export class ShapeFactory {
     if (sphere) return new THREE.SphereGeometry(sphere.radius_m, sides, sides / 2 + 2);
     if (cylinder) return new THREE.CylinderGeometry(cylinder.radius_m, cylinder.radius_m, cylinder.length_m, sides).rotateX(Math.PI / 2);
     if (ring) return new THREE.TorusGeometry(ring.radius_m, ring.tube_radius_m, sides / 2, 2 * sides).rotateY(Math.PI / 2);
-    const { vertices = "", faces = "" } = this.meshes[mesh.id] ?? {};
-    const positions = new THREE.BufferAttribute(new Float32Array(decodeBase64(vertices)), 3);
-    const geometry = new THREE.BufferGeometry().setAttribute("position", positions);
-    return geometry.setIndex(new THREE.BufferAttribute(new Uint16Array(decodeBase64(faces)), 1)).scale(...mesh.scale);
+    return meshGeometry(this.meshes[mesh.id] ?? {}).scale(...mesh.scale);
+  }
+
+  #texture(meshId, index) {
+    return this.#cached(["texture", meshId, index], () => {
+      // A browser tells an image's format from its bytes, whatever type the address states.
+      const address = `data:image/png;base64,${this.meshes[meshId].paint.textures[index]}`;
+      const texture = new THREE.TextureLoader().load(address, this.onChange);
+      return Object.assign(texture, { colorSpace: THREE.SRGBColorSpace, wrapS: THREE.RepeatWrapping, wrapT: THREE.RepeatWrapping, anisotropy: 4 });
+    });
   }
 
   // Scenery is glassy, since it often stands between the camera and what it holds.
-  shape({ geometry, colour, pose }, isScenery) {
+  #material(colour, isScenery, isMesh, map = null) {
     const opacity = Math.min(colour[3], isScenery ? 0.55 : 1);
-    const isMesh = "mesh" in geometry;
-    const triangles = this.#cached(geometry, () => this.#geometry(geometry));
-    const surface = { color: colourOf(colour), opacity, transparent: opacity < 1, depthWrite: opacity === 1, shininess: 40 };
+    const surface = { color: colourOf(colour), map, opacity, transparent: opacity < 1, depthWrite: opacity === 1, shininess: 40 };
     // The offset keeps a box's faces behind its edges.
     const facets = isMesh ? { flatShading: true, side: THREE.DoubleSide } : { polygonOffset: true, polygonOffsetFactor: 1 };
-    const shape = new THREE.Mesh(triangles, this.#cached([colour, opacity, isMesh], () => new THREE.MeshPhongMaterial({ ...surface, ...facets })));
+    return this.#cached([colour, opacity, isMesh, map?.uuid], () => new THREE.MeshPhongMaterial({ ...surface, ...facets }));
+  }
+
+  // A mesh's own colours and textures win over the shape's colour, as in RViz.
+  #materials({ mesh }, colour, isScenery) {
+    const paint = mesh && this.meshes[mesh.id]?.paint;
+    if (!paint) return this.#material(colour, isScenery, Boolean(mesh));
+    return paint.groups.map(({ material }) => {
+      const map = material.texture === null ? null : this.#texture(mesh.id, material.texture);
+      return this.#material(material.colour ?? (map ? WHITE : colour), isScenery, true, map);
+    });
+  }
+
+  shape({ geometry, colour, pose }, isScenery) {
+    const triangles = this.#cached(geometry, () => this.#geometry(geometry));
+    const shape = new THREE.Mesh(triangles, this.#materials(geometry, colour, isScenery));
     if (geometry.box && this.sides > 12) {
       const edgeMaterial = this.#cached("edgeMaterial", () => new THREE.LineBasicMaterial({ color: 0x101722, transparent: true, opacity: 0.45 }));
       shape.add(new THREE.LineSegments(this.#cached(["edges", geometry], () => new THREE.EdgesGeometry(triangles)), edgeMaterial));

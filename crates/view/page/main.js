@@ -57,7 +57,7 @@ function build(scene) {
   const followed = follow.value;
   const hasNewBodies = scene.bodies.length !== world?.bodies.length;
   world?.removeFromParent().dispose();
-  world = new World(scene);
+  world = new World(scene, redraw);
   stage.scene.add(world);
   if (hasNewBodies) stage.reframe();
   document.title = `${scene.name} · Lodestone`;

@@ -8,12 +8,12 @@ const SCREEN_UP = new THREE.Vector3(0, 1, 0);
 const WIDEST_VIEW = 5;
 
 export class World extends THREE.Group {
-  constructor(scene) {
+  constructor(scene, onChange) {
     super();
     this.scene = scene;
     const up = new THREE.Vector3(...scene.up).normalize();
     this.quaternion.setFromUnitVectors(up, SCREEN_UP);
-    const factory = new ShapeFactory(scene);
+    const factory = new ShapeFactory(scene, onChange);
     this.bodies = scene.bodies.map((spec) => new Body(spec, factory));
     this.trails = scene.bodies.map((spec, index) => {
       const samples = scene.trails.samples.filter(([, points]) => points[index]);
@@ -73,7 +73,10 @@ export class World extends THREE.Group {
   dispose() {
     this.traverse((object) => {
       object.geometry?.dispose();
-      object.material?.dispose();
+      for (const material of [object.material ?? []].flat()) {
+        material.map?.dispose();
+        material.dispose();
+      }
     });
   }
 }

@@ -1,9 +1,10 @@
 //! Describes everything that does not move, as JSON for the page.
 
 use crate::trails::Trails;
-use lodestone_model::{Body, Geometry, Visual, World};
+use lodestone_model::{Body, Geometry, Mesh, Visual, World};
 use lodestone_physics::{BodyId, LinkId, Pose};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// Returns the scene of a world. `zones` holds what [`zones`] gave each time that they changed.
 pub fn scene(world: &World, zones: &[Value], trails: &Trails) -> Value {
@@ -15,7 +16,7 @@ pub fn scene(world: &World, zones: &[Value], trails: &Trails) -> Value {
         "up": environment.up,
         "has_ground": world.bodies.iter().any(|body| !body.mechanism.linkage.tyres.is_empty()),
         "bodies": Vec::from_iter(bodies.map(|(index, body)| body_json(body, index))),
-        "meshes": world.meshes(),
+        "meshes": drawn_meshes(world),
         "zones": zones,
         "trails": trails,
     })
@@ -24,6 +25,19 @@ pub fn scene(world: &World, zones: &[Value], trails: &Trails) -> Value {
 /// Returns a world's keep-in and keep-out zones, as those that hold from `time_s` on.
 pub fn zones(world: &World, time_s: f64) -> Value {
     json!({"time_s": time_s, "boxes": world.settings.environment.zones})
+}
+
+/// Returns the meshes that some body is drawn with, by their ids. Others only collide.
+fn drawn_meshes(world: &World) -> BTreeMap<&str, &Mesh> {
+    let mut meshes = BTreeMap::new();
+    for visual in world.bodies.iter().flat_map(|body| &body.visuals) {
+        if let Geometry::Mesh { id, .. } = &visual.geometry
+            && let Some(mesh) = world.meshes().get(id)
+        {
+            meshes.insert(id.as_str(), &**mesh);
+        }
+    }
+    meshes
 }
 
 fn body_json(body: &Body, index: usize) -> Value {

@@ -1,17 +1,26 @@
-//! Reads STL, OBJ and COLLADA files. Each reader returns three corners for each triangle.
+//! Reads STL, OBJ, COLLADA and glTF files, with their colours and textures.
 
 mod collada;
+mod gltf;
 mod obj;
+mod polygon;
 mod stl;
+mod surface;
 #[cfg(test)]
 mod tests;
+mod textures;
 
 use lodestone_input::read_file_limited;
 use lodestone_model::{InvalidMesh, Mesh};
 use lodestone_physics::Vec3;
 use std::path::{Path, PathBuf};
+use surface::{Surface, TooManyTriangles};
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+/// This holds a million triangles in the wordiest format, which is ASCII STL.
+const MAX_FILE_BYTES: u64 = 512 << 20;
+/// The most nodes, with their children, that a scene may place. Nodes may instance each other, and
+/// so multiply without end.
+const MAX_SCENE_ELEMENTS: usize = 1_000_000;
 
 /// A mesh file that cannot be read, and why.
 #[derive(Debug, thiserror::Error)]
@@ -23,26 +32,37 @@ pub struct MeshFileError {
 
 #[derive(Debug, thiserror::Error)]
 enum MeshFormatError {
-    #[error("only STL, OBJ and COLLADA meshes are read")]
+    #[error("only STL, OBJ, COLLADA and glTF meshes are read")]
     UnknownFormat,
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("cut short, or not an STL file")]
+    StlCutShort,
+    #[error("not valid STL: facet {facet}: {:.120}", cause.to_string())]
+    Stl { facet: usize, cause: std::io::Error },
+    #[error("not valid OBJ: line {line}: {cause}")]
+    Obj { line: usize, cause: obj::ObjError },
+    #[error("not valid COLLADA: {:.160}", .0.to_string())]
+    Collada(#[from] collada::ColladaError),
+    #[error("not valid glTF: {:.240}", .0.to_string())]
+    Gltf(#[from] gltf::GltfError),
+    #[error(transparent)]
+    TooManyTriangles(#[from] TooManyTriangles),
+    #[error("its scene places over {MAX_SCENE_ELEMENTS} elements")]
+    TooManyElements,
+    #[error(transparent)]
+    Invalid(#[from] InvalidMesh),
+}
+
+/// Why the bytes of a mesh, or of a file that it names, cannot be had.
+#[derive(Debug, thiserror::Error)]
+enum FileError {
     #[error("not a file")]
     NotAFile,
     #[error("the file is empty")]
     Empty,
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    #[error("cut short, or not an STL file")]
-    StlCutShort,
-    #[error("not valid STL: {:.120}", .0.to_string())]
-    Stl(std::io::Error),
-    #[error("a vertex or face is cut short")]
-    ObjCutShort,
-    #[error("not valid OBJ: {0}")]
-    Obj(tobj::LoadError),
-    #[error("not valid COLLADA: {:.120}", .0.to_string())]
-    Collada(collada::ColladaError),
-    #[error(transparent)]
-    Invalid(#[from] InvalidMesh),
 }
 
 /// What a mesh file holds.
@@ -52,38 +72,55 @@ pub struct MeshContents {
     pub triangles: Vec<[Vec3; 3]>,
     /// The mesh as it is drawn.
     pub drawn: Mesh,
+    /// Why a material or a texture is left out, for the first that is.
+    pub paint_warning: Option<String>,
+}
+
+/// An image that a URDF lays on those surfaces of a mesh that have no material of their own.
+#[derive(Clone, Copy)]
+pub struct UrdfTexture<'a> {
+    /// The image's address.
+    pub uri: &'a str,
+    /// The file that gives that address.
+    pub named_in: &'a Path,
 }
 
 /// Reads a mesh in the format that the file's extension names.
-pub fn read(path: &Path) -> Result<MeshContents, MeshFileError> {
-    read_by_extension(path).map_err(|cause| MeshFileError {
+pub fn read(path: &Path, texture: Option<UrdfTexture>) -> Result<MeshContents, MeshFileError> {
+    read_by_extension(path, texture).map_err(|cause| MeshFileError {
         path: path.into(),
         cause,
     })
 }
 
-fn read_by_extension(path: &Path) -> Result<MeshContents, MeshFormatError> {
+fn read_by_extension(
+    path: &Path,
+    texture: Option<UrdfTexture>,
+) -> Result<MeshContents, MeshFormatError> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let corners = match extension.to_str() {
-        Some("stl") => stl::corners(contents(path)?)?,
-        Some("obj") => obj::corners(&contents(path)?)?,
-        Some("dae") => collada::corners(&contents(path)?).map_err(MeshFormatError::Collada)?,
+    let read_into = match extension.to_str() {
+        Some("stl") => stl::read,
+        Some("obj") => obj::read,
+        Some("dae") => collada::read,
+        Some("gltf" | "glb") => gltf::read,
         _ => return Err(MeshFormatError::UnknownFormat),
     };
-    Ok(MeshContents {
-        triangles: corners.as_chunks().0.to_vec(),
-        drawn: Mesh::new(corners)?,
-    })
+    let mut surface = Surface::new(path);
+    read_into(contents(path, MAX_FILE_BYTES)?, &mut surface)?;
+    if let Some(texture) = texture {
+        surface.cover_plain_triangles(texture);
+    }
+    Ok(surface.finish()?)
 }
 
-fn contents(path: &Path) -> Result<Vec<u8>, MeshFormatError> {
+fn contents(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
     // Opening a pipe would wait for ever, so this is checked first.
     if !path.metadata()?.is_file() {
-        return Err(MeshFormatError::NotAFile);
+        return Err(FileError::NotAFile);
     }
-    let bytes = read_file_limited(path, MAX_FILE_BYTES)?;
+    let bytes = read_file_limited(path, max_bytes)?;
     if bytes.is_empty() {
-        return Err(MeshFormatError::Empty);
+        return Err(FileError::Empty);
     }
     Ok(bytes)
 }
