@@ -25,7 +25,7 @@
     <link name="pin${n}">
       <collision>
         <origin rpy="${pi / 2} 0 0"/>
-        <geometry><capsule radius="0.01905" length="0.3"/></geometry>
+        <geometry><cylinder radius="0.01905" length="0.3" ends="round"/></geometry>
       </collision>
     </link>
     <joint name="pin${n}" type="fixed">

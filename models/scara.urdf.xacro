@@ -72,7 +72,8 @@
       </inertial>
       <xacro:ball y="0" z="0"/>
     </link>
-    <joint name="${name}_guide" type="spherical">
+    <!-- URDF has no ball joint, so scara.yaml makes this one. -->
+    <joint name="${name}_guide" type="continuous">
       <parent link="${name}_pad"/>
       <child link="${name}_guide"/>
       <origin xyz="-0.0005 0 -0.03"/>

@@ -14,6 +14,7 @@ joints:
   tool_base: {stiffness: 0.053, damping: 0.013}
   "*_pad": {stiffness: 0.573, damping: 0.0286}
   "*_holder": {stiffness: 1000, damping: 10, rest: -0.002}   # they open, with a preload of 2 N
+  "*_guide": {type: ball}
 load_sensors:
   wrist: {joint: pivot}
   left_pad: {link: left_pad}

@@ -28,7 +28,7 @@
   <xacro:macro name="tine" params="y">
     <collision>
       <origin xyz="0.03 ${y} 0" rpy="0 ${pi / 2} 0"/>
-      <geometry><capsule radius="0.003" length="0.06"/></geometry>
+      <geometry><cylinder radius="0.003" length="0.06" ends="round"/></geometry>
     </collision>
   </xacro:macro>
 
@@ -57,7 +57,7 @@
   <xacro:macro name="wing" params="side">
     <collision>
       <origin xyz="0.11616 0 ${side * 0.2585}"/>
-      <geometry><capsule radius="0.005" length="0.245"/></geometry>
+      <geometry><cylinder radius="0.005" length="0.245" ends="round"/></geometry>
     </collision>
     <xacro:if value="$(arg screen)">
       <collision>

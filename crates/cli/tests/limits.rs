@@ -93,10 +93,9 @@ fn xml_that_is_too_deep_or_too_wide() {
     assert_file_refused("check", "a.urdf", wide, "200 attributes");
     let long = format!("<robot>{}</robot>", "<a/>".repeat(1_000_000));
     assert_file_refused("check", "a.xacro", long, "elements");
-    let urdf = "<robot name='r'><link name='l'><visual><geometry><mesh filename='a.dae'/></geometry></visual></link></robot>";
+    let urdf = "<robot name='r'><link name='l'><collision><geometry><mesh filename='a.dae'/></geometry></collision></link></robot>";
     let sandbox = Sandbox::with(&[("a.urdf", urdf), ("a.dae", &"<node>".repeat(1_000_000))]);
-    // A mesh that is only drawn stops nothing, so the link's lack of mass does.
-    assert_refused(&sandbox, "check a.urdf", "mass");
+    assert_refused(&sandbox, "check a.urdf", "100 levels");
 }
 
 #[test]

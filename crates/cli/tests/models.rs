@@ -128,16 +128,6 @@ fn a_wrong_model_is_refused_by_the_name_of_its_link_or_joint() {
             "absent",
             "link 'forearm'",
         ),
-        (
-            ARM.replace(r#"<axis xyz="0 1 0"/>"#, r#"<mimic joint="wrist"/>"#),
-            "unknown joint 'wrist'",
-            "joint 'elbow'",
-        ),
-        (
-            ARM.replace(r#"lower="-3.1""#, r#"lower="4""#),
-            "lower limit",
-            "joint 'shoulder'",
-        ),
     ];
     for (urdf, cause, culprit) in cases {
         let sandbox = Sandbox::with(&[("m.urdf", &urdf)]);

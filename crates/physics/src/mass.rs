@@ -102,6 +102,40 @@ impl MassProperties {
         Ok(())
     }
 
+    /// Returns the nearest inertia tensor that a body can have, or `None` if this one is possible
+    /// or is not finite. The tensor must be symmetric.
+    ///
+    /// The principal axes stay, and the moments are projected onto the cone in which none exceeds
+    /// the sum of the others. That is the least change in the Frobenius norm.
+    pub fn repaired_inertia(&self) -> Option<Mat3> {
+        let inertia = self.inertia_kg_m2;
+        let with_mass = Self {
+            mass_kg: 1.0,
+            ..*self
+        };
+        if with_mass.check_part().is_ok() || inertia.iter().any(|entry| !entry.is_finite()) {
+            return None;
+        }
+        let size = inertia.amax();
+        let mut principal = (inertia / size).symmetric_eigen();
+        let moments = &mut principal.eigenvalues;
+        let mut order = [0, 1, 2];
+        order.sort_by(|&a, &b| moments[a].total_cmp(&moments[b]));
+        let [least, middle, greatest] = order.map(|index| moments[index]);
+        let shift = (greatest - middle - least) / 3.0;
+        let repaired = if least + shift >= 0.0 {
+            [least + shift, middle + shift, greatest - shift]
+        } else {
+            // The nearest body is a thin rod, or a point.
+            let across = ((middle + greatest) / 2.0).max(0.0);
+            [0.0, across, across]
+        };
+        for (index, moment) in order.into_iter().zip(repaired) {
+            moments[index] = moment * size;
+        }
+        Some(principal.recompose().symmetric_part())
+    }
+
     /// Returns these mass properties as they are seen from the parent frame.
     pub fn transformed(&self, parent_from_link: &Pose) -> Self {
         let rotated = self.rotated(parent_from_link.rotation.to_rotation_matrix().matrix());
@@ -182,6 +216,36 @@ mod tests {
         let brick = solid(Vec3::new(1.0, 0.5, 0.5), 4.0);
         assert_eq!(joined.com_m, Vec3::new(0.5, 0.0, 0.0));
         assert!((joined.inertia_kg_m2 - brick.inertia_kg_m2).norm() < 1e-14);
+    }
+
+    #[test]
+    fn no_possible_inertia_is_nearer_than_the_repaired_one() {
+        let turn = Pose::rotation(Vec3::new(0.3, -0.7, 1.1));
+        for [x, y, z] in [
+            [1.0, 2.0, 3.3],
+            [0.0, 0.0, 6.0],
+            [-2.0, 5.0, 9.0],
+            [-3.0, 4.0, 4.5],
+        ] {
+            let given = with_moments(x, y, z).transformed(&turn);
+            let inertia_kg_m2 = given.repaired_inertia().unwrap();
+            assert_eq!(
+                MassProperties {
+                    inertia_kg_m2,
+                    ..given
+                }
+                .check_part(),
+                Ok(())
+            );
+            let change = (inertia_kg_m2 - given.inertia_kg_m2).norm();
+            // Every body's moments are sums of two of its three second moments of mass.
+            for index in 0..40 * 40 * 40 {
+                let [a, b, c] =
+                    [index % 40, index / 40 % 40, index / 1600].map(|n| f64::from(n) / 5.0);
+                assert!(change <= Vec3::new(b + c - x, a + c - y, a + b - z).norm() + 1e-12);
+            }
+        }
+        assert_eq!(with_moments(1.0, 1.0, 2.0).repaired_inertia(), None);
     }
 
     #[test]

@@ -244,8 +244,6 @@ fn fixed_links_merge_by_the_parallel_axis_rule() {
 fn what_urdfdom_lets_pass_changes_nothing() {
     let root_mass = |loaded: &Scenario| loaded.world.bodies[0].mechanism.root().mass;
     let plain_mass = root_mass(&with_urdf(DUMBBELL).unwrap());
-    let frame = r#"<joint name="j" type="fixed"><parent link="left"/><child link="eye"/></joint><link name="eye">
-        <inertial><mass value="0"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#;
     for (before, added, warning) in [
         (
             "</robot>",
@@ -272,12 +270,6 @@ fn what_urdfdom_lets_pass_changes_nothing() {
             r#"<collision><geometry><sphere radius="0"/></geometry></collision>"#,
             "no size",
         ),
-        (
-            "<collision><geometry><cyl",
-            r#"<collision><geometry><mesh filename="gone.dae"/></geometry></collision>"#,
-            "gone",
-        ),
-        ("</robot>", frame, "no mass"),
     ] {
         let loaded = with_urdf(&DUMBBELL.replace(before, &format!("{added}{before}"))).unwrap();
         assert_eq!(root_mass(&loaded), plain_mass, "{added}");
@@ -287,6 +279,16 @@ fn what_urdfdom_lets_pass_changes_nothing() {
             "{added}: {warnings}"
         );
     }
+}
+
+#[test]
+fn a_cylinder_with_round_ends_is_a_capsule() {
+    let mechanism = |shape: &str| {
+        let loaded = with_urdf(&DUMBBELL.replace("<cylinder", shape)).unwrap();
+        loaded.world.bodies[0].mechanism.clone()
+    };
+    assert_eq!(mechanism("<cylinder ends='round'"), mechanism("<capsule"));
+    assert_ne!(mechanism("<cylinder"), mechanism("<capsule"));
 }
 
 #[test]
@@ -300,9 +302,9 @@ fn a_wrong_urdf_names_its_link_or_joint() {
         ),
         (
             "izz=\"2\"",
-            "izz=\"9\"",
+            "izz=\"inf\"",
             "d.urdf:4: link 'right'",
-            "no body can have",
+            "must be finite",
         ),
         (
             "child link=\"right\"",

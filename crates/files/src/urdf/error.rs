@@ -2,7 +2,6 @@
 
 use crate::ArchivedMeshError;
 use lodestone_input::KeyError;
-use lodestone_physics::MassError;
 
 /// A mistake in a `<link>` or a `<joint>`. [`super::Urdf::error`] adds its name and its line.
 #[derive(Debug, thiserror::Error)]
@@ -28,11 +27,11 @@ pub enum UrdfElementError {
     /// The joint's axis is zero or not finite.
     #[error("its axis is zero or not finite")]
     Axis,
-    /// The joint's lower limit is above its upper one.
-    #[error("its lower limit, {lower}, must not be above its upper one, {upper}")]
-    Limits { lower: f64, upper: f64 },
-    /// The joint's damping or friction is negative or not finite.
-    #[error("its damping and friction must be finite, and not negative")]
+    /// The joint's lower or upper limit is NaN.
+    #[error("its limits must be numbers")]
+    Limits,
+    /// The joint's damping or friction is not finite.
+    #[error("its damping and friction must be finite")]
     Dynamics,
     /// The joint's mimic multiplier or offset is not finite.
     #[error("its mimic multiplier and offset must be finite")]
@@ -43,9 +42,9 @@ pub enum UrdfElementError {
     /// An origin's position is invalid.
     #[error(transparent)]
     Position(KeyError),
-    /// The link's mass or inertia is invalid.
-    #[error(transparent)]
-    Mass(#[from] MassError),
+    /// The link's mass or inertia is not finite.
+    #[error("its mass and inertia must be finite")]
+    Mass,
     /// A collision shape has an invalid size.
     #[error("a collision size {0}")]
     CollisionSize(KeyError),

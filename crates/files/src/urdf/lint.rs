@@ -2,6 +2,7 @@
 
 use super::parse::UrdfXmlError;
 use lodestone_input::{degrees_warning, looks_like_degrees};
+use quick_xml::escape::unescape;
 use quick_xml::events::BytesStart;
 
 /// What the URDF specification allows in an element.
@@ -27,14 +28,22 @@ const JOINT_CHILDREN: &[&str] = &[
     "origin", "parent", "child", "axis", "limit", "dynamics", "mimic",
 ];
 const SPECIFICATION: &[ElementSpec] = &[
-    spec("robot", &["link", "joint", "material"], &["name"]),
+    spec(
+        "robot",
+        &["link", "joint", "material"],
+        &["name", "version"],
+    ),
     spec("link", &["inertial", "visual", "collision"], &["name"]),
     spec("inertial", &["origin", "mass", "inertia"], &[]),
     spec("visual", &["origin", "geometry", "material"], &["name"]),
     spec("collision", &["origin", "geometry"], &["name"]),
     spec("joint", JOINT_CHILDREN, &["name", "type"]),
     spec("material", &["color", "texture"], &["name"]),
-    spec("origin", &[], &["xyz", "rpy"]),
+    spec("color", &[], &["rgba"]),
+    spec("texture", &[], &["filename"]),
+    spec("parent", &[], &["link"]),
+    spec("child", &[], &["link"]),
+    spec("origin", &[], &["xyz", "rpy", "quat_xyzw"]),
     spec("axis", &[], &["xyz"]),
     spec("limit", &[], &["lower", "upper", "effort", "velocity"]),
     spec("dynamics", &[], &["damping", "friction"]),
@@ -47,13 +56,14 @@ const SPECIFICATION: &[ElementSpec] = &[
     spec("capsule", &[], &["radius", "length"]),
     spec("mesh", &[], &["filename", "scale"]),
 ];
-const TEXT_ATTRIBUTES: [&str; 4] = ["name", "type", "joint", "filename"];
+const TEXT_ATTRIBUTES: [&str; 6] = ["name", "version", "type", "link", "joint", "filename"];
 
 fn specification(element: &str) -> Option<&'static ElementSpec> {
     SPECIFICATION.iter().find(|spec| spec.element == element)
 }
 
-fn known_attributes(element: &str) -> &'static [&'static str] {
+/// Returns the attributes of an element that are read.
+pub fn known_attributes(element: &str) -> &'static [&'static str] {
     specification(element).map_or(&[], |spec| spec.attributes)
 }
 
@@ -66,12 +76,15 @@ fn likely_meant(name: &str, known: &[&'static str]) -> Option<&'static str> {
 
 fn attributes<'a>(tag: &'a BytesStart) -> impl Iterator<Item = (String, String)> + 'a {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    tag.attributes()
-        .flatten()
-        .map(move |attribute| (text(attribute.key.as_ref()), text(&attribute.value)))
+    tag.attributes().flatten().map(move |attribute| {
+        let raw = text(&attribute.value);
+        // ROS keeps an ampersand that starts no escape.
+        let value = unescape(&raw).map_or(raw.clone(), String::from);
+        (text(attribute.key.as_ref()), value)
+    })
 }
 
-/// Returns the value of a tag's attribute, as it is written.
+/// Returns the value of a tag's attribute.
 pub fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     attributes(tag)
         .find(|(key, _)| key == name)
@@ -91,7 +104,7 @@ pub fn skipped_element_warning(parent: &str, child: &str, tag: &BytesStart) -> O
         None
     } else if let Some(meant) = likely_meant(child, children) {
         Some(format!("<{child}> is passed over; did you mean <{meant}>?"))
-    } else if specification(child).is_some() && child != "material" {
+    } else if specification(child).is_some() && !["material", "color", "texture"].contains(&child) {
         Some(format!(
             "<{child}> does not belong in <{parent}>, so it is passed over"
         ))
@@ -101,7 +114,8 @@ pub fn skipped_element_warning(parent: &str, child: &str, tag: &BytesStart) -> O
 }
 
 /// Returns a warning for each misspelt attribute, and for angles that look like degrees.
-pub fn attribute_warnings(element: &str, tag: &BytesStart) -> Vec<String> {
+/// `is_later_version` says whether the file states a version of URDF after 1.0.
+pub fn attribute_warnings(element: &str, tag: &BytesStart, is_later_version: bool) -> Vec<String> {
     let known = known_attributes(element);
     let mut warnings = Vec::new();
     for (key, value) in attributes(tag) {
@@ -114,6 +128,10 @@ pub fn attribute_warnings(element: &str, tag: &BytesStart) -> Vec<String> {
                     "{key} in <{element}> is passed over; did you mean {meant}?"
                 ));
             }
+        } else if key == "quat_xyzw" && !is_later_version {
+            warnings.push(format!(
+                "{key} in <{element}> is passed over; it needs <robot version=\"1.1\">"
+            ));
         } else if key == "rpy" {
             let mut angles = value.split_whitespace().flat_map(str::parse);
             if let Some(angle) = angles.find(|angle| looks_like_degrees(*angle)) {
@@ -133,8 +151,6 @@ pub fn check_numbers(owner: &str, element: &str, tag: &BytesStart) -> Result<(),
         if !known.contains(&key.as_str()) || TEXT_ATTRIBUTES.contains(&key.as_str()) {
             continue;
         }
-        let value = quick_xml::escape::unescape(&value)
-            .map_err(|cause| UrdfXmlError::Escape(owner.into(), cause))?;
         let mut words = value.split_whitespace();
         if let Some(word) = words.find(|word| word.parse::<f64>().is_err()) {
             return Err(UrdfXmlError::NotANumber {

@@ -14,10 +14,13 @@ use lodestone_model::{Archive, Visual, check};
 use lodestone_physics::contact::{Collider, uniform_mass_properties};
 use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3};
 use shapes::ShapeReader;
+use std::fmt::Display;
 use std::ops::Range;
 use urdf_rs::JointType;
 
 const MAX_LINKS: usize = 2000;
+/// A greater mass or inertia could overflow as links are merged.
+const MAX_MASS_FIGURE: f64 = 1e100;
 
 /// A robot description whose links form one tree, and whose numbers are checked.
 #[derive(Default)]
@@ -37,7 +40,8 @@ pub struct Urdf {
 pub struct UrdfLink {
     /// The link's name in the file.
     pub name: String,
-    /// The link's mass properties, which are zero for a bare frame.
+    /// The link's mass properties, which are zero for a bare frame. They are finite, but no body
+    /// need be able to have them.
     pub mass: MassProperties,
     /// The shapes with which the link collides.
     pub colliders: Vec<Collider>,
@@ -110,6 +114,12 @@ impl Urdf {
             let count = shapes.dropped_visuals.len();
             urdf.warn(&format!("{count} visual(s) will not be drawn: {first}"));
         }
+        if let Some(first) = shapes.missing_paint.first() {
+            let count = shapes.missing_paint.len();
+            urdf.warn(&format!(
+                "{count} mesh(es) will be drawn without a material or texture: {first}"
+            ));
+        }
         urdf.drop_floating_anchor();
         Ok(urdf)
     }
@@ -129,6 +139,16 @@ impl Urdf {
     /// Creates an error about the `element` (`link` or `joint`) of this `name`, with its line if
     /// that is known.
     pub fn error(&self, element: &str, name: &str, cause: impl ToString) -> InputError {
+        InputError::new(self.place(element, name), cause)
+    }
+
+    /// Returns a warning about the `element` (`link` or `joint`) of this `name`, with its line if
+    /// that is known.
+    pub fn warning(&self, element: &str, name: &str, cause: impl Display) -> String {
+        format!("{}: {cause}", self.place(element, name))
+    }
+
+    fn place(&self, element: &str, name: &str) -> String {
         let mut place = self.file_name.clone();
         for (start, _) in self.text.match_indices(&format!("<{element}")) {
             let tag = self.text[start..].split('>').next().unwrap_or_default();
@@ -138,24 +158,26 @@ impl Urdf {
                 break;
             }
         }
-        InputError::new(format!("{place}: {element} '{name}'"), cause)
+        format!("{place}: {element} '{name}'")
     }
 
     fn warn(&mut self, warning: &str) {
         self.warnings.push(format!("{}: {warning}", self.file_name));
     }
 
-    fn read_links(
+    fn read_links<'a>(
         &mut self,
-        robot: &urdf_rs::Robot,
-        shapes: &mut ShapeReader,
+        robot: &'a urdf_rs::Robot,
+        shapes: &mut ShapeReader<'a>,
     ) -> Result<(), InputError> {
         for tree::TreeLink { link, parent } in tree::depth_first(robot, self)? {
             let joint = match parent {
-                Some((joint, parent)) => Some(
-                    read_joint(joint, parent)
-                        .map_err(|cause| self.error("joint", &joint.name, cause))?,
-                ),
+                Some((joint, parent)) => {
+                    let mut read = read_joint(joint, parent)
+                        .map_err(|cause| self.error("joint", &joint.name, cause))?;
+                    self.clear_negative_dynamics(&mut read.as_written);
+                    Some(read)
+                }
                 None => None,
             };
             let added = self.add_link(link, joint, shapes);
@@ -164,16 +186,32 @@ impl Urdf {
         Ok(())
     }
 
-    fn add_link(
+    /// Sets a negative damping or friction, which would add energy without end, to zero.
+    fn clear_negative_dynamics(&mut self, joint: &mut urdf_rs::Joint) {
+        let Some(dynamics) = &mut joint.dynamics else {
+            return;
+        };
+        for (name, value) in [
+            ("damping", &mut dynamics.damping),
+            ("friction", &mut dynamics.friction),
+        ] {
+            if *value < 0.0 {
+                let cause = format!("its {name}, {value}, is negative, so it is taken as 0");
+                self.warnings
+                    .push(self.warning("joint", &joint.name, cause));
+                *value = 0.0;
+            }
+        }
+    }
+
+    fn add_link<'a>(
         &mut self,
-        link: &urdf_rs::Link,
+        link: &'a urdf_rs::Link,
         joint: Option<UrdfJoint>,
-        shapes: &mut ShapeReader,
+        shapes: &mut ShapeReader<'a>,
     ) -> Result<(), Error> {
         let mut warnings = Vec::new();
-        let joint_type = joint.as_ref().map(|joint| &joint.as_written.joint_type);
-        let is_fixed = joint_type == Some(&JointType::Fixed);
-        let mass = read_mass(&link.inertial, is_fixed, &mut warnings)?;
+        let mass = read_mass(&link.inertial)?;
         let mut colliders = Vec::new();
         for collision in &link.collision {
             colliders.extend(shapes.colliders(collision, &mut warnings)?);
@@ -213,12 +251,8 @@ impl Urdf {
 
 /// Returns a link's mass properties, in the frame of its `<inertial>` element.
 ///
-/// A bare frame, a point mass or a thin rod is fine, as long as every motion has some inertia.
-fn read_mass(
-    inertial: &urdf_rs::Inertial,
-    is_fixed: bool,
-    warnings: &mut Vec<String>,
-) -> Result<MassProperties, Error> {
+/// Whether a body can have them is judged later, once the links on fixed joints are merged.
+fn read_mass(inertial: &urdf_rs::Inertial) -> Result<MassProperties, Error> {
     let i = &inertial.inertia;
     let mass = MassProperties {
         mass_kg: inertial.mass.value,
@@ -227,12 +261,9 @@ fn read_mass(
             i.ixx, i.ixy, i.ixz, i.ixy, i.iyy, i.iyz, i.ixz, i.iyz, i.izz,
         ),
     };
-    if is_fixed && mass.mass_kg == 0.0 && mass.inertia_kg_m2 != Mat3::zeros() {
-        warnings.push("it has no mass, so its inertia is left out".into());
-        return Ok(MassProperties::default());
-    }
-    if mass != MassProperties::default() {
-        mass.check_part()?;
+    let mut figures = mass.inertia_kg_m2.iter().chain([&mass.mass_kg]);
+    if !figures.all(|figure| figure.abs() < MAX_MASS_FIGURE) {
+        return Err(Error::Mass);
     }
     Ok(mass)
 }
@@ -243,12 +274,11 @@ fn read_joint(joint: &urdf_rs::Joint, parent: usize) -> Result<UrdfJoint, Error>
         _ => check::direction("", joint.axis.xyz.0.into()).map_err(|_| Error::Axis)?,
     };
     let urdf_rs::JointLimit { lower, upper, .. } = joint.limit;
-    if lower > upper || lower.is_nan() || upper.is_nan() {
-        return Err(Error::Limits { lower, upper });
+    if lower.is_nan() || upper.is_nan() {
+        return Err(Error::Limits);
     }
-    let allowed = 0.0..f64::INFINITY;
     if let Some(dynamics) = &joint.dynamics
-        && !(allowed.contains(&dynamics.damping) && allowed.contains(&dynamics.friction))
+        && !(dynamics.damping.is_finite() && dynamics.friction.is_finite())
     {
         return Err(Error::Dynamics);
     }

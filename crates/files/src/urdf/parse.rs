@@ -4,10 +4,14 @@
 
 use super::lint;
 use crate::xml::{self, XmlLimitError};
+use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
 
 /// One mistake in a macro or an exporter is repeated for every link, so warnings are capped.
 const MAX_WARNINGS: usize = 20;
+
+const ZERO_MASS: &str = r#"<mass value="0"/>"#;
+const ZERO_INERTIA: &str = r#"<inertia ixx="0" ixy="0" ixz="0" iyy="0" iyz="0" izz="0"/>"#;
 
 /// Why text is not valid URDF.
 #[derive(Debug, thiserror::Error)]
@@ -24,9 +28,6 @@ pub enum UrdfXmlError {
     /// A name or a value is not valid UTF-8.
     #[error(transparent)]
     Utf8(#[from] std::str::Utf8Error),
-    /// An XML escape is invalid. The string says which element has it.
-    #[error("{0}{1}")]
-    Escape(String, quick_xml::escape::EscapeError),
     /// The root element has this name, where `robot` is expected.
     #[error("expected <robot>, got <{0}>")]
     WrongRoot(String),
@@ -66,9 +67,9 @@ pub fn parse(text: &str, name_lines: bool) -> Result<ParsedUrdf, UrdfXmlError> {
     let mut normaliser = Normaliser::new(text, name_lines);
     let mut robot = urdf_rs::read_from_string(&normaliser.run()?);
     if robot.is_err() {
-        // A bad visual need not stop a run. Checking each by itself is slow, so it comes second.
+        // A bad shape or material need not stop a run. Checking each is slow, so it comes second.
         normaliser = Normaliser::new(text, name_lines);
-        normaliser.checks_visuals = true;
+        normaliser.checks_parts = true;
         robot = urdf_rs::read_from_string(&normaliser.run()?);
     }
     let warnings = normaliser.warnings;
@@ -82,14 +83,16 @@ pub fn parse(text: &str, name_lines: bool) -> Result<ParsedUrdf, UrdfXmlError> {
     }
 }
 
-/// Copies only the elements that are read, and no attribute with a prefix, which is often
-/// undeclared.
+/// Copies only the elements and attributes that are read, in an order that `urdf-rs` takes, and
+/// fills in those that urdfdom does without.
 struct Normaliser<'a> {
     text: &'a str,
     reader: quick_xml::Reader<&'a [u8]>,
     name_lines: bool,
-    /// Whether each `<visual>` is parsed by itself, and dropped if that fails.
-    checks_visuals: bool,
+    /// Whether each shape and material is parsed by itself, and dropped if that fails.
+    checks_parts: bool,
+    /// Whether the robot states a version of URDF after 1.0.
+    is_later_version: bool,
     output: String,
     open_elements: Vec<OpenElement>,
     warnings: Vec<String>,
@@ -104,7 +107,8 @@ impl<'a> Normaliser<'a> {
             text,
             reader,
             name_lines,
-            checks_visuals: false,
+            checks_parts: false,
+            is_later_version: false,
             output: String::new(),
             open_elements: Vec::new(),
             warnings: Vec::new(),
@@ -141,9 +145,17 @@ impl<'a> Normaliser<'a> {
     }
 
     fn start_element(&mut self, tag: &BytesStart) -> Result<(), UrdfXmlError> {
-        let name = str::from_utf8(tag.name().as_ref())?.to_owned();
+        let mut name = str::from_utf8(tag.name().as_ref())?.to_owned();
+        // URDF 1.0 has no capsule. Written in this way, it is a plain cylinder to ROS.
+        if name == "cylinder" && lint::attribute(tag, "ends").as_deref() == Some("round") {
+            name = "capsule".into();
+        }
         if self.open_elements.is_empty() && name != "robot" {
             return Err(UrdfXmlError::WrongRoot(name));
+        }
+        if name == "robot" && self.open_elements.is_empty() {
+            let version = lint::attribute(tag, "version");
+            self.is_later_version = version.is_some_and(|version| version.trim() != "1.0");
         }
         if let Some(parent) = self.open_elements.last_mut()
             && !parent.accept_child(&name, tag)
@@ -156,12 +168,13 @@ impl<'a> Normaliser<'a> {
             return Ok(());
         }
         let element = OpenElement::new(name, tag, self.open_elements.last(), self.output.len());
-        self.output += &start_tag(&element.name, tag)?;
-        for warning in lint::attribute_warnings(&element.name, tag) {
+        let mut warnings = lint::attribute_warnings(&element.name, tag, self.is_later_version);
+        self.output += &start_tag(&element.name, tag, &mut warnings)?;
+        for warning in warnings {
             self.warn(format!("{}{warning}", element.owner));
         }
-        // A visual that cannot be read is only left out.
-        if !element.is_in_visual {
+        // A visual or a material that cannot be read is only left out.
+        if !element.is_only_drawn {
             lint::check_numbers(&element.owner, &element.name, tag)?;
         }
         self.open_elements.push(element);
@@ -170,16 +183,58 @@ impl<'a> Normaliser<'a> {
 
     fn end_element(&mut self) -> Result<(), UrdfXmlError> {
         let element = self.open_elements.pop().ok_or(UrdfXmlError::StrayEndTag)?;
-        self.output.extend(["</", &element.name, ">"]);
-        if self.checks_visuals && element.name == "visual" {
-            let visual = &self.output[element.start..];
-            let alone = format!(r#"<robot name="r"><link name="l">{visual}</link></robot>"#);
-            if let Err(cause) = urdf_rs::read_from_string(&alone) {
-                self.dropped_visuals.push(cause.to_string());
-                self.output.truncate(element.start);
+        if element.name == "inertial" {
+            for (child, zero) in [("mass", ZERO_MASS), ("inertia", ZERO_INERTIA)] {
+                if !element.unique_children.iter().any(|seen| seen == child) {
+                    self.warn(format!(
+                        "{}<inertial> has no <{child}>, so that is taken as 0",
+                        element.owner
+                    ));
+                    self.output += zero;
+                }
+            }
+        }
+        self.output.extend([
+            &element.visuals,
+            &element.collisions,
+            "</",
+            &element.name,
+            ">",
+        ]);
+        if self.checks_parts && !self.check_alone(&element) {
+            self.output.truncate(element.start);
+        }
+        if let Some(link) = self.open_elements.last_mut() {
+            match element.name.as_str() {
+                "visual" => link.visuals.extend(self.output.drain(element.start..)),
+                "collision" => link.collisions.extend(self.output.drain(element.start..)),
+                _ => {}
             }
         }
         Ok(())
+    }
+
+    /// Parses the shape or material that has just ended by itself, and reports it if that fails.
+    /// Returns whether the element is to be kept.
+    fn check_alone(&mut self, element: &OpenElement) -> bool {
+        let OpenElement { name, owner, .. } = element;
+        let text = &self.output[element.start..];
+        let alone = match name.as_str() {
+            "visual" | "collision" => {
+                format!(r#"<robot name="r"><link name="l">{text}</link></robot>"#)
+            }
+            "material" => format!(r#"<robot name="r">{text}</robot>"#),
+            _ => return true,
+        };
+        let Err(cause) = urdf_rs::read_from_string(&alone) else {
+            return true;
+        };
+        if name == "visual" {
+            self.dropped_visuals.push(format!("{owner}{cause}"));
+        } else {
+            self.warn(format!("{owner}a <{name}> is passed over: {cause}"));
+        }
+        false
     }
 
     fn warn(&mut self, mut warning: String) {
@@ -197,7 +252,14 @@ struct OpenElement {
     name: String,
     /// The link or joint that it is or belongs to, as a message starts: `joint 'elbow': `.
     owner: String,
-    is_in_visual: bool,
+    /// Whether it is, or is inside, a `<visual>` or a `<material>`.
+    is_only_drawn: bool,
+    /// Whether it is a joint of a type whose `<axis>` is never read.
+    ignores_axis: bool,
+    /// The normalised `<visual>` children, which `urdf-rs` needs to be next to each other.
+    visuals: String,
+    /// The normalised `<collision>` children, likewise.
+    collisions: String,
     /// The offset at which it starts in the normalised text.
     start: usize,
     /// The children so far that may appear only once.
@@ -215,7 +277,15 @@ impl OpenElement {
             Some(parent) => parent.owner.clone(),
         };
         Self {
-            is_in_visual: name == "visual" || parent.is_some_and(|parent| parent.is_in_visual),
+            is_only_drawn: name == "visual"
+                || name == "material"
+                || parent.is_some_and(|parent| parent.is_only_drawn),
+            ignores_axis: matches!(
+                lint::attribute(tag, "type").as_deref(),
+                Some("fixed" | "floating")
+            ),
+            visuals: String::new(),
+            collisions: String::new(),
             name,
             owner,
             start,
@@ -233,8 +303,9 @@ impl OpenElement {
             ("link", "inertial") | ("inertial", "origin" | "mass" | "inertia") => child,
             ("visual" | "collision", "origin" | "geometry") | ("visual", "material") => child,
             ("joint", "origin" | "parent" | "child" | "limit" | "dynamics" | "mimic") => child,
-            ("joint", "axis") if has("xyz") => child,
+            ("joint", "axis") if has("xyz") && !self.ignores_axis => child,
             ("material", "color") if has("rgba") => child,
+            ("material", "texture") if has("filename") => child,
             ("geometry", _) if !child.contains(':') => "shape",
             _ => return false,
         };
@@ -246,15 +317,36 @@ impl OpenElement {
     }
 }
 
-fn start_tag(name: &str, tag: &BytesStart) -> Result<String, UrdfXmlError> {
-    let mut xml = format!("<{name}");
+/// Returns a start tag with the attributes that are read. A figure of an inertial that is missing
+/// is filled in, with a warning.
+fn start_tag(
+    name: &str,
+    tag: &BytesStart,
+    warnings: &mut Vec<String>,
+) -> Result<String, UrdfXmlError> {
     for attribute in tag.attributes() {
-        let attribute = attribute?;
-        let key = str::from_utf8(attribute.key.as_ref())?;
-        let value = str::from_utf8(&attribute.value)?;
-        if !key.contains(':') && key != "xmlns" {
-            xml.extend([" ", key, "=\"", &value.replace('"', "&quot;"), "\""]);
-        }
+        attribute?;
+    }
+    // A <limit> that gives neither end, as a wheel's often does, bounds only effort and velocity.
+    let has_no_range = || {
+        lint::attribute(tag, "lower")
+            .or(lint::attribute(tag, "upper"))
+            .is_none()
+    };
+    let mut xml = format!("<{name}");
+    for &key in lint::known_attributes(name) {
+        let value = match (lint::attribute(tag, key), name) {
+            (Some(value), _) => value,
+            (None, "mass" | "inertia") => {
+                warnings.push(format!("<{name}> has no {key}, so that is taken as 0"));
+                "0".into()
+            }
+            (None, "limit") if key == "lower" && has_no_range() => "-inf".into(),
+            (None, "limit") if key == "upper" && has_no_range() => "inf".into(),
+            (None, "material") => String::new(),
+            (None, _) => continue,
+        };
+        xml.extend([" ", key, "=\"", &escape(&value), "\""]);
     }
     Ok(xml + ">")
 }

@@ -3,11 +3,16 @@
 use super::error::UrdfElementError as Error;
 use super::read_pose;
 use crate::ReadFiles;
+use crate::archive::{paint_warning, read_textured_mesh};
+use indexmap::IndexSet;
 use lodestone_input::InputFile;
 use lodestone_model::{Archive, Geometry, Visual, check};
 use lodestone_physics::contact::{Collider, Shape};
 use lodestone_physics::{Pose, Vec3};
 use urdf_rs::Geometry as Element;
+
+/// The least edge, radius or length of a shape that collides.
+const MIN_SIZE_M: f64 = 1e-6;
 
 /// Reads the `<collision>` and `<visual>` elements of one robot, and the meshes that they name.
 pub struct ShapeReader<'a> {
@@ -17,6 +22,8 @@ pub struct ShapeReader<'a> {
     materials: Vec<&'a urdf_rs::Material>,
     /// The reason for each visual that cannot be drawn.
     pub dropped_visuals: Vec<String>,
+    /// The reason for each mesh whose material or texture cannot be read.
+    pub missing_paint: IndexSet<String>,
 }
 
 impl<'a> ShapeReader<'a> {
@@ -35,6 +42,7 @@ impl<'a> ShapeReader<'a> {
             archive,
             materials,
             dropped_visuals,
+            missing_paint: IndexSet::new(),
         }
     }
 
@@ -45,9 +53,12 @@ impl<'a> ShapeReader<'a> {
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Collider>, Error> {
         let origin = read_pose(&collision.origin)?;
+        let mut size = |metres| repaired_size(metres, warnings);
         let shape = match collision.geometry {
             // This is how files say that a link has no shape.
             Element::Sphere { radius: 0.0 }
+            | Element::Cylinder { radius: 0.0, .. }
+            | Element::Capsule { radius: 0.0, .. }
             | Element::Box {
                 size: urdf_rs::Vec3([0.0, 0.0, 0.0]),
             } => {
@@ -59,16 +70,16 @@ impl<'a> ShapeReader<'a> {
                 radius,
                 length: 0.0,
             } => Shape::Sphere {
-                radius_m: collision_size(radius)?,
+                radius_m: collision_size(size(radius))?,
             },
-            Element::Box { size } => collision_box(size.0.into())?,
+            Element::Box { size: edges } => collision_box(edges.0.map(size).into())?,
             Element::Cylinder { radius, length } => Shape::Cylinder {
-                radius_m: collision_size(radius)?,
-                half_length_m: collision_size(length)? / 2.0,
+                radius_m: collision_size(size(radius))?,
+                half_length_m: collision_size(size(length))? / 2.0,
             },
             Element::Capsule { radius, length } => Shape::Capsule {
-                radius_m: collision_size(radius)?,
-                half_length_m: collision_size(length)? / 2.0,
+                radius_m: collision_size(size(radius))?,
+                half_length_m: collision_size(size(length))? / 2.0,
             },
             Element::Mesh {
                 ref filename,
@@ -111,10 +122,16 @@ impl<'a> ShapeReader<'a> {
     /// Returns a link's `<visual>` elements, or else the true shapes of its `<collision>` ones.
     ///
     /// A visual never stops a run. One that cannot be drawn goes to [`Self::dropped_visuals`].
-    pub fn visuals(&mut self, link: &urdf_rs::Link) -> Vec<Visual> {
+    pub fn visuals(&mut self, link: &'a urdf_rs::Link) -> Vec<Visual> {
         let mut visuals = Vec::new();
         for visual in &link.visual {
-            match self.draw(&visual.origin, &visual.geometry, self.colour(visual)) {
+            let colour = self.colour(visual);
+            match self.draw(
+                &visual.origin,
+                &visual.geometry,
+                colour,
+                self.texture(visual),
+            ) {
                 Ok(parts) => visuals.extend(parts),
                 Err(cause) => self
                     .dropped_visuals
@@ -123,7 +140,7 @@ impl<'a> ShapeReader<'a> {
         }
         if visuals.is_empty() {
             for collision in &link.collision {
-                let parts = self.draw(&collision.origin, &collision.geometry, None);
+                let parts = self.draw(&collision.origin, &collision.geometry, None, None);
                 visuals.extend(parts.unwrap_or_default());
             }
         }
@@ -143,11 +160,23 @@ impl<'a> ShapeReader<'a> {
         Some(rgba.map(clamp))
     }
 
+    /// Returns the image file of a visual's material, or else that of the first with the same name.
+    fn texture(&self, visual: &'a urdf_rs::Visual) -> Option<&'a str> {
+        let material = visual.material.as_ref()?;
+        let mut namesakes = self
+            .materials
+            .iter()
+            .filter(|other| other.name == material.name);
+        let by_name = || namesakes.find_map(|&other| other.texture.as_ref());
+        Some(&material.texture.as_ref().or_else(by_name)?.filename)
+    }
+
     fn draw(
         &mut self,
         origin: &urdf_rs::Pose,
         element: &Element,
         colour: Option<[f64; 4]>,
+        texture: Option<&str>,
     ) -> Result<Vec<Visual>, Error> {
         let origin = read_pose(origin)?;
         let at_z = |z_m: f64, geometry| Visual {
@@ -175,7 +204,9 @@ impl<'a> ShapeReader<'a> {
                 ref filename,
                 scale,
             } => {
-                let mesh = self.archive.read_mesh(self.file, filename)?;
+                let mesh = read_textured_mesh(self.archive, self.file, filename, texture)?;
+                self.missing_paint
+                    .extend(paint_warning(self.archive, &mesh));
                 Geometry::Mesh {
                     id: mesh.id,
                     scale: mesh_scale(scale)?,
@@ -185,6 +216,18 @@ impl<'a> ShapeReader<'a> {
         };
         Ok(vec![at_z(0.0, geometry)])
     }
+}
+
+/// Returns the size of a collision shape without its sign, and no less than [`MIN_SIZE_M`].
+fn repaired_size(metres: f64, warnings: &mut Vec<String>) -> f64 {
+    if metres >= MIN_SIZE_M || metres.is_nan() {
+        return metres;
+    }
+    let repaired = metres.abs().max(MIN_SIZE_M);
+    warnings.push(format!(
+        "a collision size of {metres:?} m is taken as {repaired:?} m"
+    ));
+    repaired
 }
 
 fn collision_size(metres: f64) -> Result<f64, Error> {

@@ -12,7 +12,8 @@ pub struct JointAxis {
     pub limits: Option<[f64; 2]>,
     /// The spring and damper that push the axis back once it is beyond a limit.
     pub stop: SpringDamper,
-    /// The inertia that moves with this coordinate alone, such as a geared rotor's.
+    /// The inertia that moves with this coordinate alone, such as a geared rotor's. It is
+    /// negative where the axis has lent some of its link's inertia to a massless axis geared to it.
     pub armature: f64,
     /// The gains and the limits of the axis's servo.
     pub servo: Servo,

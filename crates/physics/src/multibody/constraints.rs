@@ -162,9 +162,13 @@ impl Constraints {
         }
         let matrix_rows = self.matrix.chunks_exact_mut(self.errors.len());
         for (entries, row) in matrix_rows.zip(self.jacobian.chunks_exact(self.dofs)) {
-            let responses = self.responses.chunks_exact(self.dofs);
-            for (entry, response) in entries.iter_mut().zip(responses) {
-                *entry = dot(row, response);
+            entries.fill(0.0);
+            // A gear's row has only two or three entries.
+            for (dof, &factor) in row.iter().enumerate().filter(|(_, factor)| **factor != 0.0) {
+                let responses = self.responses.chunks_exact(self.dofs);
+                for (entry, response) in entries.iter_mut().zip(responses) {
+                    *entry += factor * response[dof];
+                }
             }
         }
         self.eliminate();

@@ -6,6 +6,10 @@ use super::kinematics::Kinematics;
 use super::{Attachment, Gear, JointCoupling, Linkage, LinkageState, MovingFrame, Road};
 use crate::{Vec3, Wrench};
 
+/// A stop begins this far beyond its limit, in m or rad, so that rounding does not rattle a joint
+/// that lies unloaded at the limit.
+const STOP_CLEARANCE: f64 = 1e-9;
+
 /// The sums of the loads on a mechanism's links and axes.
 #[derive(Clone)]
 pub(super) struct MechanismLoads {
@@ -77,7 +81,8 @@ impl MechanismLoads {
             *effort += drive.effort(axis, joint);
             // A stop pushes, and never pulls.
             let stop_effort = |limit: f64| axis.stop.force(joint.position - limit, joint.velocity);
-            match axis.limits {
+            let widen = |[lower, upper]: [f64; 2]| [lower - STOP_CLEARANCE, upper + STOP_CLEARANCE];
+            match axis.limits.map(widen) {
                 Some([lower, _]) if joint.position < lower => {
                     *effort += stop_effort(lower).max(0.0)
                 }

@@ -65,8 +65,8 @@ impl Formalism {
 pub struct StepLimits {
     /// The longest step of any method.
     pub max_step_s: f64,
-    /// The longest explicit step, which must also be stable with the planned servos (see
-    /// [`super::Servo::is_planned`]).
+    /// The longest explicit step, which must also be stable with the joints' damping and friction,
+    /// and with the planned servos (see [`super::Servo::is_planned`]).
     pub planned_step_s: f64,
     /// The longest explicit step while a servo that was not planned is on.
     pub driven_step_s: f64,

@@ -25,6 +25,7 @@ mod joint;
 mod kinematics;
 mod layout;
 mod linkage;
+mod massless;
 mod max_inertia;
 pub(crate) mod mechanism;
 mod payload;
@@ -48,10 +49,11 @@ pub use flexible::{FlexibleMode, ModeError, add_modes};
 pub use joint::{AxisMotion, Joint, JointKind};
 pub use layout::{KinematicTree, kinematic_trees};
 pub use linkage::{Formalism, Linkage, LinkageState, StepLimits};
+pub use massless::NOMINAL_INERTIA;
 pub(crate) use max_inertia::has_unbounded_travel;
 pub(crate) use payload::{AxisInertias, Grip, Payload};
 pub use prepare::{
-    ConstraintCount, MechanismError, SpecifiedValues, independent_constraints, prepare,
+    Adjustments, ConstraintCount, MechanismError, SpecifiedValues, independent_constraints, prepare,
 };
 pub use servo::Servo;
 pub use signal::{SetpointProfile, SetpointTarget, Sine};

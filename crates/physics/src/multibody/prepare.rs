@@ -3,6 +3,7 @@
 
 use super::constraints::constraint_names;
 use super::elements::weighted_sum;
+use super::massless::{guard_gimbals, supply_inertia};
 use super::tuning::tune;
 use super::{DriveMode, Linkage, MultibodyDynamics, SpringDamper};
 use crate::{BodyState, LinkId, Mechanism};
@@ -31,18 +32,26 @@ pub struct SpecifiedValues {
     pub velocity: bool,
 }
 
+/// What had to be changed for a mechanism to run.
+#[derive(Debug)]
+pub struct Adjustments {
+    /// The most that assembly moved a starting value which the user specified.
+    pub start_change: f64,
+    /// The axes that move no mass, and were given [`super::NOMINAL_INERTIA`].
+    pub massless_axes: Vec<usize>,
+}
+
 /// Readies a mechanism and its starting state to run. `state` must have the root's motion and the
-/// joints' values, and `specified` has an entry for each axis. Returns how far assembly had to move
-/// a value that the user specified.
+/// joints' values, and `specified` has an entry for each axis.
 pub fn prepare(
     mechanism: &mut Mechanism,
     state: &mut BodyState,
     specified: &[SpecifiedValues],
-) -> Result<f64, MechanismError> {
+) -> Result<Adjustments, MechanismError> {
     state.linkage.strains = vec![0.0; mechanism.linkage.strain_count()];
     let ideal = with_ideal_joints(mechanism);
     ideal.place_free_links(state);
-    let moved = assemble(&ideal, state, specified)?;
+    let start_change = assemble(&ideal, state, specified)?;
     mechanism.place_free_links(state);
 
     let linkage = &mut mechanism.linkage;
@@ -66,8 +75,13 @@ pub fn prepare(
             gear.spring = Some(SpringDamper::default());
         }
     }
+    let massless_axes = supply_inertia(mechanism, state)?;
+    guard_gimbals(mechanism);
     tune(mechanism, state)?;
-    Ok(moved)
+    Ok(Adjustments {
+        start_change,
+        massless_axes,
+    })
 }
 
 /// The number of scalar constraints that a mechanism's rigid loops and gears make.

@@ -6,6 +6,8 @@ use super::{Attachment, Linkage, MechanismError, MovingFrame, MultibodyDynamics}
 use crate::{BodyState, LinkId, Mechanism, Wrench};
 
 const POWER_ITERATIONS: usize = 60;
+/// A pivot below this share of its diagonal entry is lost in rounding.
+const SINGULAR_PIVOT: f64 = 1e-13;
 
 /// A sparse row j of a Jacobian: the generalised forces of a unit load in some element.
 #[derive(Clone)]
@@ -32,7 +34,8 @@ impl PoseResponse {
     /// Factors a mechanism in the pose of `state`. It fails if the mass matrix is singular.
     pub fn new(mechanism: &Mechanism, state: &BodyState) -> Result<Self, MechanismError> {
         let (mut engine, _) = MultibodyDynamics::at_state(mechanism, state);
-        if let Some(link) = link_without_inertia(&mut engine, mechanism) {
+        if let Some(dof) = dof_without_inertia(&mut engine, mechanism, SINGULAR_PIVOT) {
+            let link = LinkId(engine.layout.dofs[dof].link);
             return Err(MechanismError::NoInertia(link));
         }
         engine.factor_mass_matrix(mechanism);
@@ -79,11 +82,7 @@ impl PoseResponse {
     /// Returns the effective inertia 1/(j·M⁻¹·jᵀ) that a load feels with every joint free. Where
     /// the constraints leave it nothing to move, this is the inertia without them.
     pub fn inertia(&mut self, row: &JacobianRow) -> f64 {
-        let mut motion = vec![0.0; self.engine.layout.dofs.len()];
-        for &(dof, force) in &row.entries {
-            motion[dof] = force;
-        }
-        self.engine.solve(&mut motion);
+        let mut motion = self.unconstrained_motion(row);
         let unconstrained = row.dot(&motion);
         self.engine.constraints.enforce(&mut motion, |_, _| 0.0);
         let constrained = row.dot(&motion);
@@ -92,6 +91,21 @@ impl PoseResponse {
         } else {
             1.0 / unconstrained
         }
+    }
+
+    /// Returns the effective inertia that a load feels if no loop or gear holds.
+    pub fn unconstrained_inertia(&mut self, row: &JacobianRow) -> f64 {
+        1.0 / row.dot(&self.unconstrained_motion(row))
+    }
+
+    /// Returns M⁻¹·jᵀ: the accelerations that a unit load causes if no loop or gear holds.
+    fn unconstrained_motion(&mut self, row: &JacobianRow) -> Vec<f64> {
+        let mut motion = vec![0.0; self.engine.layout.dofs.len()];
+        for &(dof, force) in &row.entries {
+            motion[dof] = force;
+        }
+        self.engine.solve(&mut motion);
+        motion
     }
 
     /// Returns the least effective inertia of several loads. Where none of them can move anything,
@@ -129,9 +143,13 @@ impl PoseResponse {
     }
 }
 
-/// Returns the outermost link with a DOF that has nothing to move once the joints beyond it give
-/// way. Such a DOF's articulated-body pivot is negligible beside its entry of the mass matrix.
-fn link_without_inertia(engine: &mut MultibodyDynamics, mechanism: &Mechanism) -> Option<LinkId> {
+/// Returns the outermost DOF that has nothing to move once the joints beyond it give
+/// way. Such a DOF's articulated-body pivot is at most `min_pivot` of its entry of the mass matrix.
+pub(super) fn dof_without_inertia(
+    engine: &mut MultibodyDynamics,
+    mechanism: &Mechanism,
+    min_pivot: f64,
+) -> Option<usize> {
     engine.update_inertias(mechanism);
     let dofs = &engine.layout.dofs;
     let subspaces = &engine.kinematics.subspaces;
@@ -142,9 +160,9 @@ fn link_without_inertia(engine: &mut MultibodyDynamics, mechanism: &Mechanism) -
         let composite = composites[index];
         let motion = &subspaces[index];
         let diagonal = motion.dot(&composite.momentum(motion)) + dof.armature;
-        let has_inertia = diagonal > 1e-16 && aba.pivot(index) > 1e-13 * diagonal;
+        let has_inertia = diagonal > 1e-16 && aba.pivot(index) > min_pivot * diagonal;
         if !has_inertia {
-            return Some(LinkId(dof.link));
+            return Some(index);
         }
         if let Some(parent) = dof.parent {
             composites[parent].add(&composite);

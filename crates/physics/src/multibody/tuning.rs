@@ -2,6 +2,7 @@
 //! that is worth trying with them. Both come from the inertias in the starting pose.
 
 use super::elements::{pure_force, pure_torque};
+use super::massless::gear_train;
 use super::max_inertia::{ASSUMED_TRAVEL_M, max_inertias, prismatic_axes};
 use super::response::{JacobianRow, PoseResponse};
 use super::tyre::TREAD_LAG_S;
@@ -33,6 +34,9 @@ enum SpringRole {
     Oscillating,
     /// The spring need only stay stable.
     Stiff,
+    /// The spring is a joint's damping or dry friction. On a light link it may be too stiff for any
+    /// explicit step, so it puts no bound on an implicit one.
+    Dissipative,
     /// The spring is a servo that starts on, or was given gains.
     PlannedServo,
     /// The spring is a servo that counts only while it is on.
@@ -66,7 +70,17 @@ pub(super) fn tune(mechanism: &mut Mechanism, state: &BodyState) -> Result<(), M
     list.add_coupling_levers(linkage);
     for spring in &linkage.joint_springs {
         let row = list.response.row_along(spring.terms.iter().copied());
-        list.add(SpringRole::Oscillating, row, spring.spring);
+        let SpringDamper { stiffness, damping } = spring.spring;
+        let elastic = SpringDamper {
+            stiffness,
+            damping: 0.0,
+        };
+        let viscous = SpringDamper {
+            stiffness: 0.0,
+            damping,
+        };
+        list.add(SpringRole::Oscillating, row.clone(), elastic);
+        list.add(SpringRole::Dissipative, row, viscous);
     }
     list.add_gears(linkage, &is_prismatic);
     list.add_line_springs_and_bushings(linkage);
@@ -89,25 +103,21 @@ impl SpringList {
     /// least inertia along them and the stiffness that is `needed`.
     fn add_with_defaults(
         &mut self,
+        role: SpringRole,
         rows: Vec<JacobianRow>,
         rates: &mut SpringDamper,
         damping_ratio: f64,
         needed: f64,
     ) {
         let inertia = self.response.min_inertia(&rows);
-        if rates.stiffness == 0.0 {
-            let min_stiffness = inertia * DEFAULT_SPRING_RAD_S.powi(2);
-            rates.stiffness = needed.clamp(min_stiffness, inertia * MAX_RATE.powi(2));
-        }
-        if rates.damping == 0.0 {
-            rates.damping = 2.0 * damping_ratio * (rates.stiffness * inertia).sqrt();
-        }
+        fill_in_rates(rates, inertia, damping_ratio, needed);
         for row in rows {
-            self.add(SpringRole::Stiff, row, *rates);
+            self.add(role, row, *rates);
         }
     }
 
-    /// Adds the servo and the limit stops of each axis.
+    /// Adds the servo of each axis, and fills in its limit stops. A stop seldom acts, so it is left
+    /// to error control and bounds no step.
     fn add_axes(&mut self, linkage: &mut Linkage, max_inertias: &[f64], is_prismatic: &[bool]) {
         let mut passive_dampings = vec![0.0; linkage.axes.len()];
         for spring in &linkage.joint_springs {
@@ -115,6 +125,8 @@ impl SpringList {
                 passive_dampings[axis] += ratio * ratio * spring.spring.damping;
             }
         }
+        let stop_counts =
+            Vec::from_iter((0..linkage.axes.len()).map(|axis| geared_stop_count(linkage, axis)));
         for (index, axis) in linkage.axes.iter_mut().enumerate() {
             if axis.is_modal() {
                 continue;
@@ -142,7 +154,9 @@ impl SpringList {
             };
             self.add(role, row.clone(), rates);
             if axis.limits.is_some() {
-                self.add_with_defaults(vec![row], &mut axis.stop, 0.7, rated_stiffness);
+                // The stops of joints that are geared together may all act at once.
+                let inertia = self.response.min_inertia(&[row]) / stop_counts[index] as f64;
+                fill_in_rates(&mut axis.stop, inertia, 0.7, rated_stiffness);
             }
         }
     }
@@ -176,8 +190,8 @@ impl SpringList {
             angular.stiffness =
                 linear.stiffness * response.min_inertia(&torques) / response.min_inertia(&forces);
         }
-        self.add_with_defaults(forces, linear, 0.2, 0.0);
-        self.add_with_defaults(torques, angular, 0.2, 0.0);
+        self.add_with_defaults(SpringRole::Stiff, forces, linear, 0.2, 0.0);
+        self.add_with_defaults(SpringRole::Stiff, torques, angular, 0.2, 0.0);
     }
 
     /// Allows for the longer lever that a sliding coupling has on its parent at the end of travel.
@@ -214,16 +228,17 @@ impl SpringList {
             let terms = gear.shifted_terms(max_factor.unwrap_or(1.0));
             let row = self.response.row_along(terms);
 
-            let needed = match gear.capacity {
+            let (role, needed) = match gear.capacity {
                 // Of the gears that can slip, only a joint's friction has no name.
                 Some(friction) if gear.name.is_empty() => {
                     let (first_axis, _) = gear.terms[0];
-                    friction / allowed_deflection(is_prismatic[first_axis])
+                    let deflection = allowed_deflection(is_prismatic[first_axis]);
+                    (SpringRole::Dissipative, friction / deflection)
                 }
-                _ => 0.0,
+                _ => (SpringRole::Stiff, 0.0),
             };
             if let Some(rates) = &mut gear.spring {
-                self.add_with_defaults(vec![row], rates, 0.5, needed);
+                self.add_with_defaults(role, vec![row], rates, 0.5, needed);
             }
         }
     }
@@ -270,26 +285,21 @@ impl SpringList {
     }
 
     fn set_step_limits(&mut self, linkage: &mut Linkage) {
-        // A strain that is let go decays at its stiffness over its damping.
-        let mut max_release_rate = 0.0_f64;
-        for rates in linkage.gears.iter().filter_map(|gear| gear.spring) {
-            max_release_rate = max_release_rate.max(rates.stiffness / rates.damping);
-        }
-        if !linkage.tyres.is_empty() {
-            max_release_rate = max_release_rate.max(1.0 / TREAD_LAG_S);
-        }
         let mut stable_step_s = |last_role: SpringRole| {
             let frequency = self.max_frequency(last_role);
             let decay_rate = self.max_eigenvalue(last_role, |rates| rates.damping);
-            STABLE_STEP / frequency.max(decay_rate).max(max_release_rate)
+            STABLE_STEP
+                / frequency
+                    .max(decay_rate)
+                    .max(max_release_rate(linkage, last_role))
         };
-        let passive_s = stable_step_s(SpringRole::Stiff);
+        let structural_s = stable_step_s(SpringRole::Stiff);
         let planned_s = stable_step_s(SpringRole::PlannedServo);
         let driven_s = stable_step_s(SpringRole::OtherServo);
         let accurate_s = ACCURATE_STEP / self.max_frequency(SpringRole::Oscillating);
         let stepping = &mut linkage.stepping;
-        stepping.max_step_s = stepping.max_step_s.min(accurate_s).min(passive_s);
-        // Stiffer servos than this are left to error control, and so to the implicit method.
+        stepping.max_step_s = stepping.max_step_s.min(accurate_s).min(structural_s);
+        // Stiffer joints and servos are left to error control, and so to the implicit method.
         stepping.planned_step_s = stepping.max_step_s.min(planned_s.max(SHORT_STEP_S));
         stepping.driven_step_s = stepping.max_step_s.min(driven_s.max(SHORT_STEP_S));
     }
@@ -309,6 +319,43 @@ impl SpringList {
         }
         self.response.max_eigenvalue(&elements)
     }
+}
+
+/// Fills in what `rates` lacks, from the inertia that it acts on and the stiffness that is `needed`.
+fn fill_in_rates(rates: &mut SpringDamper, inertia: f64, damping_ratio: f64, needed: f64) {
+    if rates.stiffness == 0.0 {
+        let min_stiffness = inertia * DEFAULT_SPRING_RAD_S.powi(2);
+        rates.stiffness = needed.clamp(min_stiffness, inertia * MAX_RATE.powi(2));
+    }
+    if rates.damping == 0.0 {
+        rates.damping = 2.0 * damping_ratio * (rates.stiffness * inertia).sqrt();
+    }
+}
+
+/// Returns how many have limits, among an axis and those that are geared to it.
+fn geared_stop_count(linkage: &Linkage, axis: usize) -> usize {
+    let train = gear_train(linkage, axis).into_iter();
+    train
+        .filter(|geared| linkage.axes[geared.axis].limits.is_some())
+        .count()
+}
+
+/// Returns the fastest decay, per second, of a strain of the springs up to `last_role`. A strain
+/// that is let go decays at its stiffness over its damping.
+fn max_release_rate(linkage: &Linkage, last_role: SpringRole) -> f64 {
+    let mut max_rate = 0.0_f64;
+    for gear in &linkage.gears {
+        let is_friction = gear.capacity.is_some() && gear.name.is_empty();
+        if let Some(rates) = gear.spring
+            && (!is_friction || last_role >= SpringRole::Dissipative)
+        {
+            max_rate = max_rate.max(rates.stiffness / rates.damping);
+        }
+    }
+    if !linkage.tyres.is_empty() {
+        max_rate = max_rate.max(1.0 / TREAD_LAG_S);
+    }
+    max_rate
 }
 
 /// Fills in the gains that a servo lacks. Its largest inertia must have been set. `rated_stiffness`

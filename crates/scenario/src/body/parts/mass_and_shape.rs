@@ -38,7 +38,7 @@ pub struct MassAndShapeKeys {
     /// The inertia about the centre of mass, by rows, in kg·m², in place of the model's.
     inertia_kg_m2: Option<[[f64; 3]; 3]>,
     /// Whether the root link never moves, and so needs no mass. By default that holds only for a
-    /// URDF whose root is a massless `world` link, or a massless base that joints hang from.
+    /// URDF whose root is a massless `world` link, or has no mass with all that is fixed to it.
     fixed: Option<bool>,
 }
 
@@ -62,7 +62,18 @@ impl Part for MassAndShapeKeys {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         let mechanism = &mut draft.body.mechanism;
         let is_anchored = self.is_anchored(&draft.urdf, mechanism);
-        mechanism.fixed = self.fixed.unwrap_or(is_anchored);
+        let is_massless =
+            self.shape.is_none() && self.mass_kg.is_none() && mechanism.root().mass.mass_kg == 0.0;
+        mechanism.fixed = self.fixed.unwrap_or(is_anchored || is_massless);
+        if is_massless && !is_anchored && self.fixed.is_none() {
+            let root = &draft.urdf.links[0].name;
+            let cause =
+                "it has no mass, so the body is fixed; give mass_kg and inertia_kg_m2 to free it";
+            draft
+                .builder
+                .warnings
+                .insert(draft.urdf.warning("link", root, cause));
+        }
         self.set_root_mass(mechanism)
     }
 

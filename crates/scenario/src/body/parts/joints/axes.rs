@@ -184,7 +184,8 @@ impl MotorSpec {
     }
 }
 
-fn urdf_joints(urdf: &Urdf) -> impl Iterator<Item = &urdf_rs::Joint> {
+/// Returns a URDF's joints, as the file gives them.
+pub(super) fn urdf_joints(urdf: &Urdf) -> impl Iterator<Item = &urdf_rs::Joint> {
     urdf.links
         .iter()
         .filter_map(|link| Some(&link.joint.as_ref()?.as_written))
@@ -271,14 +272,25 @@ impl Assembly<'_> {
             urdf_joint.joint_type,
             JointType::Revolute | JointType::Prismatic
         ) && !is_ball
+            && (limit.lower.is_finite() || limit.upper.is_finite())
         {
-            if limit.lower < limit.upper {
-                axis.limits = Some([limit.lower.max(-1e9), limit.upper.min(1e9)]);
+            let range = [limit.lower.max(-1e9), limit.upper.min(1e9)];
+            let is_overridden = self
+                .keys
+                .last_value(&joint.name, |spec| spec.limits)
+                .is_some();
+            let remark = if [limit.lower, limit.upper, limit.effort, limit.velocity] == [0.0; 4] {
+                Some("its <limit> is all zeros, so it is taken to have none".into())
+            } else if range[0] > range[1] {
+                Some("its lower limit is above its upper one, so it is taken to have none".into())
             } else {
-                let name = &joint.name;
-                let warning =
-                    format!("joint '{name}' has equal limits, so it is taken to have none");
-                self.warnings.insert(warning);
+                axis.limits = Some(range);
+                let locked = format!("its limits are equal, so it is locked at {}", limit.lower);
+                (range[0] == range[1]).then_some(locked)
+            };
+            if let Some(remark) = remark.filter(|_| !is_overridden) {
+                self.warnings
+                    .insert(self.urdf.warning("joint", &joint.name, remark));
             }
         }
         if let Some(dynamics) = &urdf_joint.dynamics {
@@ -309,7 +321,7 @@ impl Assembly<'_> {
         Ok(draft)
     }
 
-    /// Adds an axis's spring, friction and starting values.
+    /// Adds an axis's spring, friction, lock and starting values.
     fn finish_axis(&mut self, index: usize, draft: AxisDraft) {
         let linkage = &mut self.mechanism.linkage;
         if draft.spring != SpringDamper::default() {
@@ -329,6 +341,17 @@ impl Assembly<'_> {
             });
         }
         let limits = linkage.axes[index].limits;
+        // Equal limits are a rigid gear of one joint, so the joint keeps its state and its load.
+        if let Some([lower, upper]) = limits
+            && lower == upper
+        {
+            linkage.gears.push(Gear {
+                name: linkage.axes[index].name.clone(),
+                terms: vec![(index, 1.0)],
+                offset: Some(lower),
+                ..Gear::default()
+            });
+        }
         let nearest_to_zero = limits.map_or(0.0, |[lower, upper]| 0.0_f64.clamp(lower, upper));
         self.start.joints.push(JointState {
             position: draft.position.unwrap_or(nearest_to_zero),
@@ -339,39 +362,5 @@ impl Assembly<'_> {
             position: draft.position.is_some(),
             velocity: draft.velocity.is_some(),
         });
-    }
-
-    /// Adds the gear by which a joint with a `<mimic>` follows its leader.
-    fn add_mimic(&mut self, joint: &urdf_rs::Joint) -> Result<(), KeyError> {
-        let (Some(mimic), Ok(follower)) = (&joint.mimic, self.axis_index(&joint.name)) else {
-            return Ok(());
-        };
-        let refuse_mimic = |cause: &str| {
-            let cause = format!("mimic: {cause}");
-            Err(self.urdf.error("joint", &joint.name, cause).into())
-        };
-        let name = &mimic.joint;
-        let leading_joint = urdf_joints(self.urdf).find(|other| other.name == *name);
-        let leader = match self.axis_index(name) {
-            Ok(leader) if leader == follower => return refuse_mimic("a joint cannot mimic itself"),
-            Ok(leader) => leader,
-            Err(fault) if leading_joint.is_none() => return refuse_mimic(&fault.cause),
-            Err(_) => {
-                let cause = format!("joint '{name}' does not have exactly one axis to follow");
-                return refuse_mimic(&cause);
-            }
-        };
-        // Unless the follower's start was chosen, it is the follower that moves to fit.
-        if leading_joint.is_some_and(|leading| leading.mimic.is_none()) {
-            self.prescribed[leader].position |= !self.prescribed[follower].position;
-            self.prescribed[leader].velocity |= !self.prescribed[follower].velocity;
-        }
-        self.mechanism.linkage.gears.push(Gear {
-            name: joint.name.clone(),
-            terms: vec![(follower, 1.0), (leader, -mimic.multiplier.unwrap_or(1.0))],
-            offset: Some(mimic.offset.unwrap_or(0.0)),
-            ..Gear::default()
-        });
-        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::between;
 use lodestone_model::{LinkFrame, find_axis, find_frame};
 use lodestone_physics::multibody::{
-    DriveMode, LinkageState, MechanismError, SpecifiedValues, prepare,
+    DriveMode, LinkageState, MechanismError, NOMINAL_INERTIA, SpecifiedValues, prepare,
 };
 use lodestone_physics::step::MAX_SUBSTEPS;
 use lodestone_physics::{BodyState, Mechanism, Pose};
@@ -25,6 +25,8 @@ mod axes;
 mod elements;
 mod flexible;
 mod formalisms;
+mod inertia;
+mod mimic;
 mod tree;
 
 /// Closing a loop may move a joint's starting value by this much without a warning.
@@ -86,7 +88,8 @@ impl Part for JointKeys {
     }
 
     fn add_links(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
-        self.build_tree(draft)
+        self.build_tree(draft)?;
+        inertia::check_merged_links(draft)
     }
 
     fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
@@ -176,7 +179,20 @@ impl Assembly<'_> {
         self.mechanism.linkage.stepping.is_adaptive = self.keys.adaptive_steps;
         state.linkage = std::mem::take(&mut self.start);
         let prepared = prepare(self.mechanism, state, &self.prescribed);
-        let change = prepared.map_err(|error| self.explain(error))?;
+        let adjustments = prepared.map_err(|error| self.explain(error))?;
+        if let Some((&first, others)) = adjustments.massless_axes.split_first() {
+            let name = &self.mechanism.linkage.axes[first].name;
+            let and_others = match others.len() {
+                0 => String::new(),
+                count => format!("; so are {count} more"),
+            };
+            let cause = format!(
+                "it moves no mass, so it is given an inertia of {NOMINAL_INERTIA:e}{and_others}"
+            );
+            self.warnings
+                .insert(self.urdf.warning("joint", name, cause));
+        }
+        let change = adjustments.start_change;
         if change > MAX_SILENT_CHANGE {
             self.warnings.insert(format!(
                 "a joint's starting value was changed by {change:.4} to close its loop or gear"
@@ -210,6 +226,12 @@ impl Assembly<'_> {
                      give it an <inertial>, or {remedy}"
                 );
                 self.urdf.error("link", name, cause).into()
+            }
+            MechanismError::CannotClose(name, _)
+                if !self.keys.loops.contains_key(&name) && !self.keys.gears.contains_key(&name) =>
+            {
+                let cause = "its <mimic> or its equal limits contradict those of another joint";
+                self.urdf.error("joint", &name, cause).into()
             }
             MechanismError::CannotClose(name, gap) => {
                 let cause = format!(
