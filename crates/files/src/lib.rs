@@ -5,6 +5,7 @@
 //! a recorded run can be built again without them.
 
 mod archive;
+mod collider;
 mod mesh;
 mod nasa;
 mod package;
@@ -14,5 +15,6 @@ mod xacro;
 mod xml;
 
 pub use archive::{ArchivedMesh, ArchivedMeshError, ReadFiles};
+pub use collider::{MeshColliderError, read_mesh_collider};
 pub use nasa::{Equipment, Plan, plan_text, zones};
 pub use xacro::{is_xacro, use_python_for_xacro};

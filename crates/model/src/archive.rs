@@ -5,6 +5,7 @@
 use crate::{Mesh, PackedTriangles};
 use lodestone_input::InputFile;
 use lodestone_physics::Vec3;
+use lodestone_physics::contact::Collider;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -38,6 +39,23 @@ pub struct Archive {
     /// The triangles of the mesh files that this process has parsed.
     #[serde(skip)]
     pub triangle_cache: TriangleCache,
+    /// The colliders that this process has made of meshes.
+    #[serde(skip)]
+    pub mesh_colliders: ColliderCache,
+}
+
+/// A mesh's [`MeshFile::path`], and the bits of its scale along each axis.
+type ScaledMeshKey = (String, [u64; 3]);
+
+/// The colliders of meshes. Clones share them, so the cases of a sweep do not each prepare one.
+#[derive(Clone, Debug, Default)]
+pub struct ColliderCache(pub Arc<Mutex<HashMap<ScaledMeshKey, Collider>>>);
+
+/// A cache is no part of what a world is, so it never makes two worlds differ.
+impl PartialEq for ColliderCache {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// The triangles of mesh files by their [`MeshFile::path`], so that a file that is drawn first and

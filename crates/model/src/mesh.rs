@@ -5,7 +5,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use lodestone_physics::Vec3;
-use lodestone_physics::contact::{Collider, MeshError, convex_pieces};
 use serde::{Deserialize, Serialize};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -91,18 +90,6 @@ impl Mesh {
             serde_json::json!(paint).to_string().hash(&mut hasher);
         }
         format!("{:016x}", hasher.finish())
-    }
-
-    /// Splits the scaled mesh into convex colliders that fill it exactly.
-    pub fn convex_pieces(&self, scale: Vec3) -> Result<Vec<Collider>, MeshError> {
-        if self.triangle_count > MAX_DRAWN_TRIANGLES {
-            return Err(MeshError::TooFine(self.triangle_count));
-        }
-        let mut corners = self.corners();
-        for corner in &mut corners {
-            corner.component_mul_assign(&scale);
-        }
-        convex_pieces(&corners)
     }
 
     /// Returns three corners for each triangle that is drawn.

@@ -48,7 +48,7 @@ pub enum Geometry {
 impl Geometry {
     /// Returns the shapes that draw a collider, each with its pose in the link's frame.
     ///
-    /// A convex piece of a mesh has none, since the mesh itself is drawn.
+    /// A mesh has none, since it is drawn from its file.
     pub fn from_collider(collider: &Collider) -> Vec<(Pose, Self)> {
         let centred = |geometry| vec![(Pose::identity(), geometry)];
         let mut parts = match collider.shape {
@@ -84,7 +84,7 @@ impl Geometry {
                 vec![(below_surface, Self::Box { size_m: PLANE_M })]
             }
             Shape::Funnel(ref funnel) => funnel_staves(funnel.profile()),
-            Shape::Polytope(_) => Vec::new(),
+            Shape::Mesh(_) => Vec::new(),
         };
         for (pose, _) in &mut parts {
             *pose = collider.link_from_shape * *pose;

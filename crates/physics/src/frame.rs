@@ -56,6 +56,19 @@ impl MovingFrame {
         }
     }
 
+    /// Returns the pose and the motion of this frame as an `observer` frame sees them.
+    #[inline]
+    pub(crate) fn seen_from(&self, observer: &Self) -> Self {
+        let to_observer = observer.axes.transpose();
+        Self {
+            axes: to_observer * self.axes,
+            origin: to_observer * (self.origin - observer.origin),
+            velocity: to_observer * (self.velocity - observer.velocity_at(self.origin)),
+            omega: to_observer * (self.omega - observer.omega),
+            ..Self::default()
+        }
+    }
+
     /// Returns the frame's x, y or z axis, for an `index` of 0, 1 or 2.
     pub fn axis(&self, index: usize) -> Vec3 {
         self.axes.column(index).into()

@@ -17,6 +17,7 @@ mod spatial;
 pub mod step;
 pub mod stewart;
 mod totals;
+mod union_find;
 mod wheels;
 
 pub use body_id::{BodyId, with_body_ids};

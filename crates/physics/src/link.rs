@@ -4,7 +4,7 @@ use crate::{Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// The index of a link among those of its body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LinkId(pub usize);
 
 impl LinkId {

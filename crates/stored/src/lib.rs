@@ -22,6 +22,7 @@
 //! bags get in its place. Raise [`BAG_FORMAT`] if the present format has been released.
 
 mod body;
+mod collision_mesh;
 mod command;
 mod convert;
 mod goal;
@@ -32,6 +33,7 @@ mod world;
 
 pub use migrate::{FORMAT_1_MCAP_LIBRARY, format_1_summary_folder};
 
+use collision_mesh::in_one_message;
 use command::StoredCommand;
 use convert::Stores;
 use lodestone_model::{Command, World};
@@ -85,7 +87,8 @@ pub fn command_from_json(format: u32, json: &str) -> Result<Command, FormatError
 }
 
 fn to_json(stored: &impl Serialize) -> String {
-    serde_json::to_string(stored).expect("every map in the format has strings for keys")
+    in_one_message(|| serde_json::to_string(stored))
+        .expect("every map in the format has strings for keys")
 }
 
 fn from_json<T: DeserializeOwned>(
@@ -97,9 +100,9 @@ fn from_json<T: DeserializeOwned>(
         return Err(FormatError::LaterFormat { format });
     }
     if format == BAG_FORMAT {
-        return Ok(serde_json::from_str(json)?);
+        return Ok(in_one_message(|| serde_json::from_str(json))?);
     }
     let mut tree = serde_json::from_str(json)?;
     migrate(&mut tree);
-    Ok(serde_json::from_value(tree)?)
+    Ok(in_one_message(|| serde_json::from_value(tree))?)
 }

@@ -9,7 +9,7 @@ use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{
     Attachment, AxisMotion, Bushing, DriveMode, Formalism, Gear, Joint, JointAxis, JointCoupling,
     JointDrive, JointKind, JointSpring, JointState, LineSpring, Linkage, LinkageState, LoopClosure,
-    LoopKind, Motor, Servo, SpringDamper, StepLimits, Tyre,
+    LoopKind, Motor, SelfCollision, Servo, SpringDamper, StepLimits, Tyre,
 };
 use lodestone_physics::{
     BodyState, Link, LinkState, MassProperties, Mat3, Mechanism, Pose, Vec3, WheelState,
@@ -23,6 +23,12 @@ stored! {
         links = links: Vec<StoredLink>,
         linkage = linkage: StoredLinkage,
         fittings = docking: StoredFittings,
+        self_collision = self_collision: Option<StoredSelfCollision>,
+    }
+
+    /// The rule by which a body's own links collide.
+    struct StoredSelfCollision for SelfCollision {
+        exempt = exempt: Vec<[usize; 2]>,
     }
 
     /// One rigid link.

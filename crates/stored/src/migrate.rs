@@ -6,7 +6,11 @@
 //!
 //! JSON of the wrong shape is left as it is, and is refused when it is read afterwards.
 
+use crate::collision_mesh::MeshJson;
 use lodestone_flight::SensorParams;
+use lodestone_physics::Vec3;
+use lodestone_physics::contact::MeshSurface;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -103,7 +107,9 @@ pub fn world(world: &mut Value) {
     }
     fill(world, "", WORLD);
     fill(world, "origin.archive", ARCHIVE);
-    fill(world, "facility.vehicles.*.0", MECHANISM);
+    for vehicle in select(world, "facility.vehicles.*.0") {
+        mechanism(vehicle);
+    }
     for body in select(world, "bodies.*") {
         self::body(body);
     }
@@ -119,12 +125,51 @@ pub fn command(command: &mut Value) {
 
 fn body(body: &mut Value) {
     fill(body, "", BODY);
-    fill(body, "mechanism", MECHANISM);
+    if let Some(links_and_joints) = body.get_mut("mechanism") {
+        mechanism(links_and_joints);
+    }
     fill(body, "origin.archive", ARCHIVE);
     if let Some(start) = body.get_mut("start") {
         turn_currents_into_drives(start);
     }
     mount_sensors(body);
+}
+
+fn mechanism(mechanism: &mut Value) {
+    fill(mechanism, "", MECHANISM);
+    for shape in select(mechanism, "links.*.colliders.*.shape") {
+        if let Some(Ok(polytope)) = shape.get("polytope").map(Polytope::deserialize) {
+            *shape = json!({"mesh": MeshJson::from(&polytope.surface())});
+        }
+    }
+}
+
+/// Format 1 cut a mesh into convex pieces with flat faces. Each becomes a mesh of its own.
+#[derive(Deserialize)]
+struct Polytope {
+    vertices: Vec<Vec3>,
+    faces: Vec<Facet>,
+}
+
+#[derive(Deserialize)]
+struct Facet {
+    /// The indices of the face's vertices, anticlockwise from outside.
+    corners: Vec<u32>,
+}
+
+impl Polytope {
+    fn surface(self) -> MeshSurface {
+        let mut triangles = Vec::new();
+        for Facet { corners } in &self.faces {
+            let sides = corners.windows(2).skip(1);
+            triangles.extend(sides.map(|side| [corners[0], side[0], side[1]]));
+        }
+        let vertices = self.vertices;
+        MeshSurface {
+            vertices,
+            triangles,
+        }
+    }
 }
 
 /// Format 1 had every sensor on the root link, and a robot's IMU only in its `vehicle`.

@@ -1,8 +1,9 @@
 //! Stored shapes: those that collide, and those that are drawn.
 
+use crate::collision_mesh::StoredCollisionMesh;
 use crate::convert::stored;
 use lodestone_model::{FaceGroup, Geometry, Mesh, MeshMaterial, MeshPaint, Visual};
-use lodestone_physics::contact::{Collider, Curve, Facet, Funnel, Polytope, Shape, Wire};
+use lodestone_physics::contact::{Collider, Curve, Funnel, Shape, Wire};
 use lodestone_physics::{Pose, Vec3};
 
 stored! {
@@ -13,7 +14,6 @@ stored! {
         surface = surface: usize,
         part = part: usize,
         pair = pair: Option<String>,
-        piece = piece: Option<(usize, f64)>,
     }
 
     /// The geometry of a collider.
@@ -34,7 +34,7 @@ stored! {
         },
         plane = Plane,
         funnel = Funnel(funnel: StoredFunnel),
-        polytope = Polytope(polytope: Box<StoredPolytope>),
+        mesh = Mesh(mesh: StoredCollisionMesh),
         wire = Wire(wire: Box<StoredWire>),
     }
 
@@ -45,22 +45,6 @@ stored! {
         outer_radius_m = outer_radius_m: f64,
         cone_depth_m = cone_depth_m: f64,
         length_m = length_m: f64,
-    }
-
-    /// A convex polyhedron.
-    struct StoredPolytope for Polytope {
-        vertices = vertices: Vec<Vec3>,
-        faces = faces: Vec<StoredFacet>,
-        edges = edges: Vec<[usize; 2]>,
-        inner_radius_m = inner_radius_m: f64,
-        outer_radius_m = outer_radius_m: f64,
-    }
-
-    /// One face of a convex polyhedron.
-    struct StoredFacet for Facet {
-        normal = normal: Vec3,
-        offset_m = offset_m: f64,
-        corners = corners: Vec<usize>,
     }
 
     /// A round wire that follows curves.

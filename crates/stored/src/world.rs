@@ -149,6 +149,7 @@ impl Stores<Archive> for StoredArchive {
             meshes,
             collision_triangles,
             triangle_cache: _,
+            mesh_colliders: _,
         } = archive;
         Self {
             texts: Stores::store(texts),
@@ -173,6 +174,7 @@ impl Stores<Archive> for StoredArchive {
             meshes: self.meshes.load(),
             collision_triangles: self.collision_triangles.load(),
             triangle_cache: TriangleCache::default(),
+            mesh_colliders: Default::default(),
             // Anyone may have written the bag, so its files are never evaluated as Python.
             expander: XacroExpander::without_python(),
         }

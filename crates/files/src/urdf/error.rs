@@ -1,6 +1,6 @@
 //! What can be wrong with one link or joint of a well-formed URDF.
 
-use crate::ArchivedMeshError;
+use crate::{ArchivedMeshError, MeshColliderError};
 use lodestone_input::KeyError;
 
 /// A mistake in a `<link>` or a `<joint>`. [`super::Urdf::error`] adds its name and its line.
@@ -54,9 +54,9 @@ pub enum UrdfElementError {
     /// A mesh could not be loaded.
     #[error(transparent)]
     Mesh(#[from] ArchivedMeshError),
+    #[error(transparent)]
+    MeshCollider(#[from] MeshColliderError),
     /// A mesh that the link needs is missing.
-    #[error("its mesh is missing")]
-    MeshMissing,
     /// A mesh's scale is not finite.
     #[error("a mesh's scale is not finite")]
     MeshScale,

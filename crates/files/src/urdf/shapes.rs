@@ -2,12 +2,12 @@
 
 use super::error::UrdfElementError as Error;
 use super::read_pose;
-use crate::ReadFiles;
 use crate::archive::{paint_warning, read_textured_mesh};
+use crate::{MeshColliderError, read_mesh_collider};
 use indexmap::IndexSet;
 use lodestone_input::InputFile;
 use lodestone_model::{Archive, Geometry, Visual, check};
-use lodestone_physics::contact::{Collider, Shape};
+use lodestone_physics::contact::{Collider, MeshError, Shape};
 use lodestone_physics::{Pose, Vec3};
 use urdf_rs::Geometry as Element;
 
@@ -46,7 +46,7 @@ impl<'a> ShapeReader<'a> {
         }
     }
 
-    /// Returns the colliders of a `<collision>`, and warns if they are not its real shape.
+    /// Returns the colliders of a `<collision>`, and warns if it has no size.
     pub fn colliders(
         &mut self,
         collision: &urdf_rs::Collision,
@@ -96,27 +96,20 @@ impl<'a> ShapeReader<'a> {
         origin: Pose,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Collider>, Error> {
-        let id = self.archive.read_mesh(self.file, uri)?.id;
-        let mesh = self.archive.meshes.get(&id).ok_or(Error::MeshMissing)?;
-        let scale = mesh_scale(scale)?;
-        let cause = match mesh.convex_pieces(scale) {
-            Ok(pieces) => {
-                return Ok(pieces
-                    .iter()
-                    .map(|piece| piece.transformed(&origin))
-                    .collect());
+        match read_mesh_collider(self.archive, self.file, uri, mesh_scale(scale)?) {
+            Ok(collider) => Ok(vec![collider.transformed(&origin)]),
+            // A scale of zero, like a size of zero, is how files say that a link has no shape.
+            Err(
+                error @ MeshColliderError::Unusable {
+                    cause: MeshError::NoArea,
+                    ..
+                },
+            ) => {
+                warnings.push(error.to_string());
+                Ok(Vec::new())
             }
-            Err(cause) => cause,
-        };
-        // Many a robot's URDF gives its visual mesh for collision too, and must still open.
-        let from = mesh.min.component_mul(&scale);
-        let to = mesh.max.component_mul(&scale);
-        let bounding_box = collision_box((to - from).map(|edge| edge.abs().max(1e-4)))?;
-        warnings.push(format!(
-            "{uri} collides as the box that holds it, since {cause}; its loads mean little"
-        ));
-        let centre = origin * Pose::from((from + to) / 2.0);
-        Ok(vec![Collider::new(bounding_box, centre)])
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Returns a link's `<visual>` elements, or else the true shapes of its `<collision>` ones.

@@ -114,6 +114,8 @@ pub struct ServoCommand {
     pub mode: DriveMode,
     /// The position or the velocity to reach.
     pub target: f64,
+    /// Whether the servo's target passes evenly to this one during the tick. If not, it jumps.
+    pub is_ramped: bool,
 }
 
 /// What the arm behaviour commands and reports in one tick.

@@ -180,7 +180,12 @@ impl ArmBehaviour {
                 eased_target = timing.start_value + (target - timing.start_value) * share;
             }
             let (offset, scale) = arm.offset_and_scale_rad(joint, context.mechanism);
-            self.command(axis, DriveMode::Position, offset + scale * eased_target);
+            self.commands.push(ServoCommand {
+                axis,
+                mode: DriveMode::Position,
+                target: offset + scale * eased_target,
+                is_ramped: timing.elapsed_s > 0.0,
+            });
         }
 
         let overdue_s = timing.elapsed_s - timing.easing_s;
@@ -225,6 +230,11 @@ impl ArmBehaviour {
     }
 
     fn command(&mut self, axis: usize, mode: DriveMode, target: f64) {
-        self.commands.push(ServoCommand { axis, mode, target });
+        self.commands.push(ServoCommand {
+            axis,
+            mode,
+            target,
+            is_ramped: false,
+        });
     }
 }

@@ -12,6 +12,7 @@ impl Settings {
             records_substeps: self.contact.record_substeps,
             halvings: self.contact.halvings,
             tolerance: self.contact.tolerance,
+            integrator: self.contact.integrator,
             ..ContactLaw::default()
         };
         // The name of each of the law's materials. Two models may give one name different figures.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightParams, Zone};
 use lodestone_physics::Vec3;
-use lodestone_physics::contact::{Material, StepTolerance};
+use lodestone_physics::contact::{ContactIntegrator, Material, StepTolerance};
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
 use lodestone_physics::orbit::{Orbit, WorldFrame};
@@ -103,6 +103,9 @@ pub struct ContactSettings {
     /// The relative error that a sub-step may have.
     #[serde(default)]
     pub tolerance: StepTolerance,
+    /// The method that integrates bodies in contact.
+    #[serde(default)]
+    pub integrator: ContactIntegrator,
 }
 
 impl Environment {

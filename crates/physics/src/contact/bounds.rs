@@ -36,6 +36,24 @@ impl Bounds {
         }
     }
 
+    /// Returns the smallest box that holds some points.
+    #[inline]
+    pub fn around<'a>(points: impl IntoIterator<Item = &'a Vec3>) -> Self {
+        let boxes = points
+            .into_iter()
+            .map(|point| Self::between(*point, *point));
+        boxes.reduce(Self::union).unwrap_or_default()
+    }
+
+    /// Returns the part that two boxes which overlap have in common.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            min: self.min.sup(&other.min),
+            max: self.max.inf(&other.max),
+        }
+    }
+
     /// Returns the box moved by `offset`.
     pub fn shifted(self, offset: Vec3) -> Self {
         Self {
@@ -58,8 +76,9 @@ impl Bounds {
     }
 
     /// Returns whether the two boxes overlap. Boxes that only touch do not.
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.min < other.max && other.min < self.max
+        (0..3).all(|axis| self.min[axis] < other.max[axis] && other.min[axis] < self.max[axis])
     }
 
     /// Returns the fractions of `travel`, from 0 to 1, at which this box enters and leaves `other`

@@ -25,7 +25,7 @@ enum ContactFeature {
 
 /// Adds the points at which box `a` pushes box `b`. Returns their depth, or a bound on the gap as a
 /// negative depth.
-pub fn collide(a: PlacedBox, b: PlacedBox, band_m: f64, manifold: &mut Manifold) -> f64 {
+pub fn collide(a: PlacedBox, b: PlacedBox, manifold: &mut Manifold) -> f64 {
     let offset = b.placed.centre - a.placed.centre;
     let mut depth_m = f64::INFINITY;
     let mut normal = Vec3::x();
@@ -62,13 +62,18 @@ pub fn collide(a: PlacedBox, b: PlacedBox, band_m: f64, manifold: &mut Manifold)
             test_axis(axis, source);
         }
     }
+
     if depth_m <= 0.0 {
         return depth_m;
     }
-
-    let depth_m = match feature {
-        ContactFeature::FaceOfA => add_face_contact(a.placed, b.placed, normal, band_m, manifold),
-        ContactFeature::FaceOfB => add_face_contact(b.placed, a.placed, -normal, band_m, manifold),
+    let before = manifold.length();
+    match feature {
+        ContactFeature::FaceOfA => add_face_contact(a.placed, b.placed, normal, manifold),
+        ContactFeature::FaceOfB => {
+            let depth_m = add_face_contact(b.placed, a.placed, -normal, manifold);
+            manifold.flip(before);
+            depth_m
+        }
         ContactFeature::Edges(edge_a, edge_b) => {
             let position = edge_crossing(a, edge_a, b, edge_b, normal);
             manifold
@@ -76,11 +81,7 @@ pub fn collide(a: PlacedBox, b: PlacedBox, band_m: f64, manifold: &mut Manifold)
                 .push(ContactPoint::new(position, normal, depth_m));
             depth_m
         }
-    };
-    for point in &mut manifold.points {
-        point.normal = normal;
     }
-    depth_m
 }
 
 impl PlacedBox<'_> {

@@ -20,11 +20,11 @@ const MIN_ARC_SINE: f64 = 0.9;
 pub fn collide(
     capsule: &PlacedShape,
     tube: Tube,
-    band_m: f64,
+    near_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> Option<f64> {
     let first = points.len();
-    let depth_m = add_points(capsule, tube, band_m, points);
+    let depth_m = add_points(capsule, tube, near_m, points);
     if depth_m.is_none() {
         points.truncate(first);
     }
@@ -35,7 +35,7 @@ pub fn collide(
 fn add_points(
     capsule: &PlacedShape,
     tube: Tube,
-    band_m: f64,
+    near_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> Option<f64> {
     let &Shape::Capsule {
@@ -57,7 +57,7 @@ fn add_points(
         }
         let depth_m = reach_m - distance_m;
         deepest_m = deepest_m.max(depth_m);
-        if depth_m > -band_m {
+        if depth_m > -near_m {
             let outward = Vec3::new(centre.x, centre.y, 0.0) / distance_m;
             let position = capsule.point(centre - outward * (tube.radius_m - 0.5 * depth_m));
             points.push(ContactPoint::new(position, capsule.axes * outward, depth_m));
@@ -90,7 +90,7 @@ fn add_points(
                 let centre = offset + rotation * centre;
                 let arms = [start - centre, start_tangent / angle_rad];
                 let (nearest_rad, nearest) =
-                    nearest_on_circle(centre, arms, reach_m, half_length_m, band_m)?;
+                    nearest_on_circle(centre, arms, reach_m, half_length_m, near_m)?;
                 (nearest_rad < angle_rad).then_some(nearest)
             }
         };
@@ -117,7 +117,7 @@ fn nearest_on_circle(
     [u, v]: [Vec3; 2],
     reach_m: f64,
     half_length_m: f64,
-    band_m: f64,
+    near_m: f64,
 ) -> Option<(f64, Vec3)> {
     let sine_to_axis = u.cross(&v).z.abs() / u.norm_squared();
     // Seen along the axis, the circle is an ellipse.
@@ -130,7 +130,7 @@ fn nearest_on_circle(
     }
     let [flat_centre, flat_u, flat_v] = [centre.xy(), u.xy(), v.xy()];
     // With the axis near its centre, any point of the circle is nearly the nearest, and is clear.
-    let is_central = flat_centre.norm() < 0.5 * (minor_radius_m - reach_m).min(band_m);
+    let is_central = flat_centre.norm() < 0.5 * (minor_radius_m - reach_m).min(near_m);
     let mut angle_rad = (-flat_centre.dot(&flat_v)).atan2(-flat_centre.dot(&flat_u));
     for _ in 0..8 {
         let (sine, cosine) = angle_rad.sin_cos();

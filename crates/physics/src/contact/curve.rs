@@ -93,6 +93,17 @@ impl Curve {
         }
     }
 
+    /// Returns how far a segment, or an arc's whole circle, reaches along a unit vector.
+    pub(super) fn extent_bound_m(&self, direction: Vec3) -> f64 {
+        match self {
+            Self::Segment { from, to } => from.dot(&direction).max(to.dot(&direction)),
+            Self::Arc { centre, arms, .. } => {
+                let [first_m, second_m] = arms.map(|arm| arm.dot(&direction));
+                centre.dot(&direction) + (first_m * first_m + second_m * second_m).sqrt()
+            }
+        }
+    }
+
     pub(crate) fn length_m(&self) -> f64 {
         match self {
             Self::Segment { from, to } => (to - from).norm(),

@@ -3,7 +3,7 @@
 use crate::Vec3;
 
 /// The signed distance from a surface to a point, with its gradient.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct SignedDistance {
     /// The distance, which is negative inside the shape.
     pub distance_m: f64,

@@ -30,6 +30,21 @@ pub struct ContactLaw {
     pub halvings: u8,
     /// The error that one sub-step may make.
     pub tolerance: StepTolerance,
+    /// The method that takes the sub-steps.
+    pub integrator: ContactIntegrator,
+}
+
+/// The method that integrates bodies in contact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ContactIntegrator {
+    /// The precise method, but the fast one for a while whenever that costs too much.
+    #[default]
+    Auto,
+    /// Runge-Kutta steps that resolve every impact, however many they take.
+    Precise,
+    /// Implicit steps that may span small impacts, wherever those can be used.
+    Fast,
 }
 
 /// The relative error that one sub-step may make in a speed. The errors that are allowed in
@@ -45,6 +60,12 @@ impl Default for StepTolerance {
 }
 
 impl ContactLaw {
+    /// Returns the error in a position that a step of the fast integrator may make. It is 0.1 mm by
+    /// default, and goes as the square of the step's length.
+    pub(crate) fn fast_tolerance_m(&self) -> f64 {
+        100.0 * self.tolerance.0 / 4_f64.powi(self.halvings.into())
+    }
+
     /// Returns whether a body can touch others.
     pub(crate) fn is_solid(&self, body: BodyId) -> bool {
         self.bodies

@@ -58,6 +58,14 @@ pub struct Material {
     pub stick_stiffness_n_m: f64,
 }
 
+/// A normal force, and its derivatives by the depth and by the depth's rate.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct NormalForceSlopes {
+    pub force_n: f64,
+    pub per_depth_n_m: f64,
+    pub per_rate_n_s_m: f64,
+}
+
 /// A law for the normal force, from the depth x and its rate v.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -216,6 +224,11 @@ impl Material {
         pair
     }
 
+    /// Returns whether there is friction at any speed.
+    pub(crate) fn has_friction(&self) -> bool {
+        self.friction > 0.0 || self.sliding_friction() > 0.0
+    }
+
     /// Returns the coefficient of friction in fast sliding.
     pub(crate) fn sliding_friction(&self) -> f64 {
         self.dynamic_friction.unwrap_or(self.friction)
@@ -224,27 +237,72 @@ impl Material {
     /// Returns the normal force in newtons, which never pulls. The depth and its rate are positive
     /// inward, and the material must be in SI units.
     pub fn normal_force(&self, depth_m: f64, rate_m_s: f64) -> f64 {
+        self.normal_force_slopes(depth_m, rate_m_s).force_n
+    }
+
+    /// Returns [`Self::normal_force`] with its derivatives.
+    #[inline(always)]
+    pub(crate) fn normal_force_slopes(&self, depth_m: f64, rate_m_s: f64) -> NormalForceSlopes {
         if depth_m <= 0.0 {
-            return 0.0;
+            return NormalForceSlopes::default();
         }
         let depth_power = match self.exponent {
             1.0 => depth_m,
             1.5 => depth_m * depth_m.sqrt(),
             exponent => depth_m.powf(exponent),
         };
-        let spring = self.stiffness * depth_power;
-        let force = match self.law {
+        let spring_n = self.stiffness * depth_power;
+        let spring_n_m = self.exponent * spring_n / depth_m;
+        let scaled_spring = |factor: f64, factor_s_m: f64| NormalForceSlopes {
+            force_n: spring_n * factor,
+            per_depth_n_m: spring_n_m * factor,
+            per_rate_n_s_m: spring_n * factor_s_m,
+        };
+        let slopes = match self.law {
             NormalLaw::Impact => {
-                spring + self.max_damping * smooth_step(depth_m / self.damping_depth_m) * rate_m_s
+                let fade = (depth_m / self.damping_depth_m).min(1.0);
+                let damping_n_s_m = self.max_damping * smooth_step(fade);
+                let fade_per_m = 6.0 * fade * (1.0 - fade) / self.damping_depth_m;
+                NormalForceSlopes {
+                    force_n: spring_n + damping_n_s_m * rate_m_s,
+                    per_depth_n_m: spring_n_m + self.max_damping * fade_per_m * rate_m_s,
+                    per_rate_n_s_m: damping_n_s_m,
+                }
             }
             NormalLaw::Restitution => {
                 let squared = self.restitution * self.restitution;
                 let hysteresis = (1.0 - squared) / (1.0 + squared);
-                spring * (1.0 + hysteresis * (rate_m_s / self.restitution_speed_m_s).tanh())
+                let sense = (rate_m_s / self.restitution_speed_m_s).tanh();
+                let sense_s_m = (1.0 - sense * sense) / self.restitution_speed_m_s;
+                scaled_spring(1.0 + hysteresis * sense, hysteresis * sense_s_m)
             }
-            NormalLaw::HuntCrossley => spring * (1.0 + self.dissipation_s_m * rate_m_s),
+            NormalLaw::HuntCrossley => {
+                scaled_spring(1.0 + self.dissipation_s_m * rate_m_s, self.dissipation_s_m)
+            }
         };
-        force.max(0.0)
+        if slopes.force_n > 0.0 {
+            slopes
+        } else {
+            NormalForceSlopes::default()
+        }
+    }
+
+    /// Returns the depth at which the spring holds an energy.
+    pub(crate) fn depth_for_energy_m(&self, energy_j: f64) -> f64 {
+        let power = self.exponent + 1.0;
+        (power * energy_j / self.stiffness).powf(1.0 / power)
+    }
+
+    /// Returns the damping at a depth as a fraction of what is critical for `mass_kg`. The law
+    /// `restitution` bounces at any speed, so it counts as having none.
+    pub(crate) fn critical_damping_ratio(&self, depth_m: f64, mass_kg: f64) -> f64 {
+        let slopes = self.normal_force_slopes(depth_m, 0.0);
+        match self.law {
+            NormalLaw::Impact | NormalLaw::HuntCrossley => {
+                slopes.per_rate_n_s_m / (2.0 * (slopes.per_depth_n_m * mass_kg).sqrt())
+            }
+            NormalLaw::Restitution => 0.0,
+        }
     }
 
     /// Returns the energy that the spring holds at a depth, in joules.

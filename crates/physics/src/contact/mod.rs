@@ -1,27 +1,31 @@
 //! Compliant contact: where shapes touch, and with what force.
 //!
-//! [`Manifold::find`] is the narrow phase, which gives the contact points of two shapes and each
-//! point's share of the load. A [`Material`] turns a point's depth and slip into a normal force and
-//! friction. The docking hardware that bodies carry (ports, latches, load sensors) is here too.
+//! [`Manifold::find`] is the narrow phase, which gives the points at which two shapes lie deepest
+//! in each other. Points that adjoin make a *patch*. A [`Material`] turns a patch's greatest depth
+//! into its force, which the patch spreads over its points, and adds friction. The docking hardware
+//! that bodies carry (ports, latches, load sensors) is here too.
 
 mod bounds;
 mod boxes;
 mod capsule_crossing;
 mod clipping;
+mod crossed_edges;
 mod curve;
-mod decompose;
 mod distance;
 mod docking;
 mod faces;
 mod friction;
 mod funnel;
 mod law;
-mod load_sharing;
 mod manifold;
 mod material;
+mod mesh;
+mod mesh_phase;
 mod narrow_phase;
+mod patch;
+mod patch_area;
 mod point;
-mod polytope;
+mod seams;
 mod shape;
 mod solids;
 mod swept_sphere;
@@ -30,17 +34,16 @@ mod uniform_density;
 
 pub use bounds::Bounds;
 pub use curve::{Curve, Wire};
-pub use decompose::{MeshError, convex_pieces};
 pub use docking::{
     DockingHardware, DockingPort, Latch, LatchId, LatchMagnet, LoadSensor, LoadSensorKind, Mount,
 };
-pub(crate) use friction::{FrictionAnchor, LoadedPoint};
+pub(crate) use friction::{AnchorSpring, FrictionAnchor, FrictionPoint};
 pub use funnel::Funnel;
-pub use law::{ContactLaw, StepTolerance};
+pub use law::{ContactIntegrator, ContactLaw, StepTolerance};
 pub use manifold::Manifold;
 pub use material::{FrictionLaw, Material, NormalLaw, StiffnessUnit};
+pub use mesh::{MAX_TRIANGLES, MeshError, MeshSurface, TriangleMesh};
+pub(crate) use patch::{Patches, ShapeContact};
 pub use point::ContactPoint;
-pub(crate) use point::SHARING_BAND_FRACTION;
-pub use polytope::{Facet, Polytope};
 pub use shape::{Collider, PlacedShape, Shape};
 pub use uniform_density::uniform_mass_properties;

@@ -1,7 +1,7 @@
 //! Collision shapes and their signed distance fields.
 
 use super::distance::SignedDistance;
-use super::{Funnel, Polytope, Wire};
+use super::{Funnel, MeshError, TriangleMesh, Wire};
 use crate::frame::MovingFrame;
 use crate::{Mat3, Pose, Vec3};
 use serde::{Deserialize, Serialize};
@@ -49,8 +49,8 @@ pub enum Shape {
     Plane,
     /// A conical socket.
     Funnel(Funnel),
-    /// A convex mesh, or one convex piece of a concave mesh.
-    Polytope(Arc<Polytope>),
+    /// A surface of triangles.
+    Mesh(Arc<TriangleMesh>),
     /// A bent rod of round section.
     Wire(Arc<Wire>),
 }
@@ -70,9 +70,6 @@ pub struct Collider {
     /// A label that filters collisions: two colliders that both have one touch only if it is the
     /// same.
     pub pair: Option<Arc<str>>,
-    /// For a convex piece of a concave mesh: its index among the pieces, and the bounding radius of
-    /// the whole mesh.
-    pub piece: Option<(usize, f64)>,
 }
 
 /// A shape at a pose in the world.
@@ -107,12 +104,22 @@ impl Shape {
             } => radius_m + half_length_m,
             Self::Plane => BOUNDLESS_M,
             Self::Funnel(funnel) => funnel.outer_radius_m.hypot(funnel.length_m),
-            Self::Polytope(polytope) => polytope.outer_radius_m,
+            Self::Mesh(mesh) => mesh.radius_m(),
             Self::Wire(wire) => wire.reach_m + wire.radius_m,
         }
     }
 
-    /// Returns half of the shape's smallest width.
+    /// Returns half of the shape's smallest overall width, which for a hollow mesh is more than its
+    /// [`Self::half_thickness`].
+    #[inline]
+    pub(crate) fn half_width(&self) -> f64 {
+        match self {
+            Self::Mesh(mesh) => mesh.half_width_m(),
+            _ => self.half_thickness(),
+        }
+    }
+
+    /// Returns half of the thickness of the shape's solid, where that is least.
     #[inline]
     pub(crate) fn half_thickness(&self) -> f64 {
         match self {
@@ -131,8 +138,27 @@ impl Shape {
             Self::Funnel(funnel) => {
                 0.5 * (funnel.outer_radius_m - funnel.mouth_radius_m).min(funnel.length_m)
             }
-            Self::Polytope(polytope) => polytope.inner_radius_m,
+            Self::Mesh(mesh) => mesh.half_thickness_m(),
             Self::Wire(wire) => wire.radius_m,
+        }
+    }
+
+    /// Returns whether the shape is a mesh of several parts, or one with borders.
+    #[inline]
+    pub(crate) fn has_seams(&self) -> bool {
+        matches!(self, Self::Mesh(mesh) if mesh.has_seams())
+    }
+
+    /// Returns whether the shape is convex. A mesh is not taken to be.
+    #[inline]
+    pub(super) fn is_convex(&self) -> bool {
+        match self {
+            Self::Sphere { .. }
+            | Self::Box { .. }
+            | Self::Cylinder { .. }
+            | Self::Capsule { .. }
+            | Self::Plane => true,
+            Self::Ring { .. } | Self::Funnel(_) | Self::Mesh(_) | Self::Wire(_) => false,
         }
     }
 
@@ -185,7 +211,7 @@ impl Shape {
             Self::Funnel(funnel) => {
                 funnel.distance(point, SignedDistance::from_z_axis(point).normal)
             }
-            Self::Polytope(polytope) => polytope.distance(point),
+            Self::Mesh(mesh) => mesh.distance(point, f64::MAX),
             Self::Wire(wire) => {
                 SignedDistance::from_sphere(point - wire.nearest(point), wire.radius_m)
             }
@@ -202,17 +228,13 @@ impl Collider {
             surface: 0,
             part: 0,
             pair: None,
-            piece: None,
         }
     }
 
-    /// Returns the bounding radius of the shape, or of the whole mesh that it is a piece of.
-    #[inline]
-    pub(crate) fn size_m(&self) -> f64 {
-        match self.piece {
-            Some((_, mesh_radius_m)) => mesh_radius_m,
-            None => self.shape.bounding_radius(),
-        }
+    /// Creates the collider of a mesh, whose triangles are given in the link's frame.
+    pub fn from_triangles(triangles: &[[Vec3; 3]]) -> Result<Self, MeshError> {
+        let (mesh, origin) = TriangleMesh::from_triangles(triangles)?;
+        Ok(Self::new(Shape::Mesh(mesh.into()), Pose::from(origin)))
     }
 
     /// Returns whether the `pair` labels of two colliders let them touch.
@@ -297,10 +319,7 @@ impl PlacedShape<'_> {
             Shape::Funnel(funnel) => {
                 funnel.outer_radius_m * local.xy().norm() + (-funnel.length_m * local.z).max(0.0)
             }
-            Shape::Polytope(polytope) => {
-                let heights_m = polytope.vertices.iter().map(|vertex| vertex.dot(&local));
-                heights_m.fold(f64::MIN, f64::max)
-            }
+            Shape::Mesh(mesh) => mesh.extent(local),
             Shape::Sphere { .. } | Shape::Plane | Shape::Wire(_) => self.shape.bounding_radius(),
         }
     }

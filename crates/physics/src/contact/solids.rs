@@ -1,9 +1,10 @@
-//! Two convex solids (boxes, cylinders and polytopes), by the separating-axis test: first the
+//! Two convex solids (boxes and cylinders), by the separating-axis test: first the
 //! direction of least overlap, and then the face, the curved side or the point that lies that way.
 //!
 //! The directions tried are the faces' normals, and those at which an edge of one solid lies in
 //! the other.
 
+use super::crossed_edges::{PlacedEdge, find_crossing};
 use super::faces::{FACE_CONE, Face, add_face_contact};
 use super::point::flip_normals;
 use super::tube::Tube;
@@ -16,7 +17,11 @@ const SIDE_CONE: f64 = 0.0523;
 const EDGE_LEAN_RAD: f64 = 1e-3;
 /// A normal that leans by less than this sine counts as perpendicular to a cylinder's axis.
 pub const PERPENDICULAR_SINE: f64 = 1e-6;
+/// An edge that lies in a solid may cross one of its edges that is within this many depths.
+const CROSSING_REACH_DEPTHS: f64 = 10.0;
 const SAME_DEPTH_M: f64 = 1e-9;
+/// The depth that marks a point which does not lie on the solid, and so never touches.
+const OFF_SOLID_M: f64 = f64::MIN;
 
 /// The overlap of two solids along one direction.
 struct Overlap {
@@ -37,21 +42,18 @@ impl Overlap {
     }
 }
 
-/// Adds the points at which `a` pushes `b`, and returns the depth. Solids that are less than
-/// `margin_m` apart get points too.
-pub fn collide(
-    a: &PlacedShape,
-    b: &PlacedShape,
-    band_m: f64,
-    margin_m: f64,
-    manifold: &mut Manifold,
-) -> f64 {
+/// Adds the points at which `a` pushes `b`, and returns the depth.
+pub fn collide(a: &PlacedShape, b: &PlacedShape, near_m: f64, manifold: &mut Manifold) -> f64 {
     let mut overlap = least_face_overlap(a, b);
     if overlap.depth_m > 0.0 {
+        let side_depth_m = least_side_overlap_m(a, b);
+        if side_depth_m <= 0.0 {
+            return side_depth_m;
+        }
         try_edge_directions(a, b, &mut overlap);
     }
     let depth_m = overlap.depth_m;
-    if depth_m <= -margin_m {
+    if depth_m <= 0.0 {
         return depth_m;
     }
     let normal = overlap.normal;
@@ -59,13 +61,14 @@ pub fn collide(
     let cosine_b = b.face_toward(-normal).map_or(0.0, |(_, cosine)| cosine);
     let face_cosine = cosine_a.max(cosine_b);
 
-    let first = manifold.points.len();
+    let before = manifold.length();
+    let first = before.points;
     let points_depth_m;
     if is_on_side(b, normal) {
-        points_depth_m = add_line_contact(a, b, normal, band_m, &mut manifold.points);
+        points_depth_m = add_line_contact(a, b, normal, near_m, &mut manifold.points);
     } else if is_on_side(a, normal) {
-        points_depth_m = add_line_contact(b, a, -normal, band_m, &mut manifold.points);
-        flip_normals(&mut manifold.points[first..]);
+        points_depth_m = add_line_contact(b, a, -normal, near_m, &mut manifold.points);
+        manifold.flip(before);
     } else if let Some(position) = overlap.edge_position
         && face_cosine < FACE_CONE
     {
@@ -73,13 +76,10 @@ pub fn collide(
         manifold.points.push(point);
         return depth_m;
     } else if cosine_a >= cosine_b {
-        points_depth_m = add_face_contact(a, b, normal, band_m, manifold);
+        points_depth_m = add_face_contact(a, b, normal, manifold);
     } else {
-        points_depth_m = add_face_contact(b, a, -normal, band_m, manifold);
-        flip_normals(&mut manifold.points[first..]);
-    }
-    if depth_m <= 0.0 {
-        return depth_m;
+        points_depth_m = add_face_contact(b, a, -normal, manifold);
+        manifold.flip(before);
     }
 
     let is_true_deepest = |point: &ContactPoint| {
@@ -124,12 +124,13 @@ fn lean_rad(solids: [&PlacedShape; 2], normal: Vec3, face_cosine: f64) -> f64 {
 /// Shifts the depths of the points from `first` on so that the deepest has the `exact` depth, and
 /// moves that one by `blend` toward the exact point. Energy would not be conserved otherwise.
 fn correct_points(points: &mut Vec<ContactPoint>, first: usize, exact: ContactPoint, blend: f64) {
-    let loaded = points[first..].iter().filter(|point| point.share > 0.0);
-    let Some(deepest_m) = loaded.map(|point| point.depth_m).reduce(f64::max) else {
+    let loaded = points[first..].iter();
+    let deepest_m = loaded.map(|point| point.depth_m).reduce(f64::max);
+    let Some(deepest_m) = deepest_m.filter(|depth_m| *depth_m > OFF_SOLID_M) else {
         points.push(exact);
         return;
     };
-    for point in points[first..].iter_mut().filter(|point| point.share > 0.0) {
+    for point in &mut points[first..] {
         if point.depth_m == deepest_m {
             point.position = point.position.lerp(&exact.position, blend);
             point.normal = point.normal.lerp(&exact.normal, blend).normalize();
@@ -200,6 +201,33 @@ fn least_face_overlap(a: &PlacedShape, b: &PlacedShape) -> Overlap {
     best
 }
 
+/// Returns how far two solids overlap along a unit vector that leads from `a` to `b`.
+fn overlap_m(a: &PlacedShape, b: &PlacedShape, normal: Vec3) -> f64 {
+    a.extent(normal) + b.extent(-normal) - normal.dot(&(b.centre - a.centre))
+}
+
+/// Returns the least overlap along a few normals of a cylinder's curved side. They often show a gap,
+/// which spares the search along the edges.
+fn least_side_overlap_m(a: &PlacedShape, b: &PlacedShape) -> f64 {
+    let mut least_m = f64::MAX;
+    for (cylinder, other) in [(a, b), (b, a)]
+        .into_iter()
+        .filter(|(solid, _)| is_cylinder(solid))
+    {
+        let axis = cylinder.axis(2);
+        let apart = other.centre - cylinder.centre;
+        let first_edge = if is_cylinder(other) { 2 } else { 0 };
+        let across_edges = (first_edge..3).map(|edge| axis.cross(&other.axis(edge)));
+        for direction in across_edges.chain([apart - axis * apart.dot(&axis)]) {
+            if let Some(normal) = direction.try_normalize(1e-9) {
+                let outward = normal * normal.dot(&apart).signum();
+                least_m = least_m.min(overlap_m(cylinder, other, outward));
+            }
+        }
+    }
+    least_m
+}
+
 /// Improves `best` with the directions at which an edge of one solid lies in the other.
 fn try_edge_directions(a: &PlacedShape, b: &PlacedShape, best: &mut Overlap) {
     let face_normal = best.normal;
@@ -212,11 +240,11 @@ fn try_edge_directions(a: &PlacedShape, b: &PlacedShape, best: &mut Overlap) {
         }
         let outward = face_normal * sign;
         let top_m = other.centre.dot(&outward) + other.extent(outward);
-        let height_m = |local: Vec3| solid.point(local).dot(&outward);
+        let local_outward = solid.axes.tr_mul(&outward);
         let mut test_edge = |edge: Tube| {
-            if let [Curve::Segment { from, to }] = *edge.curves
-                && height_m(from).min(height_m(to)) - edge.radius_m > top_m
-            {
+            let lowest_m =
+                solid.centre.dot(&outward) - edge.curves[0].extent_bound_m(-local_outward);
+            if lowest_m - edge.radius_m > top_m {
                 return;
             }
             let Some(point) = swept_sphere::deepest(other, edge) else {
@@ -228,11 +256,28 @@ fn try_edge_directions(a: &PlacedShape, b: &PlacedShape, best: &mut Overlap) {
             if !is_on_solid {
                 return;
             }
-            let normal = point.normal * sign;
-            let depth_m = a.extent(normal) + b.extent(-normal) - normal.dot(&(b.centre - a.centre));
-            if depth_m < best.depth_m - 1e-12 {
-                *best = Overlap::new(depth_m, normal, Some(point.position));
+            let mut test_direction = |normal: Vec3, position: Vec3| {
+                let depth_m = overlap_m(a, b, normal);
+                if depth_m < best.depth_m - 1e-12 {
+                    *best = Overlap::new(depth_m, normal, Some(position));
+                }
+            };
+            test_direction(point.normal * sign, point.position);
+            if edge.radius_m > 0.0 {
+                return;
             }
+            // The sweep's normal is only close to the true one where a rim crosses another edge.
+            other.visit_tubes(|other_edge| {
+                let edges = [edge, other_edge].map(|tube| PlacedEdge {
+                    curve: &tube.curves[0],
+                    solid: tube.frame,
+                });
+                let reach_m = CROSSING_REACH_DEPTHS * point.depth_m;
+                if let Some(crossing) = find_crossing(edges, point.position, reach_m) {
+                    let facing = crossing.normal.dot(&(b.centre - a.centre)).signum();
+                    test_direction(crossing.normal * facing, crossing.position);
+                }
+            });
         };
         solid.visit_tubes(&mut test_edge);
         if let &Shape::Cylinder {
@@ -251,7 +296,7 @@ fn add_line_contact(
     other: &PlacedShape,
     cylinder: &PlacedShape,
     normal: Vec3,
-    band_m: f64,
+    near_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> f64 {
     let &Shape::Cylinder {
@@ -262,7 +307,7 @@ fn add_line_contact(
         return 0.0;
     };
     let first = points.len();
-    collide_side(other, cylinder, 2.0 * SIDE_CONE, band_m, points);
+    collide_side(other, cylinder, 2.0 * SIDE_CONE, near_m, points);
 
     let first_crossing = points.len();
     let shape = &Shape::Capsule {
@@ -272,7 +317,7 @@ fn add_line_contact(
     let capsule = PlacedShape { shape, ..*cylinder };
     other.visit_tubes(|edge| {
         let [Curve::Segment { from, to }] = *edge.curves else {
-            swept_sphere::collide(&capsule, edge, band_m, points);
+            swept_sphere::collide(&capsule, edge, near_m, points);
             return;
         };
         // Only the part of a straight edge that lies between the cylinder's ends can touch.
@@ -286,18 +331,17 @@ fn add_line_contact(
                 from: from.lerp(&to, enter),
                 to: from.lerp(&to, leave),
             }];
-            swept_sphere::collide(&capsule, Tube { curves, ..edge }, band_m, points);
+            swept_sphere::collide(&capsule, Tube { curves, ..edge }, near_m, points);
         }
     });
     if is_on_side(other, normal) {
-        collide_side(&capsule, other, 2.0 * SIDE_CONE, band_m, points);
+        collide_side(&capsule, other, 2.0 * SIDE_CONE, near_m, points);
     }
     flip_normals(&mut points[first_crossing..]);
     for point in &mut points[first_crossing..] {
         // A point on the capsule's round ends is not on the cylinder.
         if point.normal.dot(&cylinder.axis(2)).abs() > PERPENDICULAR_SINE {
-            point.depth_m = 0.0;
-            point.share = 0.0;
+            point.depth_m = OFF_SOLID_M;
         }
     }
     let depths_m = points[first..].iter().map(|point| point.depth_m);
@@ -313,7 +357,7 @@ pub fn collide_side(
     other: &PlacedShape,
     cylinder: &PlacedShape,
     max_lean: f64,
-    band_m: f64,
+    near_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> f64 {
     let &Shape::Cylinder {
@@ -327,15 +371,14 @@ pub fn collide_side(
     let axis = cylinder.axis(2);
     let centre_line = [Curve::along_z(half_length_m)];
     let tube = cylinder.tube(&centre_line, radius_m);
-    let mut deepest_m = swept_sphere::collide(other, tube, band_m, points).min(0.0);
+    let mut deepest_m = swept_sphere::collide(other, tube, near_m, points).min(0.0);
     // What was swept along the axis is a sphere, and the cylinder is only that sphere's equator.
     for point in &mut points[first..] {
         let lean = point.normal.dot(&axis);
         point.depth_m -= radius_m * (1.0 - (1.0 - lean * lean).max(0.0).sqrt());
         point.position += axis * (radius_m * lean);
         if lean.abs() > max_lean {
-            point.depth_m = 0.0;
-            point.share = 0.0;
+            point.depth_m = OFF_SOLID_M;
         } else {
             deepest_m = deepest_m.max(point.depth_m);
         }

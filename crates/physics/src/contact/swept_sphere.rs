@@ -17,6 +17,8 @@ const SHARPNESS_OFFSET: f64 = 1.0 / 64.0;
 const ADJACENT_FRACTION: f64 = 1e-10;
 /// A depth that changes by less than this over a whole curve counts as level.
 const LEVEL_DERIVATIVE_M: f64 = 1e-6;
+/// The samples within this fraction of a probe's gap are skipped.
+const SKIPPED_GAP_FRACTION: f64 = 0.75;
 const DEPTH_TOLERANCE_M: f64 = 1e-14;
 
 /// The sphere's contact at one place on the tube.
@@ -50,28 +52,31 @@ struct SphereSweep<'a> {
 pub fn collide(
     other: &PlacedShape,
     tube: Tube,
-    band_m: f64,
+    near_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> f64 {
     let sweep = SphereSweep::new(other, tube);
     let first = points.len();
     let mut deepest_peak_m = f64::MIN;
     let mut deepest_sharpness = 0.0;
-    let deepest_m = sweep.walk(band_m, |probe, span, is_peak| {
+    let deepest_m = sweep.walk(near_m, |probe, span, is_peak| {
         let is_interior = probe.parameter > 0.0 && probe.parameter < tube.curves.len() as f64;
         if is_peak {
-            let sharpness = sweep.sharpness(probe, span, band_m);
+            let sharpness = sweep.sharpness(probe, span);
             if probe.depth_m() >= deepest_peak_m - 1e-12 {
                 deepest_peak_m = probe.depth_m();
                 deepest_sharpness = sharpness;
             }
-            points.push(probe.point.with_share(sharpness));
+            points.push(probe.point.with_weight(sharpness));
         } else if sweep.is_closed || is_interior {
-            // A sample's share is filled in below, once the deepest peak is known.
-            points.push(probe.point.with_share(f64::NAN));
+            // A sample's weight is filled in below, once the deepest peak is known.
+            points.push(probe.point.with_weight(f64::NAN).as_support());
         } else {
             let (end, _) = sweep.centre_and_tangent(probe.parameter);
+            let added = points.len();
             add_sphere_contact(other, end, tube.radius_m, points);
+            let outward = if probe.parameter > 0.0 { 1.0 } else { -1.0 };
+            points[added].is_peak = probe.derivative * outward >= 0.0;
         }
     });
     let sample_count = tube.curves.iter().map(Curve::span_count).sum::<usize>() as f64;
@@ -82,8 +87,8 @@ pub fn collide(
         1.0
     };
     for point in &mut points[first..] {
-        if point.share.is_nan() {
-            point.share = flatness / sample_count;
+        if point.weight.is_nan() {
+            point.weight = flatness / sample_count;
         }
     }
     deepest_m
@@ -112,11 +117,10 @@ impl<'a> SphereSweep<'a> {
         } else {
             f64::INFINITY
         };
-        let is_closed = matches!(tube.curves, [Curve::Arc { angle_rad, .. }] if *angle_rad == TAU);
         Self {
             tube,
             other,
-            is_closed,
+            is_closed: tube.is_closed(),
             resolution_m,
         }
     }
@@ -143,12 +147,12 @@ impl<'a> SphereSweep<'a> {
         }
     }
 
-    /// Visits the samples and the peaks that come within `near_m` of the other shape, and returns
-    /// the greatest depth or a bound on it. `visit` gets the probe, the fraction of its curve
+    /// Visits the samples and the peaks that touch the other shape. Returns the greatest depth, or
+    /// a bound on a gap that is wider than `near_m`. `visit` gets the probe, the fraction of its curve
     /// between two samples, and whether it is a peak.
     fn walk(&self, near_m: f64, mut visit: impl FnMut(&DepthProbe, f64, bool)) -> f64 {
-        let mut visit_if_near = |probe: &DepthProbe, span: f64, is_peak: bool| {
-            if probe.depth_m() > -near_m {
+        let mut visit_if_touching = |probe: &DepthProbe, span: f64, is_peak: bool| {
+            if probe.depth_m() > 0.0 {
                 visit(probe, span, is_peak);
             }
         };
@@ -171,18 +175,27 @@ impl<'a> SphereSweep<'a> {
             let mut before = self.probe(start);
             // Where two curves meet at an angle, the corner itself may be the peak.
             let is_corner_peak = arriving_derivative > 0.0 && before.derivative <= 0.0;
-            visit_if_near(&before, span, is_corner_peak);
-            for sample in 1..=span_count {
+            visit_if_touching(&before, span, is_corner_peak);
+            let mut sample = 0;
+            while sample < span_count {
+                // A distance field changes by no more than the distance travelled.
+                let clear_m = SKIPPED_GAP_FRACTION * -before.depth_m() - near_m;
+                let spans = ((clear_m / span_m) as usize).clamp(1, span_count - sample);
+                sample += spans;
                 let is_end = sample == span_count && index + 1 == curves.len();
                 let is_joint = sample == span_count && !is_end;
                 // Stop short of a joint, so that the derivative is this curve's.
                 let setback = if is_joint { 1e-12 } else { 0.0 };
                 let after = self.probe(start + sample as f64 / span_count as f64 - setback);
-                let mut visit_peak = |peak: &DepthProbe| visit_if_near(peak, span, true);
-                let depth_m = self.find_peaks([before, after], span_m, near_m, &mut visit_peak);
+                let mut visit_peak = |peak: &DepthProbe| visit_if_touching(peak, span, true);
+                let depth_m = if spans > 1 {
+                    0.5 * (before.depth_m() + after.depth_m() + spans as f64 * span_m)
+                } else {
+                    self.find_peaks([before, after], span_m, near_m, &mut visit_peak)
+                };
                 deepest_m = deepest_m.max(depth_m);
                 if sample < span_count || is_end && !self.is_closed {
-                    visit_if_near(&after, span, false);
+                    visit_if_touching(&after, span, false);
                 }
                 before = after;
             }
@@ -221,7 +234,7 @@ impl<'a> SphereSweep<'a> {
     }
 
     /// Returns how sharp a peak is, from 0 on a level stretch to 1.
-    fn sharpness(&self, peak: &DepthProbe, span: f64, band_m: f64) -> f64 {
+    fn sharpness(&self, peak: &DepthProbe, span: f64) -> f64 {
         let offset = if self.is_closed {
             span
         } else {
@@ -229,8 +242,8 @@ impl<'a> SphereSweep<'a> {
         };
         let before_m = self.probe(peak.parameter - offset).depth_m();
         let after_m = self.probe(peak.parameter + offset).depth_m();
-        // The fall that a circle would have, if it were tilted by `band_m` over its diameter.
-        let sharp_fall_m = 0.25 * band_m * (offset * TAU).powi(2);
+        // The fall that a circle would have, if it were tilted by the depth over its diameter.
+        let sharp_fall_m = 0.25 * peak.depth_m().max(1e-12) * (offset * TAU).powi(2);
         smooth_step((peak.depth_m() - before_m.max(after_m)) / sharp_fall_m)
     }
 

@@ -16,6 +16,13 @@ pub(super) struct Tube<'a> {
     pub frame: &'a PlacedShape<'a>,
 }
 
+impl Tube<'_> {
+    /// Returns whether the tube is one whole circle.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.curves, [Curve::Arc { angle_rad, .. }] if *angle_rad == TAU)
+    }
+}
+
 impl PlacedShape<'_> {
     /// Returns the tube round `curves`, which are given in this shape's frame.
     pub(super) fn tube<'a>(&'a self, curves: &'a [Curve], radius_m: f64) -> Tube<'a> {
@@ -26,11 +33,12 @@ impl PlacedShape<'_> {
         }
     }
 
-    /// Visits the shape itself if it is a tube, or else each of its edges.
+    /// Visits the shape itself if it is a tube, or else each of its edges. A mesh has algorithms of
+    /// its own, and gives none.
     pub(super) fn visit_tubes(&self, mut visit: impl FnMut(Tube)) {
         let mut visit_curve = |curve: Curve, radius_m: f64| visit(self.tube(&[curve], radius_m));
         match self.shape {
-            Shape::Sphere { .. } | Shape::Plane => {}
+            Shape::Sphere { .. } | Shape::Plane | Shape::Mesh(_) => {}
             Shape::Ring {
                 radius_m,
                 tube_radius_m,
@@ -68,12 +76,6 @@ impl PlacedShape<'_> {
                         let to = from - Vec3::ith(axis, 2.0 * half_m[axis]);
                         visit_curve(Curve::Segment { from, to }, 0.0);
                     }
-                }
-            }
-            Shape::Polytope(polytope) => {
-                for edge in &polytope.edges {
-                    let [from, to] = edge.map(|vertex| polytope.vertices[vertex]);
-                    visit_curve(Curve::Segment { from, to }, 0.0);
                 }
             }
             Shape::Wire(wire) => visit(self.tube(&wire.curves, wire.radius_m)),

@@ -1,11 +1,15 @@
 //! The mass properties of shapes that are filled at a uniform density.
 
-use super::{Collider, Funnel, Polytope, Shape, Wire};
+use super::{Collider, Funnel, Shape, TriangleMesh, Wire};
 use crate::{MassProperties, Mat3, Vec3};
 use std::f64::consts::PI;
 
 /// A funnel is summed as this many washers, and each curve of a wire as this many discs.
 const SLICES: u32 = 200;
+/// A mesh that encloses no volume is a shell of this thickness.
+const SHELL_THICKNESS_M: f64 = 1e-3;
+/// A mesh whose holes add up to less than this fraction of its area is a solid with flaws.
+const FLAW_FRACTION: f64 = 0.01;
 
 /// Returns the mass properties of `mass_kg` shared among the shapes by their volumes, in the frame
 /// of their link.
@@ -64,7 +68,7 @@ impl Shape {
                 half_length_m,
             } => capsule_mass(radius_m, half_length_m),
             Self::Funnel(ref funnel) => funnel_mass(funnel),
-            Self::Polytope(ref polytope) => polytope_mass(polytope),
+            Self::Mesh(ref mesh) => mesh_mass(mesh),
             Self::Wire(ref wire) => wire_mass(wire),
         };
         VolumeProperties {
@@ -138,20 +142,51 @@ fn wire_mass(wire: &Wire) -> MassProperties {
     total
 }
 
-/// Returns the mass properties at 1 kg/m³ of a polytope, as tetrahedra that meet at its origin.
-fn polytope_mass(polytope: &Polytope) -> MassProperties {
-    let mut total = MassProperties::default();
-    for face in &polytope.faces {
-        for side in face.corners[1..].windows(2) {
-            let [a, b, c] =
-                [face.corners[0], side[0], side[1]].map(|index| polytope.vertices[index]);
-            let mass_kg = a.dot(&b.cross(&c)).max(0.0) / 6.0;
-            let com_m = (a + b + c) / 4.0;
-            let offsets = [a, b, c, Vec3::zeros()].map(|corner| corner - com_m);
-            let covariance: Mat3 = offsets.iter().map(|r| r * r.transpose()).sum();
-            let inertia = (Mat3::identity() * covariance.trace() - covariance) * (mass_kg / 20.0);
-            total = total.joined(&mass_properties(mass_kg, com_m, inertia));
-        }
+/// Returns the mass properties at 1 kg/m³ of a mesh: a solid of tetrahedra that meet at its origin,
+/// or a thin shell if it is open.
+fn mesh_mass(mesh: &TriangleMesh) -> MassProperties {
+    let mut solid = MassMoments::default();
+    let mut shell = MassMoments::default();
+    let mut opening_m2 = Vec3::zeros();
+    for [a, b, c] in mesh.surface().all_corners() {
+        let area_m2 = (b - a).cross(&(c - a)) / 2.0;
+        solid.add_simplex(&[a, b, c, Vec3::zeros()], a.dot(&area_m2) / 3.0);
+        shell.add_simplex(&[a, b, c], area_m2.norm() * SHELL_THICKNESS_M);
+        opening_m2 += area_m2;
     }
-    total
+    let area_m2 = shell.mass_kg / SHELL_THICKNESS_M;
+    let is_nearly_closed = mesh.is_closed() || opening_m2.norm() < FLAW_FRACTION * area_m2;
+    let has_volume = solid.mass_kg > 1e-6 * area_m2.powf(1.5);
+    let moments = if is_nearly_closed && has_volume {
+        solid
+    } else {
+        shell
+    };
+    let com_m = moments.first / moments.mass_kg;
+    let covariance = moments.second - com_m * moments.first.transpose();
+    let inertia = Mat3::identity() * covariance.trace() - covariance;
+    mass_properties(moments.mass_kg, com_m, inertia)
+}
+
+/// The integrals of 1, r and r·rᵀ over a mass.
+#[derive(Default)]
+struct MassMoments {
+    mass_kg: f64,
+    first: Vec3,
+    second: Mat3,
+}
+
+impl MassMoments {
+    /// Adds a uniform triangle or tetrahedron, whose mass may be negative.
+    fn add_simplex(&mut self, corners: &[Vec3], mass_kg: f64) {
+        let count = corners.len() as f64;
+        let sum: Vec3 = corners.iter().sum();
+        let products: Mat3 = corners
+            .iter()
+            .map(|corner| corner * corner.transpose())
+            .sum();
+        self.mass_kg += mass_kg;
+        self.first += sum * (mass_kg / count);
+        self.second += (products + sum * sum.transpose()) * (mass_kg / (count * (count + 1.0)));
+    }
 }

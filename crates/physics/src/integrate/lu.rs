@@ -1,9 +1,15 @@
-//! LU factorisation with partial pivoting, which solves (μ·I − J)·x = b in place.
+//! Sparse LU factorisation with threshold pivoting, which solves (μ·I − J)·x = b in place.
 //!
 //! nalgebra's LU would allocate for each factorisation.
 
 use crate::checkpoint::checkpoint;
 use nalgebra::ComplexField;
+
+/// The diagonal is the pivot unless cancellation has left less than this fraction of the shift.
+///
+/// Its rows are the sparse ones, such as q′ = v. The largest entry of a column would depend on the
+/// units, and would fill the matrix in.
+const MIN_PIVOT_FRACTION: f64 = 0.1;
 
 /// The LU factors of μ·I − J, for a real or complex shift μ and a real Jacobian J.
 #[derive(Clone, Default)]
@@ -12,6 +18,8 @@ pub struct ShiftedLu<T> {
     entries: Vec<T>,
     pivots: Vec<usize>,
     shift: T,
+    /// The entries of the present pivot row that are not zero, with their places after the pivot.
+    pivot_entries: Vec<(usize, T)>,
 }
 
 impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
@@ -19,6 +27,7 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
     pub fn reserve(&mut self, size: usize) {
         self.entries.reserve(size * size);
         self.pivots.reserve(size);
+        self.pivot_entries.reserve(size);
     }
 
     /// Factorises `shift`·I − J. `jacobian` is stored by rows, each `size` long. Rows beyond the
@@ -38,16 +47,24 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
                 checkpoint();
             }
             let magnitude = |row: &usize| self.entries[row * size + column].norm1();
-            let pivot = (column..size)
-                .max_by(|a, b| magnitude(a).total_cmp(&magnitude(b)))
-                .unwrap_or(column);
-            self.pivots.push(pivot);
-            for index in 0..size {
-                self.entries
-                    .swap(column * size + index, pivot * size + index);
+            let mut pivot = column;
+            if magnitude(&column) < MIN_PIVOT_FRACTION * shift.norm1() {
+                let largest = (column..size).max_by(|a, b| magnitude(a).total_cmp(&magnitude(b)));
+                pivot = largest.unwrap_or(column);
+                for index in 0..size {
+                    self.entries
+                        .swap(column * size + index, pivot * size + index);
+                }
             }
+            self.pivots.push(pivot);
             let (above, below) = self.entries.split_at_mut((column + 1) * size);
-            let pivot_row = &above[column * size + column + 1..];
+            let pivot_row = above[column * size + column + 1..]
+                .iter()
+                .copied()
+                .enumerate();
+            self.pivot_entries.clear();
+            self.pivot_entries
+                .extend(pivot_row.filter(|(_, entry)| !entry.is_zero()));
             let inverse = above[column * size + column].recip();
             for row in below.chunks_exact_mut(size) {
                 // Most of a contact problem's entries are zero.
@@ -56,8 +73,9 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
                 }
                 let factor = row[column] * inverse;
                 row[column] = factor;
-                for (entry, pivot_entry) in row[column + 1..].iter_mut().zip(pivot_row) {
-                    *entry -= factor * *pivot_entry;
+                let rest = &mut row[column + 1..];
+                for &(place, pivot_entry) in &self.pivot_entries {
+                    rest[place] -= factor * pivot_entry;
                 }
             }
             above[column * size + column] = inverse;
@@ -95,7 +113,7 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
 
 /// Returns the dot product. It keeps four sums, so that an addition need not wait for the last.
 #[inline]
-fn dot<T: ComplexField + Copy>(a: &[T], b: &[T]) -> T {
+pub fn dot<T: ComplexField + Copy>(a: &[T], b: &[T]) -> T {
     let (fours_a, rest_a) = a.as_chunks::<4>();
     let (fours_b, rest_b) = b.as_chunks::<4>();
     let mut sums = [T::zero(); 4];

@@ -10,10 +10,12 @@ mod free_flight;
 mod lu;
 mod merson;
 mod radau;
+mod skyline;
 
 pub use equations::{OdeStep, OdeSystem};
 pub use free_flight::{FreeFlightIntegrator, SHORT_STEP_S, StiffFlightDynamics, step_budget};
 pub use merson::{FlightDynamics, Merson};
+pub use skyline::SkylineMatrix;
 
 use dormand_prince::DormandPrince;
 use radau::Radau;

@@ -3,6 +3,10 @@
 use super::{JointState, Servo, SpringDamper};
 use serde::{Deserialize, Serialize};
 
+/// A stop begins this far beyond its limit, in m or rad, so that rounding does not rattle a joint
+/// that lies unloaded at the limit.
+const STOP_CLEARANCE: f64 = 1e-9;
+
 /// The properties of one coordinate of a joint. Units are radians and N·m, or metres and N.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct JointAxis {
@@ -25,6 +29,24 @@ impl JointAxis {
     /// Returns whether the axis is a coordinate of a flexible link's mode.
     pub fn is_modal(&self) -> bool {
         self.name.is_empty()
+    }
+
+    /// Returns where the lower and the upper stop begin to push, if the axis has limits.
+    #[inline]
+    pub(super) fn stop_positions(&self) -> Option<[f64; 2]> {
+        let [lower, upper] = self.limits?;
+        Some([lower - STOP_CLEARANCE, upper + STOP_CLEARANCE])
+    }
+
+    /// Returns the effort of the stops at the axis's limits. A stop pushes, and never pulls.
+    #[inline]
+    pub(super) fn stop_effort(&self, joint: &JointState) -> f64 {
+        let effort = |limit: f64| self.stop.force(joint.position - limit, joint.velocity);
+        match self.stop_positions() {
+            Some([lower, _]) if joint.position < lower => effort(lower).max(0.0),
+            Some([_, upper]) if joint.position > upper => effort(upper).min(0.0),
+            _ => 0.0,
+        }
     }
 
     /// Returns the largest effort that the axis can give at rest, if its servo or its motor has a

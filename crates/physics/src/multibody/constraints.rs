@@ -239,6 +239,13 @@ impl Constraints {
         }
     }
 
+    /// Returns each constraint's row of the Jacobian, its error and its bias, as measured last.
+    pub fn rows(&self) -> impl Iterator<Item = (&[f64], &f64, &f64)> {
+        let rows = self.jacobian.chunks_exact(self.dofs.max(1));
+        let rows = rows.zip(&self.errors).zip(&self.biases);
+        rows.map(|((row, error), bias)| (row, error, bias))
+    }
+
     /// Returns J·v, the rate at which each error grows at these velocities.
     pub fn error_rates<'a>(&'a self, velocities: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
         let rows = self.jacobian.chunks_exact(self.dofs);

@@ -433,7 +433,7 @@ impl MultibodyDynamics {
 
     /// Computes the rates of the position coordinates from the DOFs' `velocities`. `axis_rate`
     /// gives the velocity of an axis, since not every axis is a DOF.
-    fn position_rates(
+    pub(super) fn position_rates(
         &self,
         mechanism: &Mechanism,
         y: &[f64],

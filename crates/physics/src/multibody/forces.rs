@@ -6,10 +6,6 @@ use super::kinematics::Kinematics;
 use super::{Attachment, Gear, JointCoupling, Linkage, LinkageState, MovingFrame, Road};
 use crate::{Vec3, Wrench};
 
-/// A stop begins this far beyond its limit, in m or rad, so that rounding does not rattle a joint
-/// that lies unloaded at the limit.
-const STOP_CLEARANCE: f64 = 1e-9;
-
 /// The sums of the loads on a mechanism's links and axes.
 #[derive(Clone)]
 pub(super) struct MechanismLoads {
@@ -79,18 +75,7 @@ impl MechanismLoads {
             .zip(&kinematics.joints);
         for (effort, ((axis, drive), joint)) in self.on_axes.iter_mut().zip(drives) {
             *effort += drive.effort(axis, joint);
-            // A stop pushes, and never pulls.
-            let stop_effort = |limit: f64| axis.stop.force(joint.position - limit, joint.velocity);
-            let widen = |[lower, upper]: [f64; 2]| [lower - STOP_CLEARANCE, upper + STOP_CLEARANCE];
-            match axis.limits.map(widen) {
-                Some([lower, _]) if joint.position < lower => {
-                    *effort += stop_effort(lower).max(0.0)
-                }
-                Some([_, upper]) if joint.position > upper => {
-                    *effort += stop_effort(upper).min(0.0)
-                }
-                _ => {}
-            }
+            *effort += axis.stop_effort(joint);
         }
     }
 

@@ -192,6 +192,13 @@ impl Linkage {
         self.bushings.iter().copied().chain(closures)
     }
 
+    /// Returns whether any spring or tyre acts on links, and not on the coordinates of joints.
+    pub(crate) fn has_spatial_springs(&self) -> bool {
+        !self.line_springs.is_empty()
+            || !self.tyres.is_empty()
+            || self.all_bushings().next().is_some()
+    }
+
     /// Returns whether `link` is `ancestor`, or lies beyond it in the tree.
     pub(super) fn carries(&self, ancestor: LinkId, mut link: LinkId) -> bool {
         while link.0 > ancestor.0 {

@@ -1,6 +1,6 @@
 //! The constant description of a body: its links, and what joins them.
 
-use super::{Linkage, MovingFrame};
+use super::{Linkage, MovingFrame, SelfCollision};
 use crate::contact::{Collider, DockingHardware, Manifold, PlacedShape, Shape};
 use crate::{BodyState, LinkId, LinkState, MassProperties};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ pub struct Mechanism {
     pub linkage: Linkage,
     /// The docking ports, latches and load sensors that are mounted on the links.
     pub docking: DockingHardware,
+    /// Which of the body's own links collide with each other, if any do.
+    pub self_collision: Option<SelfCollision>,
 }
 
 /// One rigid part of a body.
@@ -53,6 +55,7 @@ impl Mechanism {
             links: vec![Link { mass, colliders }],
             linkage: Linkage::default(),
             docking: DockingHardware::default(),
+            self_collision: None,
         }
     }
 
@@ -140,7 +143,7 @@ impl Mechanism {
     }
 
     /// Returns each collider with its link, in the order of [`Self::shapes`].
-    fn colliders(&self) -> impl Iterator<Item = (LinkId, &Collider)> {
+    pub(super) fn colliders(&self) -> impl Iterator<Item = (LinkId, &Collider)> {
         let links = (0..).map(LinkId).zip(&self.links);
         links.flat_map(|(id, link)| link.colliders.iter().map(move |collider| (id, collider)))
     }
@@ -164,6 +167,9 @@ impl Mechanism {
                 let depth_m = manifold.find(&shape_a, shape_b);
                 if depth_m > 0.0 {
                     overlaps.push((depth_m, [a.surface, b.surface]));
+                } else if manifold.is_buried(&shape_a, shape_b) {
+                    let [a_m, b_m] = [a, b].map(|collider| collider.shape.bounding_radius());
+                    overlaps.push((a_m.min(b_m), [a.surface, b.surface]));
                 }
             }
         }

@@ -31,11 +31,13 @@ pub(crate) mod mechanism;
 mod payload;
 mod prepare;
 mod response;
+mod self_collision;
 mod servo;
 mod signal;
 mod spatial_algebra;
 mod tuning;
 mod tyre;
+mod velocity_model;
 
 pub use crate::frame::MovingFrame;
 pub use crate::link::JointState;
@@ -55,7 +57,10 @@ pub(crate) use payload::{AxisInertias, Grip, Payload};
 pub use prepare::{
     Adjustments, ConstraintCount, MechanismError, SpecifiedValues, independent_constraints, prepare,
 };
+pub use self_collision::SelfCollision;
 pub use servo::Servo;
 pub use signal::{SetpointProfile, SetpointTarget, Sine};
-
 pub use tyre::{Road, RoadProfile, Tyre};
+pub(crate) use velocity_model::{
+    ElementEffort, MassCoupling, MechanismEvaluation, VelocityDof, VelocityModel,
+};

@@ -3,7 +3,7 @@
 use super::input::BodyContext;
 use super::{BodyLoads, StepError};
 use crate::link::JointState;
-use crate::multibody::{Grip, MovingFrame, Payload};
+use crate::multibody::{Grip, MovingFrame, Payload, VelocityDof, VelocityModel};
 use crate::{BodyState, Mechanism, Wrench};
 
 /// The step of a finite difference, in metres, radians and their rates. It is far below any depth
@@ -16,6 +16,21 @@ pub struct ErrorNorms {
     pub speed_m_s: f64,
     /// The body's speed, against which the error in speed is judged.
     pub reference_speed_m_s: f64,
+}
+
+/// An implicit Euler step of one body, whose final velocities have been solved for.
+pub struct ImplicitStep<'a> {
+    /// The state vector as the step begins.
+    pub start: &'a [f64],
+    /// The derivatives of that state with no force of contact.
+    pub derivatives: &'a [f64],
+    pub length_s: f64,
+    /// The body's DOFs, as it added them to the model.
+    pub dofs: &'a [VelocityDof],
+    /// The velocity of each DOF at the end of the step.
+    pub velocities: &'a [f64],
+    /// The load of contact on each link, in world axes about its centre of mass.
+    pub contact_loads: &'a [Wrench],
 }
 
 /// Is shown the frames of a body's links after the steps within a tick of free flight.
@@ -59,6 +74,23 @@ pub trait BodyEquations: dyn_clone::DynClone + Send + Sync {
         island_loads: &[Wrench],
         derivatives: &mut [f64],
     );
+
+    /// Returns how many degrees of freedom the body has.
+    fn dof_count(&self) -> usize;
+
+    /// Adds the body to the model of an implicit step from `y`, whose `derivatives` must be the ones
+    /// that were found last.
+    fn add_to_model(
+        &mut self,
+        context: &BodyContext,
+        time_s: f64,
+        y: &[f64],
+        derivatives: &[f64],
+        model: &mut VelocityModel,
+    );
+
+    /// Writes into `end` the state after an implicit step. The body must be located at its start.
+    fn implicit_euler_step(&self, context: &BodyContext, step: &ImplicitStep, end: &mut [f64]);
 
     /// Estimates the fastest nutation that the body's rotors can cause in this tick.
     fn nutation_rad_s(&self, context: &BodyContext) -> f64;

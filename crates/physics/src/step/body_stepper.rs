@@ -15,6 +15,46 @@ const RESTING_REACH_M: f64 = 1e-4;
 /// The factor on a reach that allows for what a body does between the instants that were looked at.
 pub const REACH_MARGIN: f64 = 1.5;
 
+/// The factor on how far a body went, when that was beyond its reach and is taken as the new one.
+const REACH_GROWTH: f64 = 1.25;
+
+/// A bound on how far a body's surfaces move in a tick, or how far they have moved.
+#[derive(Clone, Copy, Default)]
+pub struct Reach {
+    /// The distance in the world.
+    pub world_m: f64,
+    /// The distance as it is seen from the body's root link, if its own links may collide.
+    pub within_body_m: f64,
+}
+
+impl Reach {
+    /// Returns the greater of each distance.
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            world_m: self.world_m.max(other.world_m),
+            within_body_m: self.within_body_m.max(other.within_body_m),
+        }
+    }
+
+    fn scaled(self, factor: f64) -> Self {
+        Self {
+            world_m: factor * self.world_m,
+            within_body_m: factor * self.within_body_m,
+        }
+    }
+
+    /// Makes the reach longer if the body's `travel` went beyond it, and returns whether it did.
+    pub fn grow_to_hold(&mut self, travel: Self) -> bool {
+        let went_beyond =
+            travel.world_m > self.world_m || travel.within_body_m > self.within_body_m;
+        if went_beyond {
+            *self = self.max(travel.scaled(REACH_GROWTH));
+        }
+        went_beyond
+    }
+}
+
 /// How a body's state at the end of the tick was found.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Propagation {
@@ -33,6 +73,8 @@ pub struct BodyFlags {
     pub can_coast: bool,
     /// Whether the body has a port or a latch.
     pub can_mate: bool,
+    /// Whether the body's own links may collide.
+    pub can_touch_itself: bool,
     /// Whether the body has a latch.
     pub has_latches: bool,
     /// Whether the body is so stiff by itself that it asks for an island's integrator.
@@ -61,7 +103,7 @@ pub struct BodyStepper {
     /// The links' frames at the start of the tick, if the body may touch another.
     pub start_links: Vec<MovingFrame>,
     /// A bound on how far any surface moves in the tick, if the body may touch another.
-    pub reach_m: f64,
+    pub reach: Reach,
     /// How the body's state at the end of the tick was found.
     pub propagation: Propagation,
     /// Whether the body will most likely be in an island, so that free flight would be wasted.
@@ -72,7 +114,7 @@ pub struct BodyStepper {
     pub sweeps_m: Vec<f64>,
     /// How far the root link's shapes reach from its origin, if it has any.
     root_extent_m: Option<f64>,
-    solid_links: Vec<SolidLink>,
+    solid_links: SolidLinks,
 }
 
 /// Returns how far a link's shapes, ports and latches move per radian, if it has any.
@@ -90,22 +132,62 @@ fn sweep_m(mechanism: &Mechanism, index: usize) -> Option<f64> {
     shape_sweeps.chain(mount_radii).reduce(f64::max)
 }
 
-/// Returns how far any surface of links that are at `now` lies from where it was at `start`.
-fn travel_m(solid_links: &[SolidLink], start: &[MovingFrame], now: &[MovingFrame]) -> f64 {
-    let mut max_m = 0.0_f64;
-    for link in solid_links {
-        let start = &start[link.index];
-        let now = &now[link.index];
-        let shift_m = (now.point(link.com_m) - start.point(link.com_m)).norm();
+impl SolidLink {
+    /// Returns how far any surface of the link lies at `now` from where it was at `start`.
+    #[inline]
+    fn travel_m(&self, start: &MovingFrame, now: &MovingFrame) -> f64 {
+        let shift_m = (now.point(self.com_m) - start.point(self.com_m)).norm();
         let chord = (now.axes - start.axes).norm() * FRAC_1_SQRT_2;
-        max_m = max_m.max(shift_m + chord * link.sweep_m);
+        shift_m + chord * self.sweep_m
     }
-    max_m
+
+    /// Returns how far any surface moves in `duration_s`, if the link keeps its motion.
+    #[inline]
+    fn sweep_m(&self, frame: &MovingFrame, duration_s: f64) -> f64 {
+        let speed_m_s = frame.velocity_at(frame.point(self.com_m)).norm();
+        let turn_rad = frame.omega.norm() * duration_s;
+        // No turn moves a point further than twice its radius.
+        speed_m_s * duration_s + turn_rad.min(2.0) * self.sweep_m
+    }
 }
 
-impl SolidLink {
-    fn com_speed_m_s(&self, frame: &MovingFrame) -> f64 {
-        frame.velocity_at(frame.point(self.com_m)).norm()
+/// The links of a body that can meet something.
+#[derive(Clone)]
+struct SolidLinks {
+    links: Vec<SolidLink>,
+    /// Whether they may collide with each other.
+    can_collide: bool,
+}
+
+impl SolidLinks {
+    /// Returns how far any surface of links that are at `now` lies from where it was at `start`.
+    fn travel(&self, start: &[MovingFrame], now: &[MovingFrame]) -> Reach {
+        let mut travel = Reach::default();
+        for link in &self.links {
+            let [link_start, link_now] = [&start[link.index], &now[link.index]];
+            travel.world_m = travel.world_m.max(link.travel_m(link_start, link_now));
+            if self.can_collide {
+                let [link_start, link_now] =
+                    [link_start.seen_from(&start[0]), link_now.seen_from(&now[0])];
+                let travel_m = link.travel_m(&link_start, &link_now);
+                travel.within_body_m = travel.within_body_m.max(travel_m);
+            }
+        }
+        travel
+    }
+
+    /// Returns how far any surface moves in `duration_s`, if links at `frames` keep their motion.
+    fn sweep(&self, frames: &[MovingFrame], duration_s: f64) -> Reach {
+        let mut sweep = Reach::default();
+        for link in &self.links {
+            let frame = &frames[link.index];
+            sweep.world_m = sweep.world_m.max(link.sweep_m(frame, duration_s));
+            if self.can_collide {
+                let sweep_m = link.sweep_m(&frame.seen_from(&frames[0]), duration_s);
+                sweep.within_body_m = sweep.within_body_m.max(sweep_m);
+            }
+        }
+        sweep
     }
 }
 
@@ -139,19 +221,23 @@ impl BodyStepper {
             end: vec![0.0; equations.max_state_size()],
             equations,
             start_links: vec![MovingFrame::default(); mechanism.links.len()],
-            reach_m: 0.0,
+            reach: Reach::default(),
             propagation: Propagation::Deferred,
             expects_island: false,
             flags: BodyFlags {
                 can_coast: is_rigid && !mechanism.fixed,
                 can_mate: mechanism.docking.can_mate(),
+                can_touch_itself: mechanism.self_collision.is_some(),
                 has_latches: !mechanism.docking.latches.is_empty(),
                 is_adaptive,
                 is_always_island: is_adaptive || !mechanism.docking.load_sensors.is_empty(),
             },
             sweeps_m,
             root_extent_m: root_extents_m.reduce(f64::max),
-            solid_links,
+            solid_links: SolidLinks {
+                links: solid_links,
+                can_collide: mechanism.self_collision.is_some(),
+            },
         }
     }
 
@@ -176,29 +262,24 @@ impl BodyStepper {
             return self.equations.fly(context, &mut self.end, None);
         }
         self.locate_start(context);
-        let mut reach_m = 0.0_f64;
+        let mut reach = Reach::default();
         if context.loads.sub_stepped.is_empty() {
             self.equations.fly(context, &mut self.end, None)?;
         } else {
             // An unknown force may take the body far out and back, which the ends would not show.
             let mut observe = |links: &[MovingFrame]| {
-                reach_m = reach_m.max(travel_m(&self.solid_links, &self.start_links, links));
+                reach = reach.max(self.solid_links.travel(&self.start_links, links));
             };
             self.equations
                 .fly(context, &mut self.end, Some(&mut observe))?;
         }
         let tick_s = context.conditions.step_s;
         self.equations.locate(context, tick_s, &self.end);
-        reach_m = reach_m.max(self.travel_m());
-        for link in &self.solid_links {
-            let start = &self.start_links[link.index];
-            let end = &self.equations.links()[link.index];
-            let speed_m_s = link.com_speed_m_s(start).max(link.com_speed_m_s(end));
-            let turn_rad = start.omega.norm().max(end.omega.norm()) * tick_s;
-            // No turn moves a point further than twice its radius.
-            reach_m = reach_m.max(speed_m_s * tick_s + turn_rad.min(2.0) * link.sweep_m);
+        reach = reach.max(self.travel());
+        for frames in [&self.start_links, self.equations.links()] {
+            reach = reach.max(self.solid_links.sweep(frames, tick_s));
         }
-        self.reach_m = REACH_MARGIN * reach_m;
+        self.reach = reach.scaled(REACH_MARGIN);
         Ok(())
     }
 
@@ -209,13 +290,10 @@ impl BodyStepper {
     pub fn defer(&mut self, context: &BodyContext) {
         self.begin(context);
         self.locate_start(context);
-        let mut speed_m_s = 0.0_f64;
-        for link in &self.solid_links {
-            let start = &self.start_links[link.index];
-            speed_m_s =
-                speed_m_s.max(link.com_speed_m_s(start) + start.omega.norm() * link.sweep_m);
-        }
-        self.reach_m = RESTING_REACH_M + 2.0 * context.conditions.step_s * speed_m_s;
+        let two_ticks_s = 2.0 * context.conditions.step_s;
+        self.reach = self.solid_links.sweep(&self.start_links, two_ticks_s);
+        self.reach.world_m += RESTING_REACH_M;
+        self.reach.within_body_m += RESTING_REACH_M;
         self.propagation = Propagation::Deferred;
     }
 
@@ -236,7 +314,8 @@ impl BodyStepper {
     }
 
     /// Returns how far any surface, as located last, lies from where it was as the tick began.
-    pub fn travel_m(&self) -> f64 {
-        travel_m(&self.solid_links, &self.start_links, self.equations.links())
+    pub fn travel(&self) -> Reach {
+        self.solid_links
+            .travel(&self.start_links, self.equations.links())
     }
 }

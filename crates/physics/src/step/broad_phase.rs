@@ -1,34 +1,32 @@
 //! The broad phase: which shapes and latches could meet during a tick, and the islands of bodies
 //! that they and the sub-stepped forces join.
 //!
-//! Candidates come from sweep and prune over bounding spheres, and islands from union-find.
+//! [`super::near_shapes`] finds the shapes, and the islands come from union-find.
 
 use super::body_stepper::BodyStepper;
 use super::contact_cache::{ContactCache, lookup};
 use super::latch_pair::{LatchPairId, LatchState};
+use super::near_shapes::NearShapeFinder;
 use super::shape_id::ShapeId;
 use super::{StepConditions, StepInput};
-use crate::contact::{
-    FrictionLaw, LatchId, Manifold, Material, PlacedShape, SHARING_BAND_FRACTION, Shape,
-};
-use crate::{BodyId, LinkId, Mechanism, Vec3};
+use crate::BodyId;
+use crate::contact::{FrictionLaw, LatchId, Material};
+use crate::union_find::UnionFind;
 use std::ops::Range;
 
-/// Two bodies, the lower index first, that have shapes within reach of each other.
+/// Two bodies, the lower index first, that have shapes within reach of each other. A body whose own
+/// links are that near appears twice.
 #[derive(Clone)]
 pub struct NearBodies {
     pub bodies: [BodyId; 2],
     /// Their range in [`Island::shapes`].
-    shapes: Range<usize>,
+    pub shapes: Range<usize>,
 }
 
 /// Two shapes that are within reach of each other.
 #[derive(Clone)]
 pub struct NearShapes {
     pub ids: [ShapeId; 2],
-    /// The first piece of each shape's mesh. Pairs that have the same are next to each other in
-    /// the list, and make one contact.
-    pub first_pieces: [ShapeId; 2],
     pub material: Material,
 }
 
@@ -77,10 +75,26 @@ pub struct Island<'a> {
     pub couplings: &'a [Edge<usize>],
 }
 
-impl<'a> Island<'a> {
-    /// Returns the possible contacts of two bodies. Each is a list of pairs of convex pieces.
-    pub fn contacts(&self, pair: &NearBodies) -> impl Iterator<Item = &'a [NearShapes]> + use<'a> {
-        self.shapes[pair.shapes.clone()].chunk_by(|a, b| a.first_pieces == b.first_pieces)
+/// Enough about an island to tell whether it has grown. Within a tick an island never shrinks.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct IslandSize {
+    pub leader: BodyId,
+    edges: usize,
+}
+
+impl Island<'_> {
+    /// Returns how many pairs of the island's shapes are within reach of each other.
+    pub fn near_shape_count(&self) -> usize {
+        self.pairs.iter().map(|pair| pair.item.shapes.len()).sum()
+    }
+
+    /// Returns the island's leader, and how much joins its bodies.
+    pub fn size(&self) -> IslandSize {
+        let others = self.latches.len() + self.interactions.len() + self.couplings.len();
+        IslandSize {
+            leader: self.leader,
+            edges: self.near_shape_count() + others,
+        }
     }
 
     /// Returns whether anything acts between the island's links, or may do so.
@@ -92,56 +106,51 @@ impl<'a> Island<'a> {
     }
 }
 
-/// A sphere that holds a body throughout the tick.
-#[derive(Clone, Copy)]
-struct SweptSphere {
-    body: BodyId,
-    centre: Vec3,
-    radius_m: f64,
-}
-
 /// The islands of the present tick, and scratch for finding them.
 #[derive(Clone, Default)]
 pub struct BroadPhase {
-    shapes: Vec<NearShapes>,
+    near: NearShapeFinder,
     pairs: Vec<Edge<NearBodies>>,
     latches: Vec<Edge<LatchPairId>>,
     interactions: Vec<Edge<usize>>,
     couplings: Vec<Edge<usize>>,
     leaders: Vec<BodyId>,
-    spheres: Vec<SweptSphere>,
-    /// For each of two bodies, the shapes that come near the other's sphere.
-    candidates: [Vec<ShapeId>; 2],
-    /// The union-find forest: for each body, another of its island, or itself if it leads that.
-    parents: Vec<BodyId>,
-    manifold: Manifold,
+    /// The bodies of each island, by their indices.
+    members: UnionFind,
 }
 
 impl BroadPhase {
     /// Allocates ahead, so that a tick need not.
     pub fn reserve(&mut self, bodies: usize, pairs: usize, docking_parts: usize) {
-        self.spheres.reserve(bodies);
-        self.parents.reserve(bodies);
+        self.near.reserve(bodies, pairs);
+        self.members.reserve(bodies);
         self.leaders.reserve(bodies + pairs + 2 * docking_parts);
         self.pairs.reserve(pairs);
-        self.shapes.reserve(pairs);
         self.latches.reserve(2 * docking_parts);
         self.interactions.reserve(pairs);
-        for candidates in &mut self.candidates {
-            candidates.reserve(pairs);
-        }
     }
 
     /// Returns the islands that the last update found.
     pub fn islands(&self) -> impl Iterator<Item = Island<'_>> {
-        self.leaders.iter().map(|&leader| Island {
+        self.leaders
+            .iter()
+            .map(|&leader| self.island_led_by(leader))
+    }
+
+    /// Returns the island of a body. One that is in none, or that islands share, has an empty one.
+    pub fn island_of(&self, body: BodyId) -> Island<'_> {
+        self.island_led_by(BodyId(self.members.peek(body.0)))
+    }
+
+    fn island_led_by(&self, leader: BodyId) -> Island<'_> {
+        Island {
             leader,
             pairs: Edge::led_by(&self.pairs, leader),
-            shapes: &self.shapes,
+            shapes: &self.near.shapes,
             latches: Edge::led_by(&self.latches, leader),
             interactions: Edge::led_by(&self.interactions, leader),
             couplings: Edge::led_by(&self.couplings, leader),
-        })
+        }
     }
 
     /// Returns whether a body is near another, or has part in a force that its island sub-steps.
@@ -157,20 +166,16 @@ impl BroadPhase {
     }
 
     /// Finds the islands, from where the bodies begin the tick and how far they reach.
-    pub fn update(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        steppers: &[BodyStepper],
-        cache: &ContactCache,
-    ) {
+    pub fn update(&mut self, input: &StepInput, steppers: &[BodyStepper], cache: &ContactCache) {
         self.pairs.clear();
-        self.shapes.clear();
         self.latches.clear();
         self.interactions.clear();
         self.couplings.clear();
         self.leaders.clear();
+        self.near.find(input, steppers);
+        self.pairs
+            .extend(self.near.pairs.drain(..).map(Edge::unassigned));
         if steppers.len() > 1 {
-            self.sweep_and_prune(input, steppers);
             self.find_latches(input, steppers, cache);
         }
         let conditions = input.conditions;
@@ -189,7 +194,7 @@ impl BroadPhase {
     }
 
     /// Gives every edge its island's leader, and lists the leaders.
-    fn form_islands(&mut self, input: &StepInput<impl AsRef<Mechanism>>, steppers: &[BodyStepper]) {
+    fn form_islands(&mut self, input: &StepInput, steppers: &[BodyStepper]) {
         let magnetic = input.conditions.magnetic;
         let couplings = input.conditions.couplings;
         let interaction_bodies = |index: usize| magnetic.bodies_of(&magnetic.interactions[index]);
@@ -206,16 +211,14 @@ impl BroadPhase {
                 && !is_in_network(body)
         };
 
-        self.parents.clear();
-        self.parents.extend((0..steppers.len()).map(BodyId));
+        self.members.reset(steppers.len());
         let mut unite = |bodies: &[BodyId]| {
             let mut unshared = bodies.iter().filter(|&&body| !is_shared(body));
             let Some(&first) = unshared.next() else {
                 return;
             };
             for &other in unshared {
-                let [a, b] = [first, other].map(|body| find_leader(&mut self.parents, body));
-                self.parents[a.max(b)] = a.min(b);
+                self.members.unite(first.0, other.0);
             }
         };
         for pair in &self.pairs {
@@ -234,7 +237,7 @@ impl BroadPhase {
         let mut assign = |bodies: &[BodyId]| {
             let unshared = bodies.iter().find(|&&body| !is_shared(body));
             let body = *unshared.unwrap_or(&bodies[bodies.len() - 1]);
-            let leader = find_leader(&mut self.parents, body);
+            let leader = BodyId(self.members.find(body.0));
             self.leaders.push(leader);
             leader
         };
@@ -265,120 +268,8 @@ impl BroadPhase {
         self.couplings.sort_unstable();
     }
 
-    /// Sweeps the bodies' spheres along the axis on which they are spread most.
-    fn sweep_and_prune(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        steppers: &[BodyStepper],
-    ) {
-        self.spheres.clear();
-        for (index, stepper) in steppers.iter().enumerate() {
-            let body = BodyId(index);
-            if input.conditions.contact.is_solid(body)
-                && let Some(extent_m) = stepper.extent_m(input.mechanism(body))
-            {
-                self.spheres.push(SweptSphere {
-                    body,
-                    centre: stepper.start_links[0].origin,
-                    radius_m: extent_m + stepper.reach_m,
-                });
-            }
-        }
-        let centres = self.spheres.iter().map(|sphere| sphere.centre);
-        let mean = centres.clone().sum::<Vec3>() / self.spheres.len().max(1) as f64;
-        let spread: Vec3 = centres.map(|centre| (centre - mean).abs()).sum();
-        let axis = spread.imax();
-        let low_m = |sphere: &SweptSphere| sphere.centre[axis] - sphere.radius_m;
-        self.spheres
-            .sort_unstable_by(|a, b| low_m(a).total_cmp(&low_m(b)));
-        for index in 0..self.spheres.len() {
-            let a = self.spheres[index];
-            for later in index + 1..self.spheres.len() {
-                let b = self.spheres[later];
-                if low_m(&b) > a.centre[axis] + a.radius_m {
-                    break;
-                }
-                if (b.centre - a.centre).norm_squared() <= (a.radius_m + b.radius_m).powi(2) {
-                    let ordered = if a.body < b.body { [a, b] } else { [b, a] };
-                    self.find_near_shapes(input, steppers, ordered);
-                }
-            }
-        }
-    }
-
-    /// Lists the shapes of two bodies that are within reach of each other.
-    fn find_near_shapes(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        steppers: &[BodyStepper],
-        spheres: [SweptSphere; 2],
-    ) {
-        let bodies = spheres.map(|sphere| sphere.body);
-        let mechanisms = bodies.map(|body| input.mechanism(body));
-        if mechanisms[0].is_immovable() && mechanisms[1].is_immovable() {
-            return;
-        }
-        let steppers = bodies.map(|body| &steppers[body]);
-        let placed = |side: usize, id: ShapeId| {
-            let frame = &steppers[side].start_links[id.link];
-            id.collider(mechanisms[side]).placed(frame)
-        };
-        for (side, candidates) in self.candidates.iter_mut().enumerate() {
-            let other = spheres[1 - side];
-            let is_near = |id: &ShapeId| {
-                let PlacedShape { shape, centre, .. } = placed(side, *id);
-                *shape == Shape::Plane
-                    || (centre - other.centre).norm()
-                        <= shape.bounding_radius() + steppers[side].reach_m + other.radius_m
-            };
-            candidates.clear();
-            candidates.extend(ShapeId::all(mechanisms[side]).filter(is_near));
-        }
-        let first = self.shapes.len();
-        let reach_m = steppers[0].reach_m + steppers[1].reach_m;
-        for &id_a in &self.candidates[0] {
-            for &id_b in &self.candidates[1] {
-                let a = id_a.collider(mechanisms[0]);
-                let b = id_b.collider(mechanisms[1]);
-                let are_both_still = mechanisms[0].is_still(LinkId(id_a.link))
-                    && mechanisms[1].is_still(LinkId(id_b.link));
-                if are_both_still || !a.may_touch(b) {
-                    continue;
-                }
-                // A piece of a mesh that is nearly level with a contact takes a share of it.
-                let level_m = if a.piece.is_some() || b.piece.is_some() {
-                    SHARING_BAND_FRACTION * a.size_m().min(b.size_m())
-                } else {
-                    0.0
-                };
-                if self.manifold.find(&placed(0, id_a), &placed(1, id_b)) >= -reach_m - level_m {
-                    let law = input.conditions.contact;
-                    self.shapes.push(NearShapes {
-                        ids: [id_a, id_b],
-                        first_pieces: [
-                            id_a.first_piece(mechanisms[0]),
-                            id_b.first_piece(mechanisms[1]),
-                        ],
-                        material: law.material_between(bodies, [a.surface, b.surface]),
-                    });
-                }
-            }
-        }
-        self.shapes[first..].sort_unstable_by_key(|near| (near.first_pieces, near.ids));
-        let shapes = first..self.shapes.len();
-        if !shapes.is_empty() {
-            self.pairs
-                .push(Edge::unassigned(NearBodies { bodies, shapes }));
-        }
-    }
-
     /// Lists each latch and port that fit each other, and are closed or within reach.
-    fn find_latches(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        steppers: &[BodyStepper],
-        cache: &ContactCache,
-    ) {
+    fn find_latches(&mut self, input: &StepInput, steppers: &[BodyStepper], cache: &ContactCache) {
         for (index, stepper) in steppers.iter().enumerate() {
             if stepper.flags.has_latches {
                 let body = BodyId(index);
@@ -391,7 +282,7 @@ impl BroadPhase {
 
     fn find_ports(
         &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
+        input: &StepInput,
         steppers: &[BodyStepper],
         cache: &ContactCache,
         latch_id: LatchId,
@@ -400,7 +291,7 @@ impl BroadPhase {
         let stepper = &steppers[latch_id.body];
         let latch = &mechanism.docking.latches[latch_id.latch];
         let latch_origin = latch.mount.frame(&stepper.start_links).origin;
-        let reach_m = latch.reach_m() + stepper.reach_m;
+        let reach_m = latch.reach_m() + stepper.reach.world_m;
         for (index, port_stepper) in steppers.iter().enumerate() {
             let port_body = BodyId(index);
             let port_mechanism = input.mechanism(port_body);
@@ -414,7 +305,8 @@ impl BroadPhase {
                     port: port_index,
                 };
                 let port_origin = port.mount.frame(&port_stepper.start_links).origin;
-                let is_near = (port_origin - latch_origin).norm() <= reach_m + port_stepper.reach_m;
+                let is_near =
+                    (port_origin - latch_origin).norm() <= reach_m + port_stepper.reach.world_m;
                 let are_both_still = mechanism.is_still(latch.mount.link)
                     && port_mechanism.is_still(port.mount.link);
                 let is_closed = matches!(lookup(&cache.latches, &id), LatchState::Closed { .. });
@@ -424,13 +316,4 @@ impl BroadPhase {
             }
         }
     }
-}
-
-/// Returns the root of a body's tree in the union-find forest, and halves the path to it.
-fn find_leader(parents: &mut [BodyId], mut body: BodyId) -> BodyId {
-    while parents[body] != body {
-        parents[body] = parents[parents[body]];
-        body = parents[body];
-    }
-    body
 }

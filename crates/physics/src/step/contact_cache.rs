@@ -2,6 +2,7 @@
 
 use super::latch_pair::{LatchPairId, LatchState};
 use super::shape_id::ShapeId;
+use super::time_stepping::WorkBudget;
 use crate::BodyId;
 use crate::contact::FrictionAnchor;
 use crate::integrate::StepControl;
@@ -21,6 +22,8 @@ pub struct ContactCache {
     pub latches: Vec<(LatchPairId, LatchState)>,
     /// What each island's integrator has learned about its steps, by the island's leader.
     pub step_controls: Vec<(BodyId, StepControl)>,
+    /// The budget of each body that is in an island.
+    pub budgets: Vec<(BodyId, WorkBudget)>,
 }
 
 /// Returns the value for `key` in a sorted list, or the default if there is none.
@@ -37,6 +40,7 @@ impl ContactCache {
         self.anchors.reserve(pairs);
         self.latches.reserve(2 * docking_parts);
         self.step_controls.reserve(bodies);
+        self.budgets.reserve(bodies);
     }
 
     /// Empties every list.
@@ -45,6 +49,7 @@ impl ContactCache {
         self.anchors.clear();
         self.latches.clear();
         self.step_controls.clear();
+        self.budgets.clear();
     }
 
     /// Sorts every list, once all islands have added to it.
@@ -52,6 +57,16 @@ impl ContactCache {
         self.anchors.sort_unstable_by_key(|(id, _)| *id);
         self.latches.sort_unstable_by_key(|(id, _)| *id);
         self.step_controls.sort_unstable_by_key(|(id, _)| *id);
+        self.budgets.sort_unstable_by_key(|(id, _)| *id);
+    }
+
+    /// Removes all that concerns the bodies whose islands are to be solved again.
+    pub fn forget_all(&mut self, is_redone: impl Fn(BodyId) -> bool) {
+        let is_kept = |bodies: [BodyId; 2]| !bodies.into_iter().any(&is_redone);
+        self.anchors.retain(|(id, _)| is_kept(id.bodies));
+        self.latches.retain(|(id, _)| is_kept(id.bodies()));
+        self.step_controls.retain(|(leader, _)| !is_redone(*leader));
+        self.budgets.retain(|(body, _)| !is_redone(*body));
     }
 
     /// Forgets the friction anchors and the latches that involve a body.

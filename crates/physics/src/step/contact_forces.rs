@@ -1,220 +1,210 @@
-//! The narrow phase of an island: the contact points of its near shapes in one state, and the
-//! normal and friction forces at them.
+//! The normal and friction forces at an island's contact points, and their loads on the links.
 
 use super::ContactForce;
-use super::broad_phase::{NearBodies, NearShapes};
-use super::contact_monitor::ContactSample;
-use super::island_equations::{IslandEquations, IslandScratch, PairPoint, PartLoad};
-use super::payloads::LoadPath;
-use crate::contact::{Collider, FrictionAnchor, LoadedPoint, PlacedShape};
-use crate::multibody::MovingFrame;
-use crate::{BodyId, LinkId, Mechanism, Vec3, Wrench};
+use super::contact_points::{IslandContacts, TouchingShapes};
+use super::island_equations::{IslandEquations, PairPoint, PartLoad};
+use crate::contact::{AnchorSpring, FrictionAnchor, Material};
+use crate::{BodyId, Vec3, Wrench};
 
-/// In one sub-step two shapes may close by their gap plus this fraction of the thinner one.
-const TRAVEL_FRACTION: f64 = 0.25;
+/// A point with less than this share of its patch's force is left out of the records.
+const MIN_RECORDED_SHARE: f64 = 1e-6;
 
-/// One of the two shapes of a contact, at one instant.
-struct ContactSide<'a> {
-    body: BodyId,
-    collider: &'a Collider,
-    placed: PlacedShape<'a>,
-    frame: &'a MovingFrame,
-    com: Vec3,
-    /// The index of the shape's link in the island's loads.
-    load_index: usize,
-    /// How fast the link's turning can move its surface.
-    sweep_m_s: f64,
+impl IslandContacts {
+    /// Returns the fraction of a patch's friction that a contact's points carry together, up to 1.
+    fn share_of(&self, contact: usize) -> f64 {
+        let shares = &self.patches.shares[self.shapes[contact].points.clone()];
+        let total: f64 = shares.iter().map(|point| point.friction_share).sum();
+        total.clamp(1e-12, 1.0)
+    }
 }
 
-/// Returns the size of the smaller of two shapes.
-fn size_m([a, b]: &[ContactSide; 2]) -> f64 {
-    a.collider.size_m().min(b.collider.size_m())
-}
+impl IslandEquations<'_> {
+    /// Returns the spring of an anchor between two bodies. An implicit step of `step_s` sees the
+    /// stretch at its end, which comes to the same as more damping.
+    fn anchor_spring_between(
+        &self,
+        bodies: [BodyId; 2],
+        material: &Material,
+        step_s: f64,
+    ) -> AnchorSpring {
+        let [first_kg, second_kg] = bodies.map(|body| self.input.mechanism(body).mass_kg());
+        let mut spring = material.anchor_spring(1.0 / (1.0 / first_kg + 1.0 / second_kg));
+        spring.damping_n_s_m += step_s * spring.stiffness_n_m;
+        spring
+    }
 
-impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
-    /// Adds the loads of every contact, and takes each pair's sample for that instant of the
-    /// sub-step. The bodies must be located in `state`.
-    pub(super) fn evaluate_contacts(&mut self, state: &[f64], instant: usize, records: bool) {
+    /// Returns the spring of a contact's anchor. Shapes that share a patch share its stiffness.
+    pub(super) fn anchor_spring(&self, contact: usize, step_s: f64) -> AnchorSpring {
+        let contacts = &self.scratch.contacts;
+        let touching = &contacts.touching[contact];
+        let material = &self.island.shapes[touching.near].material;
+        let bodies = touching.sides.map(|side| side.body);
+        let spring = self.anchor_spring_between(bodies, material, step_s);
+        spring.scaled(contacts.share_of(contact))
+    }
+
+    /// Returns the friction anchor that lies at `entry` among the anchors of `state`.
+    pub(super) fn anchor_at(&self, state: &[f64], entry: usize) -> FrictionAnchor {
+        FrictionAnchor::read_from(&state[self.scratch.anchors.start + entry..])
+    }
+
+    /// Finds the forces at the contact points from the materials' laws. The contacts must have been
+    /// found in `state`.
+    pub(super) fn find_contact_forces(&mut self, state: &[f64]) {
+        self.find_normal_forces();
+        self.find_friction(state);
+    }
+
+    fn find_normal_forces(&mut self) {
+        let contacts = &mut self.scratch.contacts;
+        contacts.normal_forces_n.clear();
+        contacts
+            .normal_forces_n
+            .resize(contacts.manifold.points.len(), 0.0);
+        contacts.patch_forces_n.clear();
+        contacts
+            .patch_forces_n
+            .resize(contacts.patches.patches.len(), 0.0);
+        for (shapes, touching) in contacts.shapes.iter().zip(&contacts.touching) {
+            let material = &self.island.shapes[touching.near].material;
+            for index in shapes.points.clone() {
+                let point = &contacts.manifold.points[index];
+                let share = contacts.patches.shares[index];
+                let depth_m = contacts.patches.patches[share.patch].depth_m;
+                let closing_m_s = -touching
+                    .relative_velocity(point.position)
+                    .dot(&point.normal);
+                let force_n = share.share * material.normal_force(depth_m, closing_m_s);
+                contacts.normal_forces_n[index] = force_n;
+                contacts.patch_forces_n[share.patch] += force_n;
+            }
+        }
+    }
+
+    fn find_friction(&mut self, state: &[f64]) {
+        for contact in 0..self.scratch.contacts.touching.len() {
+            let contacts = &mut self.scratch.contacts;
+            let touching = &contacts.touching[contact];
+            let material = &self.island.shapes[touching.near].material;
+            let spin = touching.sides[1].omega - touching.sides[0].omega;
+            let places = touching.friction.clone();
+            for place in &mut contacts.friction[places.clone()] {
+                let patch = contacts.patches.shares[place.point].patch;
+                place.normal_force_n = place.load_fraction * contacts.patch_forces_n[patch];
+                place.slip = place.slip_of(touching.relative_velocity(place.position), spin);
+                if touching.anchor.is_none() {
+                    place.friction = material.smooth_friction(place.normal_force_n, place.slip);
+                }
+            }
+            let size_m = touching.size_m;
+            if let Some(entry) = touching.anchor {
+                let spring = self.anchor_spring(contact, 0.0);
+                let anchor = self.anchor_at(state, entry);
+                let places = &mut self.scratch.contacts.friction[places];
+                anchor.apply_friction(material, &spring, size_m, places);
+            }
+        }
+    }
+
+    /// Finds the derivatives of the friction anchors, from the friction that was found last.
+    /// `step_s` is the length of an implicit step, or zero for the derivatives at one instant.
+    pub(super) fn find_anchor_derivatives(&mut self, state: &[f64], step_s: f64) {
+        if self.scratch.anchors.is_empty() {
+            return;
+        }
+        let mut entry = 0;
+        let mut contact = 0;
+        for pair in self.island.pairs {
+            let near_shapes = &self.island.shapes[pair.item.shapes.clone()];
+            for near in near_shapes.iter().filter(|near| near.is_anchored()) {
+                let anchor = self.anchor_at(state, entry);
+                let contacts = &self.scratch.contacts;
+                let is_earlier = |touching: &TouchingShapes| touching.anchor < Some(entry);
+                while contacts.touching.get(contact).is_some_and(is_earlier) {
+                    contact += 1;
+                }
+                let derivative = match contacts.touching.get(contact) {
+                    Some(touching) if touching.anchor == Some(entry) => anchor.derivative(
+                        &self.anchor_spring(contact, step_s),
+                        touching.size_m,
+                        (touching.sides[0].omega + touching.sides[1].omega) / 2.0,
+                        &contacts.friction[touching.friction.clone()],
+                    ),
+                    _ => {
+                        let bodies = pair.item.bodies;
+                        anchor.relaxing(&self.anchor_spring_between(bodies, &near.material, step_s))
+                    }
+                };
+                derivative.write_to(&mut self.scratch.contact_derivatives[entry..]);
+                entry += FrictionAnchor::SIZE;
+            }
+        }
+    }
+
+    /// Adds the forces at the contact points to the links' loads and to each pair's total, which is
+    /// its sample for that instant. If it `records`, the points and the loads on parts are kept.
+    pub(super) fn apply_contact_forces(&mut self, instant: usize, records: bool) {
         let scratch = &mut *self.scratch;
-        let mut anchor_offset = 0;
-        for (index, edge) in self.island.pairs.iter().enumerate() {
-            let pair: &NearBodies = &edge.item;
-            let mechanisms = pair.bodies.map(|body| self.input.mechanism(body));
-            let members = scratch.monitors[index].members;
-            let first_loads = members.map(|member| scratch.members[member].links.start);
-            let side = |near: &NearShapes, side: usize| {
-                let id = near.ids[side];
-                let stepper = &self.steppers[pair.bodies[side]];
-                let collider = id.collider(mechanisms[side]);
-                let frame = &stepper.equations.links()[id.link];
-                ContactSide {
-                    body: pair.bodies[side],
-                    collider,
-                    placed: collider.placed(frame),
-                    frame,
-                    com: frame.point(mechanisms[side].links[id.link].mass.com_m),
-                    load_index: first_loads[side] + id.link,
-                    sweep_m_s: frame.omega.norm() * stepper.sweeps_m[id.link],
-                }
-            };
-            let mut sample = ContactSample {
-                depth_m: f64::NEG_INFINITY,
-                ..ContactSample::default()
-            };
-            let mut total_force = Vec3::zeros();
-            for pieces in self.island.contacts(pair) {
-                let near = &pieces[0];
-                let sides = &[side(near, 0), side(near, 1)];
-                scratch.manifold.points.clear();
-                scratch.add_points(sides, &mut sample);
-                for piece in &pieces[1..] {
-                    scratch.add_points(&[side(piece, 0), side(piece, 1)], &mut sample);
-                }
-                scratch.find_point_forces(sides, near, &mut sample);
-                if !scratch.point_forces.is_empty() {
-                    let links = near.ids.map(|id| LinkId(id.link));
-                    scratch.payloads.paths.push(LoadPath { members, links });
-                }
-                if near.is_anchored() {
-                    let anchor =
-                        FrictionAnchor::read_from(&state[scratch.anchors.start + anchor_offset..]);
-                    let rate = scratch.add_anchored_friction(sides, near, mechanisms, anchor);
-                    rate.write_to(&mut scratch.contact_derivatives[anchor_offset..]);
-                    anchor_offset += FrictionAnchor::SIZE;
-                }
-                scratch.apply_point_forces(sides, near, index, records, &mut total_force);
-            }
-            let first = scratch.anchors.len() + 3 * index;
-            scratch.contact_derivatives[first..first + 3].copy_from_slice(total_force.as_slice());
-            scratch.monitors[index].samples[instant] = sample;
+        let contacts = &scratch.contacts;
+        let pair_forces = &mut scratch.contact_derivatives[scratch.anchors.len()..];
+        pair_forces.fill(0.0);
+        for monitor in &mut scratch.monitors {
+            monitor.samples[instant].force_n = 0.0;
         }
-    }
-}
-
-impl IslandScratch {
-    /// Adds the contact points of two convex shapes to the manifold, and limits the next sub-step
-    /// so that they cannot pass through each other.
-    fn add_points(&mut self, sides: &[ContactSide; 2], sample: &mut ContactSample) {
-        let [a, b] = sides;
-        let is_piece = a.collider.piece.is_some() || b.collider.piece.is_some();
-        let depth_m = self
-            .manifold
-            .add_pair(&a.placed, &b.placed, size_m(sides), is_piece);
-        sample.depth_m = sample.depth_m.max(depth_m);
-        let relative_velocity = b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com);
-        let max_closing_m_s = relative_velocity.norm() + a.sweep_m_s + b.sweep_m_s;
-        let half_a_m = a.placed.shape.half_thickness();
-        let half_b_m = b.placed.shape.half_thickness();
-        if depth_m > (1.0 - TRAVEL_FRACTION) * (half_a_m + half_b_m) {
-            self.too_deep = Some([a.body, b.body]);
-        }
-        let margin_m = TRAVEL_FRACTION * half_a_m.min(half_b_m);
-        let gap_m = (-depth_m).max(0.0);
-        self.safe_step
-            .limit(gap_m + margin_m, margin_m, max_closing_m_s);
-    }
-
-    /// Fills `point_forces` for the manifold's points. Anchored friction is left out.
-    fn find_point_forces(
-        &mut self,
-        sides: &[ContactSide; 2],
-        near: &NearShapes,
-        sample: &mut ContactSample,
-    ) {
-        let [a, b] = sides;
-        self.manifold.share_load(size_m(sides));
-        self.point_forces.clear();
-        for &point in &self.manifold.points {
-            let velocity =
-                b.frame.velocity_at(point.position) - a.frame.velocity_at(point.position);
-            let parting_m_s = velocity.dot(&point.normal);
-            let push_n = point.share * near.material.normal_force(point.depth_m, -parting_m_s);
-            let slip = velocity - point.normal * parting_m_s;
-            let friction = if near.is_anchored() {
-                Vec3::zeros()
-            } else {
-                near.material.smooth_friction(push_n, slip)
-            };
-            self.point_forces.push(LoadedPoint {
-                point,
-                normal_force_n: push_n,
-                slip,
-                friction,
-            });
-            sample.force_n += push_n;
-            if point.depth_m >= sample.depth_m {
-                sample.closing_m_s = -parting_m_s;
-            }
-        }
-    }
-
-    /// Gives `point_forces` the friction of an anchor. Returns the anchor's derivative.
-    #[inline]
-    fn add_anchored_friction(
-        &mut self,
-        sides: &[ContactSide; 2],
-        near: &NearShapes,
-        mechanisms: [&Mechanism; 2],
-        anchor: FrictionAnchor,
-    ) -> FrictionAnchor {
-        let reduced_mass_kg = 1.0 / (1.0 / mechanisms[0].mass_kg() + 1.0 / mechanisms[1].mass_kg());
-        let mean_omega = (sides[0].frame.omega + sides[1].frame.omega) / 2.0;
-        anchor.apply_friction(
-            &near.material,
-            reduced_mass_kg,
-            size_m(sides),
-            mean_omega,
-            &mut self.point_forces,
-        )
-    }
-
-    /// Adds `point_forces` to the loads of both links, and to the pair's `total_force`.
-    #[inline]
-    fn apply_point_forces(
-        &mut self,
-        [a, b]: &[ContactSide; 2],
-        near: &NearShapes,
-        pair: usize,
-        records: bool,
-        total_force: &mut Vec3,
-    ) {
-        let mut apply = |point: Vec3, load: Wrench| {
-            self.contact_loads[b.load_index] += load.shifted(b.com - point);
-            self.contact_loads[a.load_index] += load.shifted(a.com - point) * -1.0;
-            *total_force += load.force;
-            if records {
-                let on_part = |side: &ContactSide, load| PartLoad {
-                    body: side.body,
-                    part: side.collider.part,
-                    point,
-                    load,
+        for (shapes, touching) in contacts.shapes.iter().zip(&contacts.touching) {
+            let [a, b] = &touching.sides;
+            let sign = if touching.is_reversed { -1.0 } else { 1.0 };
+            let mut places = contacts.friction[touching.friction.clone()]
+                .iter()
+                .peekable();
+            // This is the load on the second link, about its centre of mass.
+            let mut load = Wrench::default();
+            for index in shapes.points.clone() {
+                let point = &contacts.manifold.points[index];
+                let normal_force_n = contacts.normal_forces_n[index];
+                let mut at_point =
+                    Wrench::from_force(point.normal * normal_force_n, point.position - b.com);
+                while let Some(place) = places.next_if(|place| place.point == index) {
+                    at_point += place
+                        .wrench_of(place.friction)
+                        .shifted(b.com - place.position);
+                }
+                load += at_point;
+                scratch.monitors[touching.pair].samples[instant].force_n += normal_force_n;
+                let share = contacts.patches.shares[index];
+                let friction_share = if shapes.has_friction {
+                    share.friction_share
+                } else {
+                    0.0
                 };
-                self.part_loads.push(on_part(a, load * -1.0));
-                self.part_loads.push(on_part(b, load));
+                let is_loaded = at_point.force != Vec3::zeros();
+                if records && is_loaded && share.share.max(friction_share) > MIN_RECORDED_SHARE {
+                    let point = ContactForce {
+                        bodies: self.island.pairs[touching.pair].item.bodies,
+                        position: point.position,
+                        normal: point.normal * sign,
+                        force: at_point.force * sign,
+                        depth_m: point.depth_m,
+                    };
+                    let pair = touching.pair;
+                    scratch.points.push(PairPoint { pair, point });
+                }
             }
-        };
-        for pressed in self
-            .point_forces
-            .iter()
-            .filter(|point| point.normal_force_n > 0.0)
-        {
-            let point = &pressed.point;
-            let force = point.normal * pressed.normal_force_n + pressed.friction;
-            let torque = Vec3::zeros();
-            apply(point.position, Wrench { force, torque });
+            scratch.contact_loads[b.load_index] += load;
+            scratch.contact_loads[a.load_index] += load.shifted(a.com - b.com) * -1.0;
+            let pair_force = &mut pair_forces[3 * touching.pair..][..3];
+            let total = Vec3::from_column_slice(pair_force) + load.force * sign;
+            pair_force.copy_from_slice(total.as_slice());
             if records {
-                let point = ContactForce {
-                    bodies: [a.body, b.body],
-                    position: point.position,
-                    normal: point.normal,
-                    force,
-                    depth_m: point.depth_m,
-                };
-                self.points.push(PairPoint { pair, point });
+                for (side, load) in [(a, load * -1.0), (b, load)] {
+                    scratch.part_loads.push(PartLoad {
+                        body: side.body,
+                        part: side.part,
+                        point: b.com,
+                        load,
+                    });
+                }
             }
-        }
-        if let Some(load) = self.manifold.sharing.rocking_load(&near.material, b.com) {
-            apply(b.com, load);
         }
     }
 }

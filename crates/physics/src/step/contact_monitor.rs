@@ -96,6 +96,9 @@ impl ContactMonitor {
             summary.peak_force_n = summary.peak_force_n.max(sample.force_n);
         }
         let depth_m = parabola_peak(start.depth_m, middle.depth_m, end.depth_m);
+        // The depth has a corner where a body slides onto another, which a parabola would overshoot.
+        let reachable_m = middle.depth_m + 0.25 * step_s * middle.closing_m_s.abs();
+        let depth_m = depth_m.min(reachable_m).max(start.depth_m).max(end.depth_m);
         summary.max_penetration_m = summary.max_penetration_m.max(depth_m);
         self.max_middle_force_n = self.max_middle_force_n.max(middle.force_n);
     }

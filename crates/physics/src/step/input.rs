@@ -50,10 +50,30 @@ impl StepConditions<'_> {
     }
 }
 
+/// A list of bodies, each of which has a mechanism.
+///
+/// The stepper is not generic over the list, so all of it is compiled and optimised in this crate.
+pub trait Mechanisms {
+    /// Returns the mechanism of a body.
+    fn mechanism(&self, body: BodyId) -> &Mechanism;
+}
+
+impl<B: AsRef<Mechanism>> Mechanisms for Vec<B> {
+    fn mechanism(&self, body: BodyId) -> &Mechanism {
+        self[body.0].as_ref()
+    }
+}
+
+impl<B: AsRef<Mechanism>> Mechanisms for &[B] {
+    fn mechanism(&self, body: BodyId) -> &Mechanism {
+        self[body.0].as_ref()
+    }
+}
+
 /// Every body as a tick begins. The three lists have an entry for each body.
-pub struct StepInput<'a, B> {
+pub struct StepInput<'a> {
     /// What each body is made of.
-    pub bodies: &'a [B],
+    pub bodies: &'a dyn Mechanisms,
     /// What acts on each body alone.
     pub loads: &'a [BodyLoads],
     /// Where each body is, and how it moves.
@@ -76,10 +96,10 @@ pub struct BodyContext<'a> {
     pub conditions: &'a StepConditions<'a>,
 }
 
-impl<'a, B: AsRef<Mechanism>> StepInput<'a, B> {
+impl<'a> StepInput<'a> {
     #[inline]
     pub(super) fn mechanism(&self, body: BodyId) -> &'a Mechanism {
-        self.bodies[body].as_ref()
+        self.bodies.mechanism(body)
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 //! the results.
 
 use super::body_equations::DIFFERENCE_STEP;
-use super::body_stepper::{BodyStepper, Propagation};
+use super::body_stepper::{BodyStepper, Propagation, Reach};
 use super::broad_phase::Island;
 use super::contact_cache::{AnchorId, ContactCache, lookup};
 use super::contact_monitor::ContactMonitor;
@@ -14,13 +14,14 @@ use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
 use super::report::MagneticLoad;
 use super::report::POINTS_PER_PAIR;
+use super::time_stepping::{TimeStepper, WorkBudget};
 use super::{
     ClosedLatch, LoadSensorReading, PairContact, StepConditions, StepError, StepInput, StepReport,
 };
 use crate::contact::FrictionAnchor;
 use crate::integrate::Integrator;
 use crate::magnetics::MagneticLink;
-use crate::{BodyId, Mechanism, Vec3, Wrench};
+use crate::{BodyId, Vec3, Wrench};
 
 /// The integrator and the scratch that all islands use in turn.
 #[derive(Clone, Default)]
@@ -30,7 +31,11 @@ pub struct IslandSolver {
     load_sensors: LoadSensorReader,
     /// Each pair's contact points, from the sub-step in which it pressed hardest.
     peak_points: Vec<PairPoint>,
+    /// The contact points of a fast step, until that is accepted.
+    step_points: Vec<PairPoint>,
     last_layout: Option<StateLayout>,
+    time_stepper: TimeStepper,
+    budget: WorkBudget,
 }
 
 /// Enough about an island's state vector to tell whether a Jacobian may be used again.
@@ -45,11 +50,11 @@ struct StateLayout {
 /// Returns the island's friction anchors, in the order of the state vector.
 fn anchor_ids<'a>(island: Island<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
     island.pairs.iter().flat_map(move |pair| {
-        let contacts = island.contacts(&pair.item);
-        let anchored = contacts.filter(|pieces| pieces[0].is_anchored());
-        anchored.map(|pieces| AnchorId {
+        let near_shapes = island.shapes[pair.item.shapes.clone()].iter();
+        let anchored = near_shapes.filter(|near| near.is_anchored());
+        anchored.map(|near| AnchorId {
             bodies: pair.item.bodies,
-            shapes: pieces[0].first_pieces,
+            shapes: near.ids,
         })
     })
 }
@@ -67,6 +72,8 @@ impl IslandSolver {
         self.integrator.reserve(size);
         self.load_sensors.reserve(size, links, docking_parts);
         self.peak_points.reserve(points);
+        self.step_points.reserve(points);
+        self.time_stepper.reserve(steppers.len(), size, points);
         let scratch = &mut self.scratch;
         scratch.state_change.reserve(size);
         scratch.contact_loads.reserve(links);
@@ -81,7 +88,7 @@ impl IslandSolver {
         scratch.points.reserve(points);
         scratch.part_loads.reserve(2 * (points + docking_parts));
         scratch.contact_derivatives.reserve(3 * pairs);
-        scratch.point_forces.reserve(4 * POINTS_PER_PAIR);
+        scratch.contacts.reserve(pairs, points);
     }
 
     /// Reserves space for sub-stepping the loads of that many coils and magnets.
@@ -91,9 +98,9 @@ impl IslandSolver {
 
     /// Finds where each body of an island ends the tick, and adds to `next_cache` and `report`.
     /// Returns whether a body went beyond its reach, which is then made longer.
-    pub fn advance<B: AsRef<Mechanism>>(
+    pub fn advance(
         &mut self,
-        input: &StepInput<B>,
+        input: &StepInput,
         steppers: &mut [BodyStepper],
         island: Island,
         cache: &ContactCache,
@@ -116,7 +123,7 @@ impl IslandSolver {
         let mut members = self.scratch.members.iter();
         let is_adaptive = members.any(|member| steppers[member.body].flags.is_adaptive);
         self.integrate(input, steppers, island, is_adaptive, report)?;
-        self.report_contacts(conditions.step_s, report);
+        self.report_contacts(island.leader, conditions.step_s, report);
         self.report_magnetic(conditions, report);
         self.cache_states(island, next_cache);
         // A body that is here only for its load sensors keeps its free flight, so that measuring it
@@ -139,7 +146,7 @@ impl IslandSolver {
                     body,
                     entries: 0..0,
                     links: 0..0,
-                    travel_m: 0.0,
+                    travel: Reach::default(),
                 }));
         };
         add(&[island.leader]);
@@ -160,11 +167,7 @@ impl IslandSolver {
     }
 
     /// Begins the state vector with the members' states.
-    fn pack_members<B: AsRef<Mechanism>>(
-        &mut self,
-        input: &StepInput<B>,
-        steppers: &mut [BodyStepper],
-    ) {
+    fn pack_members(&mut self, input: &StepInput, steppers: &mut [BodyStepper]) {
         let step = &mut self.integrator.step;
         let loads = &mut self.scratch.contact_loads;
         step.state.clear();
@@ -193,12 +196,7 @@ impl IslandSolver {
     }
 
     /// Completes the state vector, and sets up the monitors and the latches.
-    fn pack_interactions<B: AsRef<Mechanism>>(
-        &mut self,
-        input: &StepInput<B>,
-        island: Island,
-        cache: &ContactCache,
-    ) {
+    fn pack_interactions(&mut self, input: &StepInput, island: Island, cache: &ContactCache) {
         let scratch = &mut self.scratch;
         let step = &mut self.integrator.step;
         let first_anchor = step.state.len();
@@ -216,6 +214,7 @@ impl IslandSolver {
         let contact_size = scratch.anchors.len() + 3 * island.pairs.len();
         scratch.contact_derivatives.resize(contact_size, 0.0);
 
+        scratch.contacts.begin(island.near_shape_count());
         scratch.monitors.clear();
         for pair in island.pairs {
             let bodies = pair.item.bodies;
@@ -236,11 +235,16 @@ impl IslandSolver {
             scratch.latches.push(latch);
         }
         self.integrator.control = lookup(&cache.step_controls, &island.leader);
+        let budgets = scratch
+            .moving_members()
+            .map(|member| lookup(&cache.budgets, &member.body));
+        self.budget = budgets.reduce(WorkBudget::merged).unwrap_or_default();
+        self.budget.earn(input.conditions.step_s);
     }
 
-    fn integrate<B: AsRef<Mechanism>>(
+    fn integrate(
         &mut self,
-        input: &StepInput<B>,
+        input: &StepInput,
         steppers: &mut [BodyStepper],
         island: Island,
         is_adaptive: bool,
@@ -251,7 +255,7 @@ impl IslandSolver {
             coupled_size: self.integrator.step.finite_difference_steps.len(),
             size: self.integrator.step.state.len(),
         });
-        let reuses_jacobian = is_adaptive && self.last_layout == layout;
+        let reuses_jacobian = self.last_layout == layout;
         self.last_layout = layout;
         self.peak_points.clear();
         self.load_sensors.readings.clear();
@@ -272,13 +276,15 @@ impl IslandSolver {
             integrator: &mut self.integrator,
             load_sensors: has_sensors.then_some(&mut self.load_sensors),
             peak_points: &mut self.peak_points,
+            step_points: &mut self.step_points,
+            budget: &mut self.budget,
             report,
         };
-        integration.run(is_adaptive, reuses_jacobian)?;
+        integration.run(&mut self.time_stepper, is_adaptive, reuses_jacobian)?;
         self.load_sensors.check_finite()
     }
 
-    fn report_contacts(&self, step_s: f64, report: &mut StepReport) {
+    fn report_contacts(&self, leader: BodyId, step_s: f64, report: &mut StepReport) {
         let state = &self.integrator.step.state;
         let scratch = &self.scratch;
         for (index, monitor) in scratch.monitors.iter().enumerate() {
@@ -293,7 +299,7 @@ impl IslandSolver {
         }
         for (index, member) in scratch.members.iter().enumerate() {
             let impulse = Wrench::read_from(&state[scratch.member_impulse_entry(index)..]);
-            report.add_load(member.body, impulse * (1.0 / step_s));
+            report.add_load(member.body, leader, impulse * (1.0 / step_s));
         }
         for peak in &self.peak_points {
             report.points.push(peak.point);
@@ -330,6 +336,9 @@ impl IslandSolver {
     fn cache_states(&self, island: Island, cache: &mut ContactCache) {
         let step_control = self.integrator.control;
         cache.step_controls.push((island.leader, step_control));
+        for member in self.scratch.moving_members() {
+            cache.budgets.push((member.body, self.budget));
+        }
         for latch in &self.scratch.latches {
             cache.latches.push((latch.id, latch.state));
         }
@@ -351,10 +360,7 @@ impl IslandSolver {
             if stepper.propagation == Propagation::Coasted {
                 stepper.propagation = Propagation::Integrated;
             }
-            if member.travel_m > stepper.reach_m {
-                stepper.reach_m = 2.0 * member.travel_m;
-                has_reach_grown = true;
-            }
+            has_reach_grown |= stepper.reach.grow_to_hold(member.travel);
         }
         has_reach_grown
     }

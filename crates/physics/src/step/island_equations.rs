@@ -1,17 +1,17 @@
 //! The equations of motion of an island: its bodies' own, with the forces of contact, latches,
 //! fast magnetic interactions and couplings between them.
 
-use super::body_stepper::BodyStepper;
+use super::body_stepper::{BodyStepper, Reach};
 use super::broad_phase::Island;
 use super::contact_monitor::{ContactMonitor, END};
+use super::contact_points::IslandContacts;
 use super::latch_pair::LatchPair;
 use super::payloads::{LoadPath, PayloadFinder};
 use super::safe_step::SafeStep;
 use super::{ContactForce, LoadedLink, StepInput};
-use crate::contact::{LoadedPoint, Manifold};
 use crate::integrate::OdeSystem;
 use crate::magnetics::{MagneticForces, MagneticLink};
-use crate::{BodyId, LinkId, Mechanism, Vec3, Wrench};
+use crate::{BodyId, LinkId, Vec3, Wrench};
 use std::ops::Range;
 
 /// The error that one sub-step may have in a position.
@@ -30,7 +30,7 @@ pub struct IslandMember {
     /// The body's links in the island's lists of loads.
     pub links: Range<usize>,
     /// The furthest that any of its surfaces has strayed from where it began the tick.
-    pub travel_m: f64,
+    pub travel: Reach,
 }
 
 impl IslandMember {
@@ -96,10 +96,8 @@ pub struct IslandScratch {
     pub part_loads: Vec<PartLoad>,
     /// The derivatives of the anchors, and then each pair's force on its second body.
     pub contact_derivatives: Vec<f64>,
-    /// The forces at the points of one contact.
-    pub point_forces: Vec<LoadedPoint>,
-    /// The points of one contact.
-    pub manifold: Manifold,
+    /// The points, the patches and the forces of the contacts.
+    pub contacts: IslandContacts,
     /// The targets of one coupling.
     pub coupled_links: Vec<LoadedLink>,
     /// The limits on a sub-step from the state that was evaluated last.
@@ -108,6 +106,8 @@ pub struct IslandScratch {
     pub state_change: Vec<f64>,
     /// Two bodies that are about to pass through each other, in the state that was evaluated last.
     pub too_deep: Option<[BodyId; 2]>,
+    /// How many times the forces have been evaluated since this was last reset.
+    pub evaluations: u64,
 }
 
 impl IslandScratch {
@@ -145,8 +145,8 @@ impl IslandScratch {
 }
 
 /// An island as one system y′ = f(t, y).
-pub struct IslandEquations<'a, B> {
-    pub input: &'a StepInput<'a, B>,
+pub struct IslandEquations<'a> {
+    pub input: &'a StepInput<'a>,
     /// The steppers of all bodies, in the island or not.
     pub steppers: &'a mut [BodyStepper],
     pub island: Island<'a>,
@@ -155,12 +155,29 @@ pub struct IslandEquations<'a, B> {
     pub error_scale: f64,
 }
 
-impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
+impl IslandEquations<'_> {
     /// Locates the members in `state`, and finds all the forces between them. Pairs and latches
     /// keep the result as their sample for that `instant` of the sub-step. If it `records`, the
     /// contact points and the loads on parts are kept too.
     pub fn evaluate_forces(&mut self, time_s: f64, state: &[f64], instant: usize, records: bool) {
+        self.evaluate_all_but_contact_forces(time_s, state, instant, records);
+        if !self.island.pairs.is_empty() {
+            self.find_contact_forces(state);
+            self.find_anchor_derivatives(state, 0.0);
+            self.apply_contact_forces(instant, records);
+        }
+    }
+
+    /// Does what [`Self::evaluate_forces`] does, but finds only where the contacts are.
+    pub fn evaluate_all_but_contact_forces(
+        &mut self,
+        time_s: f64,
+        state: &[f64],
+        instant: usize,
+        records: bool,
+    ) {
         let scratch = &mut *self.scratch;
+        scratch.evaluations += 1;
         for member in scratch.moving_members() {
             let context = self.input.context(member.body);
             let equations = &mut self.steppers[member.body].equations;
@@ -173,7 +190,9 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
         scratch.part_loads.clear();
         scratch.safe_step = SafeStep::default();
         scratch.too_deep = None;
-        self.evaluate_contacts(state, instant, records);
+        if !self.island.pairs.is_empty() {
+            self.find_contacts(instant);
+        }
         self.evaluate_latches(instant, records);
         if self.scratch.magnetic.is_active() {
             self.evaluate_magnetic(time_s, state);
@@ -281,7 +300,25 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
     /// Finds the derivatives of `state`, whose forces must have been evaluated last.
     pub fn find_derivatives(&mut self, time_s: f64, state: &[f64], derivatives: &mut [f64]) {
         self.find_member_derivatives(time_s, state, derivatives);
+        self.find_interaction_derivatives(time_s, derivatives);
+    }
+
+    /// Finds the derivatives of all the entries that follow the members' states.
+    pub fn find_interaction_derivatives(&mut self, time_s: f64, derivatives: &mut [f64]) {
         let scratch = &mut *self.scratch;
+        for (index, member) in scratch.members.iter().enumerate() {
+            let mechanism = self.input.mechanism(member.body);
+            let frames = self.steppers[member.body].equations.links();
+            let com = |link: usize| frames[link].point(mechanism.links[link].mass.com_m);
+            let contact_loads = &scratch.contact_loads[member.links.clone()];
+            let mut about_root = contact_loads[0];
+            for (link, load) in contact_loads.iter().enumerate().skip(1) {
+                if *load != Wrench::default() {
+                    about_root += load.shifted(com(0) - com(link));
+                }
+            }
+            about_root.write_to(&mut derivatives[scratch.member_impulse_entry(index)..]);
+        }
         let (anchor_rates, pair_forces) =
             scratch.contact_derivatives.split_at(scratch.anchors.len());
         derivatives[scratch.anchors.clone()].copy_from_slice(anchor_rates);
@@ -301,7 +338,7 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
         }
     }
 
-    /// Finds the derivatives of each member's state, and of its contact impulse.
+    /// Finds the derivatives of each member's state.
     fn find_member_derivatives(&mut self, time_s: f64, state: &[f64], derivatives: &mut [f64]) {
         let scratch = &mut *self.scratch;
         let mut link_loads = &scratch.contact_loads;
@@ -315,39 +352,29 @@ impl<B: AsRef<Mechanism>> IslandEquations<'_, B> {
             }
             link_loads = &scratch.total_loads;
         }
-        for (index, member) in scratch.members.iter().enumerate() {
-            let context = self.input.context(member.body);
-            let equations = &mut self.steppers[member.body].equations;
-            let com = |link: usize| {
-                equations.links()[link].point(context.mechanism.links[link].mass.com_m)
-            };
-            let contact_loads = &scratch.contact_loads[member.links.clone()];
-            let mut about_root = contact_loads[0];
-            for (link, load) in contact_loads.iter().enumerate().skip(1) {
-                if *load != Wrench::default() {
-                    about_root += load.shifted(com(0) - com(link));
-                }
-            }
-            about_root.write_to(&mut derivatives[scratch.member_impulse_entry(index)..]);
-            if member.can_move() {
-                equations.derivatives(
-                    &context,
-                    time_s,
-                    &state[member.entries.clone()],
-                    &link_loads[member.links.clone()],
-                    &mut derivatives[member.entries.clone()],
-                );
-            }
+        for member in scratch.moving_members() {
+            self.steppers[member.body].equations.derivatives(
+                &self.input.context(member.body),
+                time_s,
+                &state[member.entries.clone()],
+                &link_loads[member.links.clone()],
+                &mut derivatives[member.entries.clone()],
+            );
         }
     }
-}
 
-impl<B: AsRef<Mechanism>> OdeSystem for IslandEquations<'_, B> {
-    fn rates(&mut self, time_s: f64, state: &[f64], derivatives: &mut [f64]) {
-        self.evaluate_forces(time_s, state, END, false);
+    /// Tells the members' servos what they carry, in the state that was evaluated last.
+    pub fn update_servos(&mut self) {
         let scratch = &mut *self.scratch;
         let payloads = &mut scratch.payloads;
         payloads.update_servos(self.input, &scratch.members, self.steppers);
+    }
+}
+
+impl OdeSystem for IslandEquations<'_> {
+    fn rates(&mut self, time_s: f64, state: &[f64], derivatives: &mut [f64]) {
+        self.evaluate_forces(time_s, state, END, false);
+        self.update_servos();
         self.find_derivatives(time_s, state, derivatives);
     }
 

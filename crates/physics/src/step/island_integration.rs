@@ -7,8 +7,9 @@ use super::contact_monitor::{ContactMonitor, END, INSTANTS, MIDDLE, NEAR_END, ST
 use super::island_equations::{IslandEquations, PairPoint};
 use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
+use super::time_stepping::{EquationsSize, TimeStepper, WorkBudget};
 use super::{ContactEventKind, ForceId, StepError, StepReport, SubstepPoint};
-use crate::Mechanism;
+use crate::contact::Shape;
 use crate::integrate::{Integrator, StepControl};
 
 /// The phase that a bound on a nutation may advance in one sub-step. At this, the nutation loses
@@ -25,27 +26,74 @@ const MAX_RECORDED_POINTS: usize = 20_000;
 const MAX_CONTACTLESS_SUBSTEPS: u32 = 100_000;
 
 /// One island on its way through the tick.
-pub struct IslandIntegration<'a, B> {
+pub struct IslandIntegration<'a> {
     /// The equations of motion of the island's bodies, contacts and circuits.
-    pub equations: IslandEquations<'a, B>,
+    pub equations: IslandEquations<'a>,
     /// The adaptive integrator, which holds the state vector.
     pub integrator: &'a mut Integrator,
     /// The reader of the island's load sensors, if it has any.
     pub load_sensors: Option<&'a mut LoadSensorReader>,
     /// Each pair's contact points, from the sub-step in which it pressed hardest.
     pub peak_points: &'a mut Vec<PairPoint>,
+    /// The contact points of a fast step, until that is accepted.
+    pub step_points: &'a mut Vec<PairPoint>,
+    /// The work that the island has taken of late, which chooses its integrator.
+    pub budget: &'a mut WorkBudget,
     /// The tick's report, to which the sub-steps add their events and points.
     pub report: &'a mut StepReport,
 }
 
-impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
+impl IslandIntegration<'_> {
     /// Integrates the state vector to the end of the tick. `is_adaptive` says that a member is
     /// stiff by itself.
-    pub fn run(&mut self, is_adaptive: bool, reuses_jacobian: bool) -> Result<(), StepError> {
+    pub fn run(
+        &mut self,
+        time_stepper: &mut TimeStepper,
+        is_adaptive: bool,
+        reuses_jacobian: bool,
+    ) -> Result<(), StepError> {
+        let tick_s = self.equations.input.conditions.step_s;
+        self.integrator.step.time_s = 0.0;
+        if self.should_step_fast() {
+            self.begin_fast();
+        } else {
+            self.run_precise(is_adaptive, reuses_jacobian)?;
+        }
+        while self.integrator.step.time_s < tick_s {
+            if self.should_step_fast() {
+                self.integrator.control = StepControl::default();
+                self.run_fast(time_stepper)?;
+            } else {
+                self.run_precise(is_adaptive, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn should_step_fast(&self) -> bool {
+        let choice = self.equations.input.conditions.contact.integrator;
+        self.budget.wants_fast(choice) && self.can_step_fast()
+    }
+
+    /// Begins a tick of fast steps. Their forces come from each step, and not from one state.
+    fn begin_fast(&mut self) {
+        self.record_joint_peaks();
+        if !self.equations.scratch.latches.is_empty() {
+            let state = &self.integrator.step.state;
+            self.equations
+                .evaluate_all_but_contact_forces(0.0, state, END, false);
+            self.switch_latches(0.0);
+        }
+    }
+
+    /// Takes Runge-Kutta steps to the end of the tick, or until they have cost too much.
+    fn run_precise(&mut self, is_adaptive: bool, reuses_jacobian: bool) -> Result<(), StepError> {
         let conditions = self.equations.input.conditions;
         let tick_s = conditions.step_s;
+        let start_s = self.integrator.step.time_s;
+        self.equations.scratch.evaluations = 0;
         self.integrator
-            .begin(&mut self.equations, 0.0, reuses_jacobian);
+            .begin(&mut self.equations, start_s, reuses_jacobian);
         // An impact begins with explicit steps, unless something else may keep the island stiff.
         let may_stay_stiff = is_adaptive
             || !self.equations.scratch.circuits.is_empty()
@@ -57,7 +105,16 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         self.record_state();
         let mut safe_step = self.equations.scratch.safe_step;
         let step_scale = 0.5_f64.powi(conditions.contact.halvings.into());
+        let size = self.size();
         for _ in 0..self.max_attempts() {
+            let evaluations = std::mem::take(&mut self.equations.scratch.evaluations);
+            if self.is_touching_at_all() {
+                let contact_points = self.equations.scratch.contacts.manifold.points.len();
+                self.budget.spend(evaluations, size, contact_points);
+            }
+            if self.should_step_fast() {
+                return Ok(());
+            }
             let left_s = tick_s - self.integrator.step.time_s;
             let max_step_s = safe_step.length_s.min(self.max_member_step_s());
             let max_step_s = step_scale * max_step_s.min(1.001 * tick_s);
@@ -99,6 +156,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
                 safe_step_at_end
             };
             if step_s == left_s {
+                self.integrator.step.time_s = tick_s;
                 if !self.equations.scratch.circuits.is_empty() {
                     // The energy that the circuits store is found from the state evaluated last.
                     let state = &self.integrator.step.state;
@@ -108,6 +166,35 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
             }
         }
         Err(self.explain_too_many_steps())
+    }
+
+    fn size(&self) -> EquationsSize {
+        let members = self.equations.scratch.moving_members();
+        let dofs = members.map(|member| self.equations.steppers[member.body].equations.dof_count());
+        let island = &self.equations.island;
+        let mut mesh_pairs = 0;
+        for pair in island.pairs.iter().map(|edge| &edge.item) {
+            let mechanisms = pair.bodies.map(|body| self.equations.input.mechanism(body));
+            for near in &island.shapes[pair.shapes.clone()] {
+                let is_mesh = |side: usize| {
+                    matches!(
+                        near.ids[side].collider(mechanisms[side]).shape,
+                        Shape::Mesh(_)
+                    )
+                };
+                mesh_pairs += usize::from(is_mesh(0) || is_mesh(1));
+            }
+        }
+        EquationsSize {
+            dofs: dofs.sum(),
+            shape_pairs: island.near_shape_count(),
+            mesh_pairs,
+        }
+    }
+
+    fn is_touching_at_all(&self) -> bool {
+        let mut monitors = self.equations.scratch.monitors.iter();
+        monitors.any(|monitor| monitor.is_touching(START) || monitor.is_touching(END))
     }
 
     fn max_attempts(&self) -> u32 {
@@ -122,7 +209,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
 
     /// Returns the longest next step that cannot miss the waves of a member's joint goal, or wear
     /// away its nutation. That is so small a turn that the tolerance of contact would not keep it.
-    fn max_member_step_s(&self) -> f64 {
+    pub(super) fn max_member_step_s(&self) -> f64 {
         let mut max_step_s = f64::INFINITY;
         for member in &self.equations.scratch.members {
             let context = self.equations.input.context(member.body);
@@ -135,7 +222,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
     }
 
     /// Fails if the step that was just attempted ends where a force has no meaning.
-    fn check_for_singularity(&self) -> Result<(), StepError> {
+    pub(super) fn check_for_singularity(&self) -> Result<(), StepError> {
         let scratch = &self.equations.scratch;
         if let Some(bodies) = scratch.too_deep {
             Err(StepError::TooDeep { bodies })
@@ -146,11 +233,11 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         }
     }
 
-    fn update_travel(&mut self) {
+    pub(super) fn update_travel(&mut self) {
         for member in &mut self.equations.scratch.members {
             if member.can_move() {
-                let travel_m = self.equations.steppers[member.body].travel_m();
-                member.travel_m = member.travel_m.max(travel_m);
+                let travel = self.equations.steppers[member.body].travel();
+                member.travel = member.travel.max(travel);
             }
         }
     }
@@ -193,7 +280,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
             self.equations
                 .evaluate_forces(sample_s, state, instant, instant == MIDDLE);
         }
-        let scratch = &mut *self.equations.scratch;
+        let scratch = &self.equations.scratch;
         let mut latches = scratch.latches.iter();
         let is_too_long = scratch
             .monitors
@@ -203,18 +290,8 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         if is_too_long && step_s > MIN_PEAK_STEP_S {
             return false;
         }
-        let presses_harder = |point: &PairPoint| {
-            let monitor = &scratch.monitors[point.pair];
-            monitor.samples[MIDDLE].force_n > monitor.max_middle_force_n
-        };
-        self.peak_points.retain(|point| !presses_harder(point));
-        let points = scratch.points.iter().copied();
-        self.peak_points.extend(points.filter(presses_harder));
-        for monitor in &mut scratch.monitors {
-            monitor.add_step(time_s, step_s);
-        }
+        self.record_step(time_s, step_s);
         let middle_s = time_s + 0.5 * step_s;
-        self.record_points(middle_s);
         if let Some(sensors) = &mut self.load_sensors {
             sensors.read(
                 &mut self.equations,
@@ -225,17 +302,40 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         true
     }
 
-    /// Records the state that the integrator has reached, which is the start of the next sub-step.
-    fn record_state(&mut self) {
-        let input = self.equations.input;
+    /// Takes the samples of an accepted sub-step into the pairs' records, with the contact points
+    /// that were recorded in its middle.
+    pub(super) fn record_step(&mut self, time_s: f64, step_s: f64) {
+        let scratch = &mut *self.equations.scratch;
+        let presses_harder = |point: &PairPoint| {
+            let monitor = &scratch.monitors[point.pair];
+            monitor.samples[MIDDLE].force_n > monitor.max_middle_force_n
+        };
+        self.peak_points.retain(|point| !presses_harder(point));
+        let points = scratch.points.iter().copied();
+        self.peak_points.extend(points.filter(presses_harder));
+        for monitor in &mut scratch.monitors {
+            monitor.add_step(time_s, step_s);
+        }
+        self.record_points(time_s + 0.5 * step_s);
+    }
+
+    /// Takes the state that the integrator has reached into the peaks of the joints.
+    pub(super) fn record_joint_peaks(&mut self) {
         let step = &self.integrator.step;
         for member in &self.equations.scratch.members {
-            if input.loads[member.body].keeps_joint_peaks {
+            if self.equations.input.loads[member.body].keeps_joint_peaks {
                 let equations = &mut self.equations.steppers[member.body].equations;
                 let state = &step.state[member.entries.clone()];
                 equations.record_joint_peaks(state, step.time_s == 0.0);
             }
         }
+    }
+
+    /// Records the state that the integrator has reached, which is the start of the next sub-step.
+    fn record_state(&mut self) {
+        self.record_joint_peaks();
+        let input = self.equations.input;
+        let step = &self.integrator.step;
         if self.load_sensors.is_some()
             || input.conditions.contact.records_substeps
             || !self.equations.scratch.latches.is_empty()
@@ -267,6 +367,17 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
     /// Closes and opens latches after a step of `step_s`. Returns whether that changed the
     /// equations, in which case the integrator begins again.
     fn update_latches(&mut self, step_s: f64) -> bool {
+        let has_changed = self.switch_latches(step_s);
+        if has_changed {
+            let time_s = self.integrator.step.time_s;
+            self.integrator.begin(&mut self.equations, time_s, false);
+            self.record_state();
+        }
+        has_changed
+    }
+
+    /// Closes and opens latches after a step of `step_s`, and returns whether any did.
+    pub(super) fn switch_latches(&mut self, step_s: f64) -> bool {
         let scratch = &mut *self.equations.scratch;
         let time_s = self.integrator.step.time_s;
         let mut has_changed = false;
@@ -285,15 +396,11 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
                 has_changed |= kind != ContactEventKind::Miss;
             }
         }
-        if has_changed {
-            self.integrator.begin(&mut self.equations, time_s, false);
-            self.record_state();
-        }
         has_changed
     }
 
     /// Names the likeliest cause, once the island can take no more sub-steps.
-    fn explain_too_many_steps(&mut self) -> StepError {
+    pub(super) fn explain_too_many_steps(&mut self) -> StepError {
         let leader = self.equations.island.leader;
         let magnetic = &self.equations.scratch.magnetic;
         if magnetic.was_overcoupled {

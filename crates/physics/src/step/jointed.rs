@@ -1,7 +1,9 @@
 //! A jointed body's equations of motion: the multibody engine, with the external loads and the
 //! servos' states.
 
-use super::body_equations::{BodyEquations, DIFFERENCE_STEP, ErrorNorms, StepObserver};
+use super::body_equations::{
+    BodyEquations, DIFFERENCE_STEP, ErrorNorms, ImplicitStep, StepObserver,
+};
 use super::input::BodyContext;
 use super::jointed_flight::JointedFlight;
 use super::servos::{ENTRIES_PER_SERVO, ServoStates, integrating_axes};
@@ -9,7 +11,8 @@ use super::{BodyLoads, StepError};
 use crate::integrate::FreeFlightIntegrator;
 use crate::link::JointState;
 use crate::multibody::{
-    Formalism, Grip, JointKind, LinkageState, MovingFrame, MultibodyDynamics, Payload,
+    Formalism, Grip, JointKind, LinkageState, MechanismEvaluation, MovingFrame, MultibodyDynamics,
+    Payload, VelocityModel,
 };
 use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
 use std::ops::Range;
@@ -166,12 +169,12 @@ impl JointedEquations {
         }
     }
 
-    /// Returns the sum of `external_loads`, about the pivot.
+    /// Returns the sum about the pivot of a load on each link, about its centre of mass.
     #[inline]
-    fn total_external_load(&self, mechanism: &Mechanism) -> Wrench {
+    fn total_load(&self, mechanism: &Mechanism, loads: &[Wrench]) -> Wrench {
         let mut total = Wrench::default();
         let links = mechanism.links.iter().zip(self.engine.links());
-        for (load, (link, frame)) in self.external_loads.iter().zip(links) {
+        for (load, (link, frame)) in loads.iter().zip(links) {
             total += load.shifted(self.pivot - frame.point(link.mass.com_m));
         }
         total
@@ -258,7 +261,8 @@ impl BodyEquations for JointedEquations {
         let (engine_derivatives, impulse_rate) = derivatives.split_at_mut(self.engine.state_size());
         self.sum_external_loads(context, time_s, island_loads);
         if self.conserves_momentum {
-            self.total_external_load(mechanism).write_to(impulse_rate);
+            self.total_load(mechanism, &self.external_loads)
+                .write_to(impulse_rate);
         }
 
         // The rotors' reaction comes after the impulse, since they are part of the body.
@@ -286,6 +290,51 @@ impl BodyEquations for JointedEquations {
             &self.external_loads,
             engine_derivatives,
         );
+    }
+
+    fn dof_count(&self) -> usize {
+        self.engine.velocities().len()
+    }
+
+    fn add_to_model(
+        &mut self,
+        context: &BodyContext,
+        _: f64,
+        y: &[f64],
+        derivatives: &[f64],
+        model: &mut VelocityModel,
+    ) {
+        let evaluation = MechanismEvaluation {
+            body: context.body,
+            mechanism: context.mechanism,
+            controls: &self.controls,
+            y,
+            rates: derivatives,
+            levers_m: &self.levers_m,
+        };
+        self.engine.add_to_model(&evaluation, model);
+    }
+
+    fn implicit_euler_step(&self, context: &BodyContext, step: &ImplicitStep, end: &mut [f64]) {
+        // Tyres' treads, the servos' entries and the impulse of all but contact move explicitly.
+        for (entry, value) in end.iter_mut().enumerate() {
+            *value = step.start[entry] + step.length_s * step.derivatives[entry];
+        }
+        let evaluation = MechanismEvaluation {
+            body: context.body,
+            mechanism: context.mechanism,
+            controls: &self.controls,
+            y: step.start,
+            rates: step.derivatives,
+            levers_m: &self.levers_m,
+        };
+        self.engine
+            .implicit_euler_step(&evaluation, step.length_s, step.velocities, end);
+        if self.conserves_momentum {
+            let impulse = &mut end[self.engine.state_size()..];
+            let contact_load = self.total_load(context.mechanism, step.contact_loads);
+            (Wrench::read_from(impulse) + contact_load * step.length_s).write_to(impulse);
+        }
     }
 
     fn nutation_rad_s(&self, context: &BodyContext) -> f64 {

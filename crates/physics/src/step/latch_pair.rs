@@ -3,7 +3,7 @@
 
 use super::contact_monitor::{END, START, may_miss_peak};
 use super::safe_step::SafeStep;
-use super::{ContactEvent, ContactEventKind};
+use super::{ContactEvent, ContactEventKind, Mechanisms};
 use crate::contact::{DockingPort, Latch, LatchId};
 use crate::multibody::{Attachment, Bushing, MovingFrame, SpringDamper};
 use crate::{BodyId, LinkId, Mechanism, Pose, Wrench};
@@ -73,13 +73,13 @@ impl LatchPairId {
     }
 
     /// Returns the latch that this names.
-    pub fn latch<'a>(&self, bodies: &'a [impl AsRef<Mechanism>]) -> &'a Latch {
-        &bodies[self.latch.body].as_ref().docking.latches[self.latch.latch]
+    pub fn latch<'a>(&self, bodies: &'a dyn Mechanisms) -> &'a Latch {
+        &bodies.mechanism(self.latch.body).docking.latches[self.latch.latch]
     }
 
     /// Returns the port that this names.
-    pub fn port<'a>(&self, bodies: &'a [impl AsRef<Mechanism>]) -> &'a DockingPort {
-        &bodies[self.port_body].as_ref().docking.ports[self.port]
+    pub fn port<'a>(&self, bodies: &'a dyn Mechanisms) -> &'a DockingPort {
+        &bodies.mechanism(self.port_body).docking.ports[self.port]
     }
 }
 
@@ -111,9 +111,9 @@ impl LatchLoadSamples {
 
 impl LatchPair {
     /// Returns an armed pair, whose dampers suit the masses of the two bodies.
-    pub fn new(id: LatchPairId, state: LatchState, bodies: &[impl AsRef<Mechanism>]) -> Self {
+    pub fn new(id: LatchPairId, state: LatchState, bodies: &dyn Mechanisms) -> Self {
         let latch = id.latch(bodies);
-        let [latch_body, port_body] = id.bodies().map(|body| bodies[body].as_ref());
+        let [latch_body, port_body] = id.bodies().map(|body| bodies.mechanism(body));
         let inverse_mass = 1.0 / latch_body.mass_kg() + 1.0 / port_body.mass_kg();
         let inverse_inertia = inverse_inertia(latch_body, latch.mount.link)
             + inverse_inertia(port_body, id.port(bodies).mount.link);

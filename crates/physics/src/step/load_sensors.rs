@@ -87,12 +87,7 @@ impl LoadSensorReader {
 
     /// Takes a sample from every sensor of the island. The last evaluation of the forces must have
     /// been of `state`, and must have recorded. The members are left located in `state`.
-    pub fn read<B: AsRef<Mechanism>>(
-        &mut self,
-        island: &mut IslandEquations<B>,
-        time_s: f64,
-        state: &[f64],
-    ) {
+    pub fn read(&mut self, island: &mut IslandEquations, time_s: f64, state: &[f64]) {
         let mut has_derivatives = false;
         let mut reading_index = 0;
         for member in 0..island.scratch.members.len() {
@@ -138,9 +133,9 @@ impl LoadSensorReader {
     }
 
     /// Finds a member's link frames just before, just after and at `state`.
-    fn locate_around<B: AsRef<Mechanism>>(
+    fn locate_around(
         &mut self,
-        island: &mut IslandEquations<B>,
+        island: &mut IslandEquations,
         member: usize,
         time_s: f64,
         state: &[f64],

@@ -13,6 +13,7 @@
 //! | Any other rigid body in free flight | Runge-Kutta-Merson | `Stepper::fly` |
 //! | A jointed body in free flight | Merson, or Radau IIA while stiff | `FreeFlightIntegrator` |
 //! | An island | Dormand-Prince, or Radau IIA while that is less work | `Integrator` |
+//! | An island whose contacts cost those too much | Implicit Euler, extrapolated | `WorkBudget` |
 //!
 //! A jointed body whose `stepping.is_adaptive` is set is always an island, even alone.
 
@@ -24,6 +25,7 @@ mod coasting;
 mod contact_cache;
 mod contact_forces;
 mod contact_monitor;
+mod contact_points;
 mod error;
 mod force_law;
 mod input;
@@ -36,6 +38,7 @@ mod latch_pair;
 mod load_sensors;
 mod loaded_link;
 mod loads;
+mod near_shapes;
 mod payloads;
 mod report;
 mod rigid;
@@ -43,11 +46,12 @@ mod safe_step;
 mod servos;
 mod shape_id;
 mod stepper;
+mod time_stepping;
 
 pub use bearing::Bearing;
 pub use error::StepError;
 pub use force_law::{ForceCoupling, ForceId, ForceLaw, LinkForce};
-pub use input::{StepConditions, StepInput};
+pub use input::{Mechanisms, StepConditions, StepInput};
 pub use jointed::MAX_SUBSTEPS;
 pub use loaded_link::{ForceTarget, LoadedLink};
 pub use loads::{Axes, BodyLoads, LinkLoad, RotorStop};

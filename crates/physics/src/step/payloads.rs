@@ -3,8 +3,8 @@
 use super::StepInput;
 use super::body_stepper::BodyStepper;
 use super::island_equations::IslandMember;
+use crate::LinkId;
 use crate::multibody::{Grip, Payload};
-use crate::{LinkId, Mechanism};
 
 /// Two links that touch, or that a latch holds together.
 #[derive(Clone, Copy)]
@@ -36,9 +36,9 @@ impl PayloadFinder {
     }
 
     /// Tells each member that has servos what it carries, in the state that was evaluated last.
-    pub fn update_servos<B: AsRef<Mechanism>>(
+    pub fn update_servos(
         &mut self,
-        input: &StepInput<B>,
+        input: &StepInput,
         members: &[IslandMember],
         steppers: &mut [BodyStepper],
     ) {
@@ -99,9 +99,9 @@ impl PayloadFinder {
     }
 
     /// Adds up the mass of each payload that is gripped.
-    fn sum_masses<B: AsRef<Mechanism>>(
+    fn sum_masses(
         &mut self,
-        input: &StepInput<B>,
+        input: &StepInput,
         members: &[IslandMember],
         steppers: &[BodyStepper],
     ) {

@@ -12,7 +12,7 @@ pub(super) const POINTS_PER_PAIR: usize = 16;
 /// A summary of the contact between two bodies over a stretch of time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PairContact {
-    /// The two bodies, the lower index first.
+    /// The two bodies, the lower index first, or one body twice if its own links touch.
     pub bodies: [BodyId; 2],
     /// The peak of the sum of the normal forces at all their contact points.
     pub peak_force_n: f64,
@@ -22,6 +22,8 @@ pub struct PairContact {
     pub time_in_contact_s: f64,
     /// The impulse on the second body in world axes, friction included.
     pub impulse_n_s: Vec3,
+    /// Whether the fast integrator took any of the steps, so that a brief peak may have been missed.
+    pub is_approximate: bool,
 }
 
 /// A point at which two bodies press on each other. Its vectors are in world axes.
@@ -164,6 +166,8 @@ pub struct StepReport {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct MeanLoad {
     body: BodyId,
+    /// The leader of the island whose bodies put the load on it.
+    leader: BodyId,
     load: Wrench,
 }
 
@@ -201,10 +205,24 @@ impl StepReport {
         found.split_off(1)
     }
 
-    pub(super) fn add_load(&mut self, body: BodyId, load: Wrench) {
+    pub(super) fn add_load(&mut self, body: BodyId, leader: BodyId, load: Wrench) {
         if load != Wrench::default() {
-            self.mean_loads.push(MeanLoad { body, load });
+            self.mean_loads.push(MeanLoad { body, leader, load });
         }
+    }
+
+    /// Removes all that concerns the bodies whose islands are to be solved again.
+    pub(super) fn forget(&mut self, is_redone: impl Fn(BodyId) -> bool) {
+        let is_kept = |bodies: &[BodyId; 2]| !bodies.iter().any(|body| is_redone(*body));
+        self.pairs.retain(|pair| is_kept(&pair.bodies));
+        self.points.retain(|point| is_kept(&point.bodies));
+        self.substep_points
+            .retain(|sample| is_kept(&sample.point.bodies));
+        self.events.retain(|event| is_kept(&event.bodies));
+        self.closed_latches
+            .retain(|closed| is_kept(&[closed.latch.body, closed.port_body]));
+        self.load_sensors.retain(|reading| !is_redone(reading.body));
+        self.mean_loads.retain(|mean| !is_redone(mean.leader));
     }
 
     /// Puts the events and the readings in order, once all islands have added theirs.
@@ -268,6 +286,7 @@ impl PairContact {
             max_penetration_m: 0.0,
             time_in_contact_s: 0.0,
             impulse_n_s: Vec3::zeros(),
+            is_approximate: false,
         }
     }
 
@@ -277,6 +296,7 @@ impl PairContact {
         self.max_penetration_m = self.max_penetration_m.max(later.max_penetration_m);
         self.time_in_contact_s += later.time_in_contact_s;
         self.impulse_n_s += later.impulse_n_s;
+        self.is_approximate |= later.is_approximate;
     }
 }
 

@@ -3,13 +3,15 @@
 //! The angular momentum in world axes is a state, so any Runge-Kutta method conserves it to
 //! rounding.
 
-use super::body_equations::{BodyEquations, DIFFERENCE_STEP, ErrorNorms, StepObserver};
+use super::body_equations::{
+    BodyEquations, DIFFERENCE_STEP, ErrorNorms, ImplicitStep, StepObserver,
+};
 use super::input::BodyContext;
 use super::loaded_link::LinkRotation;
 use super::{BodyLoads, LoadedLink, StepError};
 use crate::checkpoint::checkpoint_at;
 use crate::integrate::{FlightDynamics, Merson, step_budget};
-use crate::multibody::MovingFrame;
+use crate::multibody::{MassCoupling, MovingFrame, VelocityDof, VelocityModel};
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::Quaternion;
 use std::ops::Range;
@@ -371,6 +373,80 @@ impl BodyEquations for RigidEquations {
         let progress = time_s / context.conditions.step_s;
         self.derivative(context, time_s, progress, y, island_loads[0])
             .write_to(derivatives);
+    }
+
+    fn dof_count(&self) -> usize {
+        6
+    }
+
+    /// The DOFs are the velocity of the centre of mass, and then the angular velocity.
+    fn add_to_model(
+        &mut self,
+        context: &BodyContext,
+        time_s: f64,
+        y: &[f64],
+        derivatives: &[f64],
+        model: &mut VelocityModel,
+    ) {
+        let [link] = &self.link;
+        let state = RigidState::read_from(y);
+        let rates = RigidState::read_from(derivatives);
+        let tick_s = context.conditions.step_s;
+        let rotor_torque = context.loads.rotor_momentum_derivative(time_s / tick_s) / tick_s;
+        let torque = rates.momentum - link.omega.cross(&state.momentum);
+        let alpha = link.axes * (self.inverse_inertia * (link.axes.tr_mul(&torque) - rotor_torque));
+        let inertia = link.axes * self.inertia * link.axes.transpose();
+        let first = model.dofs.len();
+        for index in 0..6 {
+            let axis = index % 3;
+            let mut dof = VelocityDof {
+                parent: (index > 0).then(|| first + index - 1),
+                turn: Vec3::zeros(),
+                slide: Vec3::zeros(),
+                reference: self.start_com + state.displacement,
+                velocity: state.velocity[axis],
+                acceleration: rates.velocity[axis],
+                inertia: 1.0 / self.inverse_mass,
+                lever_m: 1.0,
+            };
+            if index < 3 {
+                dof.slide[axis] = 1.0;
+            } else {
+                dof.turn[axis] = 1.0;
+                dof.velocity = link.omega[axis];
+                dof.acceleration = alpha[axis];
+                dof.inertia = inertia[(axis, axis)];
+                dof.lever_m = self.radius_m.max(1e-3);
+            }
+            model.dofs.push(dof);
+        }
+        for [row, column] in [[1, 0], [2, 0], [2, 1]] {
+            model.couplings.push(MassCoupling {
+                dofs: [first + 3 + row, first + 3 + column],
+                inertia: inertia[(row, column)],
+            });
+        }
+        model.link_dofs.push(Some(first + 5));
+    }
+
+    fn implicit_euler_step(&self, _: &BodyContext, step: &ImplicitStep, end: &mut [f64]) {
+        let [link] = &self.link;
+        let start = RigidState::read_from(step.start);
+        let velocity = Vec3::from_column_slice(&step.velocities[..3]);
+        let omega = Vec3::from_column_slice(&step.velocities[3..]);
+        let alpha = Vec3::from_fn(|axis, _| step.dofs[3 + axis].acceleration);
+        let contact_spin = link
+            .axes
+            .tr_mul(&(omega - link.omega - alpha * step.length_s));
+        let other_impulse = RigidState::read_from(step.derivatives).momentum * step.length_s;
+        let turn = Quaternion::from_imag(omega * (0.5 * step.length_s));
+        let end_state = RigidState {
+            displacement: start.displacement + velocity * step.length_s,
+            velocity,
+            momentum: start.momentum + other_impulse + link.axes * (self.inertia * contact_spin),
+            attitude: (start.attitude + turn * start.attitude).normalize(),
+        };
+        end_state.write_to(end);
     }
 
     fn nutation_rad_s(&self, context: &BodyContext) -> f64 {

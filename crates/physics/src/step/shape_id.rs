@@ -7,7 +7,7 @@ use crate::contact::Collider;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ShapeId {
     pub link: usize,
-    index: usize,
+    pub index: usize,
 }
 
 impl ShapeId {
@@ -22,15 +22,5 @@ impl ShapeId {
     /// Returns the collider that this names.
     pub fn collider(self, mechanism: &Mechanism) -> &Collider {
         &mechanism.links[self.link].colliders[self.index]
-    }
-
-    /// Returns the first piece of the mesh that this shape is a convex piece of, or else the shape
-    /// itself.
-    pub fn first_piece(self, mechanism: &Mechanism) -> Self {
-        let piece = self.collider(mechanism).piece.map_or(0, |piece| piece.0);
-        Self {
-            index: self.index - piece,
-            ..self
-        }
     }
 }

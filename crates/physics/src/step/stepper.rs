@@ -1,7 +1,7 @@
 //! The order of a tick: free flight, then the broad phase and the islands, then the new states.
 
 use super::body_stepper::{BodyStepper, Propagation};
-use super::broad_phase::BroadPhase;
+use super::broad_phase::{BroadPhase, IslandSize};
 use super::coasting::{CoastingBatch, CoastingInput};
 use super::contact_cache::ContactCache;
 use super::island::IslandSolver;
@@ -22,6 +22,8 @@ pub struct Stepper {
     batches: Vec<CoastingBatch>,
     broad_phase: BroadPhase,
     island_solver: IslandSolver,
+    /// The islands that have been solved in the present tick, if it needs a further pass.
+    solved: Vec<IslandSize>,
     /// The friction anchors, latch states and step controls that the last tick left.
     cache: ContactCache,
     /// The cache that the present tick will leave, once it is committed.
@@ -56,6 +58,7 @@ impl Stepper {
         self.broad_phase.reserve(bodies.len(), pairs, docking_parts);
         self.island_solver
             .reserve(&self.bodies, pairs, docking_parts);
+        self.solved.reserve(bodies.len());
         self.cache.reserve(bodies.len(), pairs, docking_parts);
         self.next_cache.reserve(bodies.len(), pairs, docking_parts);
         report.reserve(pairs, docking_parts);
@@ -96,7 +99,7 @@ impl Stepper {
     ) -> Result<(), StepError> {
         self.add_bodies(bodies, report);
         let input = StepInput {
-            bodies,
+            bodies: &bodies,
             loads,
             states,
             conditions,
@@ -108,12 +111,7 @@ impl Stepper {
 
     /// Finds where a tick ends, for bodies that have been added. The tick may be attempted again
     /// with other loads, until it is committed.
-    #[inline]
-    pub fn attempt(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        report: &mut StepReport,
-    ) -> Result<(), StepError> {
+    pub fn attempt(&mut self, input: &StepInput, report: &mut StepReport) -> Result<(), StepError> {
         let conditions = input.conditions;
         self.predict_islands(input, report);
         let may_meet = self.fly(input)?;
@@ -130,12 +128,7 @@ impl Stepper {
 
     /// Returns a link's frame as the tick begins. Ask before the tick is attempted.
     #[inline]
-    pub fn link_at_start(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        body: BodyId,
-        link: LinkId,
-    ) -> MovingFrame {
+    pub fn link_at_start(&mut self, input: &StepInput, body: BodyId, link: LinkId) -> MovingFrame {
         if link == LinkId::ROOT {
             return MovingFrame::from(&input.states[body].root());
         }
@@ -147,7 +140,7 @@ impl Stepper {
     #[inline]
     pub fn target_at_start(
         &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
+        input: &StepInput,
         body: BodyId,
         target: ForceTarget,
     ) -> LoadedLink {
@@ -156,12 +149,7 @@ impl Stepper {
     }
 
     /// Returns a link's frame where the last attempt left it.
-    pub fn link_at_end(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        body: BodyId,
-        link: LinkId,
-    ) -> MovingFrame {
+    pub fn link_at_end(&mut self, input: &StepInput, body: BodyId, link: LinkId) -> MovingFrame {
         let stepper = &mut self.bodies[body];
         if stepper.propagation == Propagation::Coasted {
             let mut end = BodyState {
@@ -210,11 +198,7 @@ impl Stepper {
     /// Marks the bodies that a sub-stepped force joins, or that were in lasting contact or latched
     /// in the last tick.
     #[inline]
-    fn predict_islands(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-        last_report: &StepReport,
-    ) {
+    fn predict_islands(&mut self, input: &StepInput, last_report: &StepReport) {
         let conditions = input.conditions;
         let mut mark = |bodies: &[BodyId]| {
             for &body in bodies {
@@ -222,7 +206,7 @@ impl Stepper {
             }
         };
         for contact in &last_report.pairs {
-            if contact.time_in_contact_s > 0.5 * conditions.step_s {
+            if contact.time_in_contact_s > 0.5 * conditions.step_s || contact.is_approximate {
                 mark(&contact.bodies);
             }
         }
@@ -239,11 +223,13 @@ impl Stepper {
 
     /// Takes each body through the tick as if it were alone. Returns whether any body may be in an
     /// island.
-    fn fly(&mut self, input: &StepInput<impl AsRef<Mechanism>>) -> Result<bool, StepError> {
+    fn fly(&mut self, input: &StepInput) -> Result<bool, StepError> {
         let conditions = input.conditions;
-        let is_alone = input.bodies.len() == 1;
+        let is_alone = self.bodies.len() == 1;
         let may_touch = |body: BodyId, stepper: &BodyStepper| {
-            !is_alone && (conditions.contact.is_solid(body) || stepper.flags.can_mate)
+            let is_solid = conditions.contact.is_solid(body);
+            !is_alone && (is_solid || stepper.flags.can_mate)
+                || is_solid && stepper.flags.can_touch_itself
         };
         let mut may_meet = false;
         let batches = self.bodies.chunks_mut(WIDTH).zip(&mut self.batches);
@@ -282,7 +268,7 @@ impl Stepper {
                     stepper.fly(&input.context(body), may_touch(body, stepper))?;
                     continue;
                 };
-                stepper.reach_m = reach_m;
+                stepper.reach.world_m = reach_m;
                 if may_touch(body, stepper) {
                     stepper.start_links[0] = MovingFrame::from(&input.states[body].root());
                 }
@@ -294,44 +280,72 @@ impl Stepper {
     /// Finds the islands, and replaces the free flight of their bodies.
     ///
     /// A body that goes beyond its reach may have passed one that the broad phase left out. Its
-    /// reach is then made longer, and everything is done again.
+    /// reach is then made longer, and each island that has grown by that is solved again.
     fn solve_islands(
         &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
+        input: &StepInput,
         report: &mut StepReport,
     ) -> Result<(), StepError> {
+        report.clear();
+        self.next_cache.clear();
+        self.solved.clear();
         loop {
-            report.clear();
-            self.next_cache.clear();
             self.broad_phase.update(input, &self.bodies, &self.cache);
             if self.fly_mispredicted(input)? {
                 continue;
             }
+            self.forget_grown_islands(input, report);
             let mut has_reach_grown = false;
             for island in self.broad_phase.islands() {
-                has_reach_grown |= self.island_solver.advance(
-                    input,
-                    &mut self.bodies,
-                    island,
-                    &self.cache,
-                    &mut self.next_cache,
-                    report,
-                )?;
+                if self.solved.binary_search(&island.size()).is_err() {
+                    has_reach_grown |= self.island_solver.advance(
+                        input,
+                        &mut self.bodies,
+                        island,
+                        &self.cache,
+                        &mut self.next_cache,
+                        report,
+                    )?;
+                }
             }
             if !has_reach_grown {
                 self.next_cache.sort();
                 report.sort();
                 return Ok(());
             }
+            self.solved.clear();
+            let sizes = self.broad_phase.islands().map(|island| island.size());
+            self.solved.extend(sizes);
+        }
+    }
+
+    /// Removes the results of the islands that were solved in this tick, and have since grown.
+    fn forget_grown_islands(&mut self, input: &StepInput, report: &mut StepReport) {
+        if self.solved.is_empty() {
+            return;
+        }
+        let broad_phase = &self.broad_phase;
+        self.solved
+            .retain(|size| broad_phase.island_of(size.leader).size() == *size);
+        let is_any_grown = self.solved.len() < broad_phase.islands().count();
+        if is_any_grown && !input.conditions.magnetic.interactions.is_empty() {
+            // The magnetic loads on a fixed body do not say which island they came from.
+            self.solved.clear();
+            self.next_cache.clear();
+            report.clear();
+        } else if is_any_grown {
+            let is_redone = |body: BodyId| {
+                let island = broad_phase.island_of(body);
+                island.has_edges() && self.solved.binary_search(&island.size()).is_err()
+            };
+            self.next_cache.forget_all(is_redone);
+            report.forget(is_redone);
         }
     }
 
     /// Flies the bodies that were left to an island, but are in none. Returns whether there were
     /// any, since their reach is then no longer the one that the broad phase used.
-    fn fly_mispredicted(
-        &mut self,
-        input: &StepInput<impl AsRef<Mechanism>>,
-    ) -> Result<bool, StepError> {
+    fn fly_mispredicted(&mut self, input: &StepInput) -> Result<bool, StepError> {
         let mut has_flown = false;
         for (index, stepper) in self.bodies.iter_mut().enumerate() {
             let body = BodyId(index);

@@ -145,8 +145,9 @@ fn an_anchored_cube_sinks_by_its_springs_stretch_and_then_stays() {
 }
 
 #[test]
-fn an_anchored_block_holds_a_torque_up_to_what_its_corners_can() {
-    let limit_n_m = 0.61 * GRAVITY_M_S2 * 0.1 * 2.0_f64.sqrt();
+fn an_anchored_block_holds_a_torque_up_to_what_even_pressure_can() {
+    // The mean distance of a square's area from its centre is 0.3826 of its side.
+    let limit_n_m = 0.61 * GRAVITY_M_S2 * 0.2 * 0.3826;
     let spin_rate = |fraction: f64| {
         let mut world = block_on_the_ground([0.0; 3], 0.0);
         let wrench = Wrench {

@@ -1,6 +1,6 @@
 //! The laws of the normal force, and impacts that are over within a tick.
 
-use crate::shapes::{capsule, cylinder};
+use crate::geometry::{capsule, cylinder};
 use crate::{BALL, GRAVITY_M_S2, RING, TICK_S, TestWorld, assert_near, cuboid, elastic, metal};
 use lodestone_physics::contact::{Material, NormalLaw, Shape, StiffnessUnit};
 use lodestone_physics::step::StepError;

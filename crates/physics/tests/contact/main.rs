@@ -1,16 +1,23 @@
 //! Contact against reference tables, closed forms and conservation laws.
 
 mod friction;
+mod geometry;
 mod impacts;
+mod meshes;
 mod pairs;
+mod seams;
 mod shapes;
+mod spinning;
 
-use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, uniform_mass_properties};
+use geometry::cuboid;
+use lodestone_physics::contact::{
+    Collider, ContactIntegrator, ContactLaw, Material, Shape, uniform_mass_properties,
+};
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::step::{
-    BodyLoads, PairContact, StepConditions, StepError, StepReport, Stepper,
+    Axes, BodyLoads, LinkLoad, PairContact, StepConditions, StepError, StepReport, Stepper,
 };
-use lodestone_physics::{BodyId, BodyState, Mechanism, Pose, Vec3};
+use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Vec3, Wrench};
 
 const TICK_S: f64 = 0.016;
 const GRAVITY_M_S2: f64 = 9.80665;
@@ -34,18 +41,22 @@ fn metal() -> Material {
     }
 }
 
+/// Returns the default material, a padded bumper.
+fn padded() -> Material {
+    Material {
+        max_damping: 1e3,
+        friction: 0.3,
+        slip_speed_m_s: 1e-3,
+        ..Material::elastic(1e6, 1.5)
+    }
+}
+
 /// Returns the metal with one coefficient of friction at every speed.
 fn metal_with_friction(friction: f64) -> Material {
     Material {
         friction,
         dynamic_friction: None,
         ..metal()
-    }
-}
-
-fn cuboid(x: f64, y: f64, z: f64) -> Shape {
-    Shape::Box {
-        half_m: Vec3::new(x, y, z) / 2.0,
     }
 }
 
@@ -60,6 +71,7 @@ struct TestWorld {
     states: Vec<BodyState>,
     loads: Vec<BodyLoads>,
     frame: WorldFrame,
+    integrator: ContactIntegrator,
     stepper: Stepper,
     report: StepReport,
     /// The mean number of sub-steps in a tick of the last run.
@@ -110,6 +122,13 @@ impl TestWorld {
         self.frame.gravity_m_s2 = gravity;
     }
 
+    /// Pushes a body at its centre of mass from now on.
+    fn push(&mut self, body: usize, force: Vec3) {
+        let wrench = Wrench::from_force(force, Vec3::zeros());
+        let load = LinkLoad::about_com(LinkId::ROOT, wrench, Axes::World);
+        self.loads[body].held.push(load);
+    }
+
     /// Steps for `duration_s`, and returns all the contacts of that time as one.
     fn try_run(
         &mut self,
@@ -123,6 +142,7 @@ impl TestWorld {
             surfaces: vec![0],
             materials: vec![material],
             max_substeps,
+            integrator: self.integrator,
             ..Default::default()
         };
         let conditions = StepConditions {

@@ -1,7 +1,7 @@
 //! One shape, as the keys `shape` and `shapes` give it, and the colliders and visuals it becomes.
 
 use crate::checks::refuse;
-use lodestone_files::{ArchivedMesh, ReadFiles};
+use lodestone_files::{ArchivedMesh, ReadFiles, read_mesh_collider};
 use lodestone_input::{AtKey, InputFile, KeyError, Layers};
 use lodestone_model::check::{between, length};
 use lodestone_model::{Archive, Geometry, Visual, check};
@@ -34,7 +34,7 @@ pub struct ShapeSpec {
     plane: Option<Vec3>,
     /// A cone that opens toward +z, followed by a bore and a floor.
     socket: Option<SocketSpec>,
-    /// The path of a closed STL or OBJ mesh.
+    /// The path of an STL, OBJ, COLLADA or glTF mesh.
     mesh: Option<String>,
     /// The factor by which the mesh is scaled. The default is 1.
     scale: Option<f64>,
@@ -133,9 +133,9 @@ impl ShapeSpec {
         let mut mesh_geometry = None;
         let mut colliders = match &self.mesh {
             Some(name) => {
-                let (pieces, geometry) = self.read_mesh(name, keys, archive).at_key("mesh")?;
+                let (collider, geometry) = self.read_mesh(name, keys, archive).at_key("mesh")?;
                 mesh_geometry = Some(geometry);
-                pieces
+                vec![collider]
             }
             None => self.primitive_colliders()?,
         };
@@ -220,26 +220,21 @@ impl ShapeSpec {
         Ok(vec![collider])
     }
 
-    /// Returns a mesh's convex pieces, and the mesh as it is drawn.
+    /// Returns a mesh's collider, and the mesh as it is drawn.
     fn read_mesh(
         &self,
         name: &str,
         keys: &Layers,
         archive: &mut Archive,
-    ) -> Result<(Vec<Collider>, Geometry), KeyError> {
+    ) -> Result<(Collider, Geometry), KeyError> {
         let scale = between("", self.scale.unwrap_or(1.0), 1e-9, 1e9)
             .map_err(|fault| KeyError::new("", format!("its scale {}", fault.cause)))?;
         let scale = Vec3::repeat(scale);
         // A mesh is looked for beside the file that names it, so any name in that folder serves.
         let beside = InputFile::Disk(keys.folder_of("mesh").join("shape"));
         let ArchivedMesh { id, path } = archive.read_mesh(&beside, name).at_key("")?;
-        let Some(mesh) = archive.meshes.get(&id) else {
-            return refuse("", format!("{name} cannot collide: its mesh is missing"));
-        };
-        let pieces = mesh
-            .convex_pieces(scale)
-            .map_err(|cause| KeyError::new("", format!("{name} cannot collide: {cause}")))?;
-        Ok((pieces, Geometry::Mesh { id, scale, path }))
+        let collider = read_mesh_collider(archive, &beside, name, scale).at_key("")?;
+        Ok((collider, Geometry::Mesh { id, scale, path }))
     }
 }
 

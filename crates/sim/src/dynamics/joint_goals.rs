@@ -3,6 +3,7 @@
 use super::steering::ManipulatorMove;
 use crate::Tick;
 use lodestone_flight::ManipulatorCommand;
+use lodestone_flight::ServoCommand;
 use lodestone_model::{JointGoal, World};
 use lodestone_physics::BodyId;
 use lodestone_physics::multibody::{DriveMode, LinkageState, SetpointProfile, SetpointTarget};
@@ -135,4 +136,26 @@ impl JointGoals {
             !goal.signal.is_over()
         });
     }
+}
+
+/// Gives a servo the arm software's command for a tick of `tick_s`. A ramp goes into `loads`.
+pub fn drive_servo(
+    command: &ServoCommand,
+    tick_s: f64,
+    state: &mut LinkageState,
+    loads: &mut BodyLoads,
+) {
+    let drive = &mut state.drives[command.axis];
+    if command.is_ramped && drive.mode == command.mode {
+        loads.setpoint_profiles.push(SetpointProfile {
+            target: SetpointTarget::Drive(command.axis),
+            from: drive.target,
+            to: command.target,
+            ramp_s: tick_s,
+            is_smooth: false,
+            sine: None,
+            elapsed_s: 0.0,
+        });
+    }
+    drive.set(command.mode, command.target);
 }

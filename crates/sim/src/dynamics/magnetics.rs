@@ -55,7 +55,7 @@ impl MagneticStepper {
         let bodies = &world.bodies[..];
         self.begin_law(world, tick, emff);
         let input = StepInput {
-            bodies,
+            bodies: &bodies,
             loads,
             states: &tick.states,
             conditions,
@@ -76,7 +76,7 @@ impl MagneticStepper {
                 loads[body].held.push(load);
             }
             let input = StepInput {
-                bodies,
+                bodies: &bodies,
                 loads,
                 states: &tick.states,
                 conditions: &StepConditions {

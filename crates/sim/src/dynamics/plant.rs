@@ -7,7 +7,7 @@
 //!
 //! A step does not allocate, except for a long route.
 
-use super::joint_goals::JointGoals;
+use super::joint_goals::{JointGoals, drive_servo};
 use super::magnetics::MagneticStepper;
 use crate::forces::{ForceModels, PropulsionState, SteppedBodies, advance_wheels};
 use crate::{Answers, ForceError, ForceModel, MobilityAnswer, Tick};
@@ -311,9 +311,9 @@ impl Plant {
         let loads = &mut self.loads[id];
         self.propulsion[id].advance(body, &pilot.fans, world.tick_s(), state, loads);
         if let Some(arm) = &answer.arm {
-            for &lodestone_flight::ServoCommand { axis, mode, target } in &arm.drives {
-                self.joint_goals.cancel(id, axis);
-                state.linkage.drives[axis].set(mode, target);
+            for command in &arm.drives {
+                self.joint_goals.cancel(id, command.axis);
+                drive_servo(command, world.tick_s(), &mut state.linkage, loads);
             }
         }
         let is_on_filter = vehicle.navigation == Navigation::Filter;

@@ -315,7 +315,7 @@ impl<B: AsRef<Mechanism>> TickStart<'_, '_, B> {
     #[inline]
     fn locate(&mut self, targets: &[ForceTarget]) {
         let input = StepInput {
-            bodies: self.bodies.mechanisms,
+            bodies: &self.bodies.mechanisms,
             loads: self.bodies.loads,
             states: self.bodies.states,
             conditions: &self.conditions,

@@ -149,7 +149,7 @@ impl MobilityMemory {
             time_s: world.time_s(tick.index),
             step_s: world.time_s(ticks),
             is_planar: world.settings.environment.air_bearing,
-            is_touching: touches.any(|touch| touch.bodies.contains(&id)),
+            is_touching: touches.any(|touch| touch.bodies.contains(&id) && touch.bodies != [id; 2]),
             senses_range: world.settings.environment.range_sensing,
             range_reading: readings.range,
             docked_in: mating::berth_of(world, tick, id),

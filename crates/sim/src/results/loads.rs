@@ -17,7 +17,7 @@ const COMPONENTS: [&str; 6] = ["fx", "fy", "fz", "tx", "ty", "tz"];
 /// How hard, how deep and how long two bodies touched in a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ContactRecord {
-    /// The two bodies' names.
+    /// The two bodies' names, or one body's twice if its own links touched.
     pub bodies: [String; 2],
     /// The greatest force between them.
     pub peak_force_n: f64,
@@ -32,6 +32,9 @@ pub struct ContactRecord {
     pub first_touch_s: Option<f64>,
     /// The greatest speed at which they came together.
     pub touch_speed_m_s: Option<f64>,
+    /// Whether the fast integrator took some of the steps, so that a brief peak may have been missed.
+    #[serde(default)]
+    pub approximate: bool,
 }
 
 /// Something that a latch did.
@@ -155,6 +158,7 @@ impl LoadHistory {
             max_penetration_m: pair.touch.max_penetration_m,
             time_in_contact_s: pair.touch.time_in_contact_s,
             impulse_n_s: pair.touch.impulse_n_s,
+            approximate: pair.touch.is_approximate,
             first_touch_s: pair.first_touch_s,
             touch_speed_m_s: pair.max_touch_speed_m_s,
         };

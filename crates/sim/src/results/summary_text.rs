@@ -108,7 +108,15 @@ fn contact_text(contact: &ContactRecord) -> String {
     let force_n = contact.peak_force_n;
     let depth_mm = contact.max_penetration_m * 1e3;
     let time_s = contact.time_in_contact_s;
-    format!("{first} and {second}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s")
+    let second = if second == first { "itself" } else { second };
+    let note = if contact.approximate {
+        " (approximate; see contact.integrator)"
+    } else {
+        ""
+    };
+    format!(
+        "{first} and {second}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s{note}"
+    )
 }
 
 fn load_text(load: &LoadRecord) -> String {

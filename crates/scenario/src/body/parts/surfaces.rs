@@ -8,6 +8,7 @@ use lodestone_input::{AtKey, KeyError, Layers};
 use lodestone_model::check::matches_pattern;
 use lodestone_model::{Visual, check_material, find_frame};
 use lodestone_physics::contact::{Collider, Material, Shape};
+use lodestone_physics::multibody::SelfCollision;
 use lodestone_physics::{LinkId, Mechanism};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,6 +21,9 @@ const MAX_SHAPES: usize = 20_000;
 pub struct SurfaceKeys {
     /// Whether the body touches other bodies.
     collide: bool,
+    /// Whether the body's own links touch each other. A link never touches its parent, nor one that
+    /// it overlaps at the start.
+    self_collide: bool,
     /// The name of the body's contact material. The default is `contact.default_material`.
     material: Option<String>,
     /// A model's contact materials, by name. A scenario's material of the same name wins.
@@ -32,7 +36,7 @@ pub struct SurfaceKeys {
 
 impl Part for SurfaceKeys {
     fn defaults() -> Value {
-        json!({"collide": true, "materials": {}, "link_materials": {}, "shapes": {}})
+        json!({"collide": true, "self_collide": true, "materials": {}, "link_materials": {}, "shapes": {}})
     }
 
     fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
@@ -62,7 +66,13 @@ impl Part for SurfaceKeys {
                 .at_key(name)
                 .at_key("shapes")?;
         }
-        check_colliders(&draft.body.mechanism)
+        check_colliders(&draft.body.mechanism)?;
+        let body = &mut draft.body;
+        if self.collide && self.self_collide && body.mechanism.links.len() > 1 {
+            body.mechanism.self_collision =
+                SelfCollision::for_start(&body.mechanism, &body.start.state);
+        }
+        Ok(())
     }
 }
 
@@ -138,15 +148,13 @@ fn add_shape(
 fn check_colliders(mechanism: &Mechanism) -> Result<(), KeyError> {
     let links = &mechanism.links;
     if links.iter().map(|link| link.colliders.len()).sum::<usize>() > MAX_SHAPES {
-        let cause =
-            format!("a body has at most {MAX_SHAPES} shapes, counting each piece of a mesh");
-        return refuse("", cause);
+        return refuse("", format!("a body has at most {MAX_SHAPES} shapes"));
     }
     for (index, link) in links.iter().enumerate() {
         let has_plane = link
             .colliders
             .iter()
-            .any(|piece| piece.shape == Shape::Plane);
+            .any(|collider| collider.shape == Shape::Plane);
         if has_plane && !mechanism.is_still(LinkId(index)) {
             let cause =
                 "a plane has no end, so it must be on the root link of a body that is `fixed`";
