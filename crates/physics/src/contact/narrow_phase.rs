@@ -23,14 +23,16 @@ impl Manifold {
         self.add_pair(a, b)
     }
 
-    /// Returns whether two shapes may be less than `reach_m` apart. If not, they are surely further.
-    pub(crate) fn may_be_within(&mut self, a: &PlacedShape, b: &PlacedShape, reach_m: f64) -> bool {
-        if bounding_depth_m(a, b) < -reach_m {
-            return false;
+    /// Returns a lower bound on the gap between two shapes, which need only be close if it is about
+    /// `reach_m`.
+    pub(crate) fn gap_bound_m(&mut self, a: &PlacedShape, b: &PlacedShape, reach_m: f64) -> f64 {
+        let between_spheres_m = -bounding_depth_m(a, b);
+        if between_spheres_m > reach_m {
+            return between_spheres_m;
         }
         match self.as_meshes(a, b) {
-            Some([first, second]) => pair::may_be_within([&first, &second], [a, b], reach_m),
-            None => self.find(a, b) >= -reach_m,
+            Some([first, second]) => pair::gap_bound_m([&first, &second], [a, b], reach_m),
+            None => -self.find(a, b),
         }
     }
 

@@ -151,7 +151,7 @@ impl Shape {
 
     /// Returns whether the shape is convex. A mesh is not taken to be.
     #[inline]
-    pub(super) fn is_convex(&self) -> bool {
+    pub(crate) fn is_convex(&self) -> bool {
         match self {
             Self::Sphere { .. }
             | Self::Box { .. }

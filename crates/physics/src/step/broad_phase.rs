@@ -165,6 +165,11 @@ impl BroadPhase {
             || couplings.any(|coupling| has_body(&coupling.bodies))
     }
 
+    /// Forgets what earlier ticks measured, after a body has been changed or moved.
+    pub fn forget_gaps(&mut self) {
+        self.near.forget_gaps();
+    }
+
     /// Finds the islands, from where the bodies begin the tick and how far they reach.
     pub fn update(&mut self, input: &StepInput, steppers: &[BodyStepper], cache: &ContactCache) {
         self.pairs.clear();

@@ -7,9 +7,9 @@ use crate::BodyId;
 use crate::contact::FrictionAnchor;
 use crate::integrate::StepControl;
 
-/// Names the friction anchor between two shapes.
+/// Names two shapes, as for the friction anchor between them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AnchorId {
+pub struct ShapePairId {
     pub bodies: [BodyId; 2],
     pub shapes: [ShapeId; 2],
 }
@@ -18,7 +18,7 @@ pub struct AnchorId {
 /// keys, and holds only what is near.
 #[derive(Clone, Default)]
 pub struct ContactCache {
-    pub anchors: Vec<(AnchorId, FrictionAnchor)>,
+    pub anchors: Vec<(ShapePairId, FrictionAnchor)>,
     pub latches: Vec<(LatchPairId, LatchState)>,
     /// What each island's integrator has learned about its steps, by the island's leader.
     pub step_controls: Vec<(BodyId, StepControl)>,

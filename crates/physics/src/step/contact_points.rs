@@ -2,14 +2,14 @@
 
 use super::broad_phase::{NearBodies, NearShapes};
 use super::island_equations::IslandEquations;
+use super::known_gap::{KnownGap, PairPose, larger_first};
 use super::payloads::LoadPath;
 use super::safe_step::SafeStep;
 use crate::contact::{
     FrictionAnchor, FrictionPoint, Manifold, Patches, PlacedShape, Shape, ShapeContact,
 };
 use crate::multibody::MovingFrame;
-use crate::{BodyId, LinkId, Mat3, Vec3};
-use std::f64::consts::FRAC_1_SQRT_2;
+use crate::{BodyId, LinkId, Vec3};
 use std::ops::Range;
 
 /// In one sub-step two shapes may close by their gap plus this fraction of the thinner one.
@@ -50,14 +50,6 @@ pub struct TouchingShapes {
     pub anchor: Option<usize>,
     /// Their range in [`IslandContacts::friction`].
     pub friction: Range<usize>,
-}
-
-/// A gap between two shapes, and the pose of the smaller in the larger's frame at that time.
-#[derive(Clone, Copy, Default)]
-struct KnownGap {
-    gap_m: f64,
-    rotation: Mat3,
-    offset: Vec3,
 }
 
 /// The contacts of an island in the state that was evaluated last.
@@ -123,20 +115,16 @@ impl IslandContacts {
         if !needs_search(a.shape, b.shape) {
             return self.manifold.add_pair(a, b);
         }
-        let [larger, smaller] = larger_first([a, b]);
-        let rotation = larger.axes.tr_mul(&smaller.axes);
-        let offset = larger.axes.tr_mul(&(smaller.centre - larger.centre));
+        let pose = PairPose::of([a, b]);
         let known = &mut self.known_gaps[index];
-        let chord = (rotation - known.rotation).norm() * FRAC_1_SQRT_2;
-        let moved_m = (offset - known.offset).norm() + chord * smaller.shape.bounding_radius();
-        if moved_m < REUSED_GAP_FRACTION * known.gap_m {
-            return moved_m - known.gap_m;
+        let closed_m = known.closed_m(&pose);
+        if closed_m < REUSED_GAP_FRACTION * known.gap_m {
+            return closed_m - known.gap_m;
         }
         let depth_m = self.manifold.add_pair(a, b);
         *known = KnownGap {
             gap_m: -depth_m,
-            rotation,
-            offset,
+            pose,
         };
         depth_m
     }
@@ -170,14 +158,6 @@ fn needs_search(a: &Shape, b: &Shape) -> bool {
             false
         }
         _ => true,
-    }
-}
-
-fn larger_first<'a, 'b>([a, b]: [&'a PlacedShape<'b>; 2]) -> [&'a PlacedShape<'b>; 2] {
-    if a.shape.bounding_radius() >= b.shape.bounding_radius() {
-        [a, b]
-    } else {
-        [b, a]
     }
 }
 

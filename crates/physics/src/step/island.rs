@@ -4,7 +4,7 @@
 use super::body_equations::DIFFERENCE_STEP;
 use super::body_stepper::{BodyStepper, Propagation, Reach};
 use super::broad_phase::Island;
-use super::contact_cache::{AnchorId, ContactCache, lookup};
+use super::contact_cache::{ContactCache, ShapePairId, lookup};
 use super::contact_monitor::ContactMonitor;
 use super::island_equations::{
     IslandEquations, IslandMember, IslandScratch, PairPoint, RELATIVE_TOLERANCE,
@@ -48,11 +48,11 @@ struct StateLayout {
 }
 
 /// Returns the island's friction anchors, in the order of the state vector.
-fn anchor_ids<'a>(island: Island<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
+fn anchor_ids<'a>(island: Island<'a>) -> impl Iterator<Item = ShapePairId> + use<'a> {
     island.pairs.iter().flat_map(move |pair| {
         let near_shapes = island.shapes[pair.item.shapes.clone()].iter();
         let anchored = near_shapes.filter(|near| near.is_anchored());
-        anchored.map(|near| AnchorId {
+        anchored.map(|near| ShapePairId {
             bodies: pair.item.bodies,
             shapes: near.ids,
         })

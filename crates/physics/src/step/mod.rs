@@ -34,6 +34,7 @@ mod island_equations;
 mod island_integration;
 mod jointed;
 mod jointed_flight;
+mod known_gap;
 mod latch_pair;
 mod load_sensors;
 mod loaded_link;

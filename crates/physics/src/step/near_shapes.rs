@@ -4,8 +4,10 @@
 use super::StepInput;
 use super::body_stepper::BodyStepper;
 use super::broad_phase::{NearBodies, NearShapes};
+use super::contact_cache::{ShapePairId, lookup};
+use super::known_gap::{KnownGap, PairPose};
 use super::shape_id::ShapeId;
-use crate::contact::{Manifold, PlacedShape, Shape};
+use crate::contact::{Manifold, PlacedShape};
 use crate::{BodyId, LinkId, Mechanism, Vec3};
 
 /// A sphere that holds a body, or one of its shapes, throughout the tick.
@@ -14,6 +16,13 @@ struct SweptSphere<Owner> {
     owner: Owner,
     centre: Vec3,
     radius_m: f64,
+}
+
+impl<Owner> SweptSphere<Owner> {
+    #[inline]
+    fn overlaps<Other>(&self, other: &SweptSphere<Other>) -> bool {
+        (other.centre - self.centre).norm_squared() <= (self.radius_m + other.radius_m).powi(2)
+    }
 }
 
 /// Visits every two spheres that overlap, the one with the lesser owner first. The spheres are
@@ -33,7 +42,7 @@ fn sweep_and_prune<Owner: Copy + Ord>(
             if low_m(&b) > a.centre[axis] + a.radius_m {
                 break;
             }
-            if (b.centre - a.centre).norm_squared() <= (a.radius_m + b.radius_m).powi(2) {
+            if a.overlaps(&b) {
                 visit(if a.owner < b.owner { [a, b] } else { [b, a] });
             }
         }
@@ -50,8 +59,12 @@ pub struct NearShapeFinder {
     body_spheres: Vec<SweptSphere<BodyId>>,
     shape_spheres: Vec<SweptSphere<ShapeId>>,
     /// For each of two bodies, the shapes that come near the other's sphere.
-    candidates: [Vec<ShapeId>; 2],
+    candidates: [Vec<SweptSphere<ShapeId>>; 2],
     manifold: Manifold,
+    /// The gaps between concave shapes that were too wide to close in the last search, sorted.
+    wide_gaps: Vec<(ShapePairId, KnownGap)>,
+    /// Those that the present search has found.
+    next_wide_gaps: Vec<(ShapePairId, KnownGap)>,
 }
 
 /// One body as the tick begins.
@@ -67,6 +80,17 @@ impl<'a> BodyAtStart<'a> {
         let frame = &self.stepper.start_links[shape.link];
         shape.collider(self.mechanism).placed(frame)
     }
+
+    /// Returns the sphere that holds a shape while it moves by up to `reach_m`.
+    fn swept_sphere(&self, id: ShapeId, reach_m: f64) -> SweptSphere<ShapeId> {
+        let collider = id.collider(self.mechanism);
+        let frame = &self.stepper.start_links[id.link];
+        SweptSphere {
+            owner: id,
+            centre: frame.point(collider.link_from_shape.translation.vector),
+            radius_m: collider.shape.bounding_radius() + reach_m,
+        }
+    }
 }
 
 impl NearShapeFinder {
@@ -76,9 +100,16 @@ impl NearShapeFinder {
         self.shape_spheres.reserve(pairs);
         self.shapes.reserve(pairs);
         self.pairs.reserve(pairs);
+        self.wide_gaps.reserve(pairs);
+        self.next_wide_gaps.reserve(pairs);
         for candidates in &mut self.candidates {
             candidates.reserve(pairs);
         }
+    }
+
+    /// Forgets the gaps of the last search, after a body has been changed.
+    pub fn forget_gaps(&mut self) {
+        self.wide_gaps.clear();
     }
 
     /// Finds the near shapes, from where the bodies begin the tick and how far they reach.
@@ -115,6 +146,9 @@ impl NearShapeFinder {
             self.find_between_bodies(input, bodies, spheres);
         });
         self.body_spheres = spheres;
+        self.wide_gaps.clear();
+        self.wide_gaps.append(&mut self.next_wide_gaps);
+        self.wide_gaps.sort_unstable_by_key(|(id, _)| *id);
     }
 
     /// Lists the shapes of two bodies that are within reach of each other.
@@ -130,20 +164,19 @@ impl NearShapeFinder {
         for (side, candidates) in self.candidates.iter_mut().enumerate() {
             let body = bodies[side];
             let other = spheres[1 - side];
-            let is_near = |id: &ShapeId| {
-                let PlacedShape { shape, centre, .. } = body.placed(*id);
-                let reach_m = shape.bounding_radius() + body.stepper.reach.world_m;
-                *shape == Shape::Plane || (centre - other.centre).norm() <= reach_m + other.radius_m
-            };
+            let spheres = ShapeId::all(body.mechanism)
+                .map(|id| body.swept_sphere(id, body.stepper.reach.world_m));
             candidates.clear();
-            candidates.extend(ShapeId::all(body.mechanism).filter(is_near));
+            candidates.extend(spheres.filter(|sphere| sphere.overlaps(&other)));
         }
         let first = self.shapes.len();
         let reach_m = bodies[0].stepper.reach.world_m + bodies[1].stepper.reach.world_m;
         for a in 0..self.candidates[0].len() {
             for b in 0..self.candidates[1].len() {
-                let ids = [self.candidates[0][a], self.candidates[1][b]];
-                self.add_if_near(input, bodies, ids, reach_m);
+                let [first, second] = [self.candidates[0][a], self.candidates[1][b]];
+                if first.overlaps(&second) {
+                    self.add_if_near(input, bodies, [first.owner, second.owner], reach_m);
+                }
             }
         }
         self.add_pair(bodies.map(|body| body.id), first);
@@ -157,15 +190,7 @@ impl NearShapeFinder {
         let reach_m = body.stepper.reach.within_body_m;
         let mut spheres = std::mem::take(&mut self.shape_spheres);
         spheres.clear();
-        spheres.extend(ShapeId::all(body.mechanism).map(|id| {
-            let collider = id.collider(body.mechanism);
-            let frame = &body.stepper.start_links[id.link];
-            SweptSphere {
-                owner: id,
-                centre: frame.point(collider.link_from_shape.translation.vector),
-                radius_m: collider.shape.bounding_radius() + reach_m,
-            }
-        }));
+        spheres.extend(ShapeId::all(body.mechanism).map(|id| body.swept_sphere(id, reach_m)));
         let first = self.shapes.len();
         sweep_and_prune(&mut spheres, |spheres| {
             let ids = spheres.map(|sphere| sphere.owner);
@@ -191,11 +216,34 @@ impl NearShapeFinder {
             return;
         }
         let [first, second] = [0, 1].map(|side| bodies[side].placed(ids[side]));
-        if self.manifold.may_be_within(&first, &second, reach_m) {
+        let id = ShapePairId {
+            bodies: bodies.map(|body| body.id),
+            shapes: ids,
+        };
+        if self.may_be_within(id, [&first, &second], reach_m) {
             let law = input.conditions.contact;
             let material = law.material_between(bodies.map(|body| body.id), [a.surface, b.surface]);
             self.shapes.push(NearShapes { ids, material });
         }
+    }
+
+    /// Returns whether two shapes may be less than `reach_m` apart. The gap to a concave shape takes
+    /// long to find, so a wide one serves for as many ticks as it can.
+    fn may_be_within(&mut self, id: ShapePairId, [a, b]: [&PlacedShape; 2], reach_m: f64) -> bool {
+        if a.shape.is_convex() && b.shape.is_convex() {
+            return self.manifold.gap_bound_m(a, b, reach_m) <= reach_m;
+        }
+        let pose = PairPose::of([a, b]);
+        let mut known = lookup(&self.wide_gaps, &id);
+        if known.gap_m - known.closed_m(&pose) <= reach_m {
+            let gap_m = self.manifold.gap_bound_m(a, b, reach_m);
+            known = KnownGap { gap_m, pose };
+        }
+        let is_wide = known.gap_m > reach_m;
+        if is_wide {
+            self.next_wide_gaps.push((id, known));
+        }
+        !is_wide
     }
 
     /// Lists two bodies as a pair, if they have any near shapes from `first` on.

@@ -72,6 +72,7 @@ impl Stepper {
     /// Takes the new mechanism of a body that has changed. It must not have more links or shapes.
     pub fn replace_body(&mut self, body: BodyId, mechanism: &Mechanism) {
         self.bodies[body] = self.prepare(body, mechanism);
+        self.broad_phase.forget_gaps();
     }
 
     fn prepare(&mut self, body: BodyId, mechanism: &Mechanism) -> BodyStepper {
@@ -85,6 +86,7 @@ impl Stepper {
     /// Frees a body that was moved or deleted from all that it was stuck or latched to.
     pub fn detach(&mut self, body: BodyId) {
         self.cache.forget(body);
+        self.broad_phase.forget_gaps();
     }
 
     /// Takes `states` through one whole tick. On an error they are unchanged.

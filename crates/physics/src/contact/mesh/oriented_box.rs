@@ -9,6 +9,8 @@ use glam::{Mat3A, Vec3A, Vec3Swizzles};
 
 /// A box's axes are fitted to no more than about this many of its triangles.
 const MAX_FITTED_TRIANGLES: usize = 64;
+/// Up to this many triangles take their axes from one of them, which is quicker.
+const FEW_TRIANGLES: usize = 6;
 
 /// A box in a mesh's frame.
 #[derive(Clone, Copy, Debug)]
@@ -47,8 +49,30 @@ impl BoxPose {
     }
 }
 
+/// Returns axes along which a box fits some triangles closely, as columns.
+pub fn fitted_axes(surface: &MeshSurface, triangles: &[u32]) -> Mat3 {
+    let of_few = (triangles.len() <= FEW_TRIANGLES).then(|| longest_side_axes(surface, triangles));
+    of_few
+        .flatten()
+        .unwrap_or_else(|| principal_axes(surface, triangles))
+}
+
+/// Returns the direction of the triangles' longest side, the direction across that in its triangle,
+/// and that triangle's normal.
+fn longest_side_axes(surface: &MeshSurface, triangles: &[u32]) -> Option<Mat3> {
+    let sides = triangles.iter().flat_map(|triangle| {
+        let [a, b, c] = surface.corners(*triangle);
+        [[b - a, c - a], [c - b, a - b], [a - c, b - c]]
+    });
+    let [longest, other] =
+        sides.max_by(|a, b| a[0].norm_squared().total_cmp(&b[0].norm_squared()))?;
+    let x = longest.try_normalize(0.0)?;
+    let z = x.cross(&other).try_normalize(1e-7 * longest.norm())?;
+    Some(Mat3::from_columns(&[x, z.cross(&x), z]))
+}
+
 /// Returns the principal axes of the corners of some triangles, as columns.
-pub fn principal_axes(surface: &MeshSurface, triangles: &[u32]) -> Mat3 {
+fn principal_axes(surface: &MeshSurface, triangles: &[u32]) -> Mat3 {
     let reference = surface.corners(triangles[0])[0];
     let stride = triangles.len().div_ceil(MAX_FITTED_TRIANGLES);
     let mut sum = Vec3::zeros();

@@ -40,11 +40,11 @@ pub fn do_cross(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2]) -> bool {
     has_crossing
 }
 
-/// Returns whether the surfaces of two meshes may be less than `reach_m` apart.
-pub fn may_be_within(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2], reach_m: f64) -> bool {
+/// Returns a lower bound on the gap between two meshes, or zero if that may be under `reach_m`.
+pub fn gap_bound_m(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2], reach_m: f64) -> f64 {
     let pose = RelativePose::between(placed[0], placed[1]);
     let [first, second] = meshes.map(|mesh| &mesh.tree);
-    first.visit_near_leaves(second, &pose, reach_m, |_, _| false) < reach_m
+    first.visit_near_leaves(second, &pose, reach_m, |_, _| false)
 }
 
 /// Returns whether a vertex of the first mesh lies well inside the second.

@@ -3,7 +3,7 @@
 
 use super::MeshSurface;
 use super::crossings::RelativePose;
-use super::oriented_box::{BoxPose, OrientedBox, principal_axes};
+use super::oriented_box::{BoxPose, OrientedBox, fitted_axes};
 use crate::contact::Bounds;
 use crate::{Mat3, Vec3};
 use arrayvec::ArrayVec;
@@ -66,7 +66,7 @@ impl BoxTree {
     /// Adds the node of a range of triangles, and all the nodes below it.
     fn add_node(&mut self, surface: &MeshSurface, keys: &[TriangleKeys], range: Range<u32>) {
         let triangles = &mut self.order[range.start as usize..range.end as usize];
-        let axes = principal_axes(surface, triangles);
+        let axes = fitted_axes(surface, triangles);
         let index = self.nodes.len();
         self.nodes.push(BoxNode {
             bounds: OrientedBox::around(surface, triangles, &axes, self.margin_m),

@@ -181,7 +181,6 @@ impl IslandIntegration<'_> {
         let tick_s = conditions.step_s;
         let tolerance_m = conditions.contact.fast_tolerance_m();
         let mut next_step_s = self.budget.next_step_s.unwrap_or(FIRST_STEP_S);
-        stepper.euler.problem.order_members(&self.equations);
         let mut is_set_up = false;
         for _ in 0..conditions.contact.max_substeps {
             let time_s = self.integrator.step.time_s;

@@ -14,11 +14,13 @@
 //! | [`patch_forces`] | The patches' forces in those equations, and their derivatives |
 //! | [`patch_term`], [`friction_term`] | One patch's normal force, and its friction at one place |
 //! | [`newton`] | Their solution |
+//! | [`ordering`] | The order in which that eliminates the bodies |
 
 mod budget;
 mod friction_term;
 mod integration;
 mod newton;
+mod ordering;
 mod patch_forces;
 mod patch_term;
 mod problem;

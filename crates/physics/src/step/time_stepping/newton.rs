@@ -20,6 +20,8 @@ const NEGLIGIBLE_M_S: f64 = 1e-9;
 pub struct NewtonSolver {
     matrix: SkylineMatrix,
     residual: Residual,
+    /// The right-hand side and then the solution, in the order of the matrix's rows.
+    by_row: Vec<f64>,
     /// The Newton step in the velocities.
     direction: Vec<f64>,
     /// The velocities from which that step starts.
@@ -31,6 +33,7 @@ impl NewtonSolver {
     pub fn reserve(&mut self, dofs: usize) {
         self.matrix.reserve(dofs);
         self.residual.reserve(dofs);
+        self.by_row.reserve(dofs);
         self.direction.reserve(dofs);
         self.origin.reserve(dofs);
     }
@@ -75,12 +78,15 @@ impl NewtonSolver {
     fn find_direction(&mut self, problem: &StepProblem, step_s: f64) {
         problem.add_derivatives(step_s, &mut self.matrix);
         self.matrix.factor();
-        // The matrix has the DOFs in reverse.
+        let impulses = &self.residual.impulses;
+        self.by_row.resize(impulses.len(), 0.0);
+        for (dof, impulse) in impulses.iter().enumerate() {
+            self.by_row[problem.row(dof)] = -impulse;
+        }
+        self.matrix.solve(&mut self.by_row);
         self.direction.clear();
-        let impulses = self.residual.impulses.iter().rev();
-        self.direction.extend(impulses.map(|impulse| -impulse));
-        self.matrix.solve(&mut self.direction);
-        self.direction.reverse();
+        self.direction
+            .extend((0..impulses.len()).map(|dof| self.by_row[problem.row(dof)]));
     }
 
     /// Moves `velocities` along the direction to about where the residual is perpendicular to it,

@@ -214,6 +214,11 @@ impl PatchForces {
         }
     }
 
+    /// Returns the two members of the island that each patch lies between.
+    pub fn members(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.patches.iter().map(|patch| patch.members)
+    }
+
     /// Returns the DOFs that each patch couples.
     pub fn dofs(&self) -> impl Iterator<Item = impl Iterator<Item = usize> + Clone> {
         let columns = |patch: &PatchTerm| self.columns[patch.columns.clone()].iter();

@@ -7,17 +7,15 @@
 //! Here a₀ is the acceleration without contact as the step begins. The forces are those of the
 //! patches, and the change in those of the stiff elements in the joints.
 
+use super::ordering::MemberOrder;
 use super::patch_forces::PatchForces;
 use crate::BodyId;
 use crate::integrate::SkylineMatrix;
 use crate::multibody::{ElementEffort, JointAxis, VelocityModel};
 use crate::step::StepInput;
 use crate::step::contact_points::IslandContacts;
-use crate::step::island_equations::{IslandEquations, IslandMember};
+use crate::step::island_equations::IslandEquations;
 use std::ops::Range;
-
-/// A body that is near more others than this is a hub, as a tray is. Its DOFs are eliminated last.
-const MIN_HUB_NEIGHBOURS: usize = 16;
 
 /// Where one member of the island lies in the model.
 #[derive(Clone, Default)]
@@ -33,11 +31,11 @@ pub struct StepProblem {
     pub patches: PatchForces,
     /// The place of each member of the island.
     pub places: Vec<MemberPlace>,
-    /// The members, in the order of their DOFs.
-    order: Vec<usize>,
+    order: MemberOrder,
+    /// The row of each DOF in the matrix.
+    rows: Vec<usize>,
     /// The efforts of the model's elements at the velocities that were evaluated last.
     efforts: Vec<ElementEffort>,
-    neighbour_counts: Vec<usize>,
 }
 
 /// The imbalance of momentum at some velocities.
@@ -75,33 +73,7 @@ impl StepProblem {
         self.places.reserve(bodies);
         self.order.reserve(bodies);
         self.efforts.reserve(4 * dofs);
-        self.neighbour_counts.reserve(bodies);
-    }
-
-    /// Orders the members of an island so that neighbours have near DOFs, which keeps the envelope
-    /// of the matrix narrow: hubs first, and then the others along their widest axis.
-    pub fn order_members(&mut self, island: &IslandEquations) {
-        let members = &island.scratch.members;
-        self.neighbour_counts.clear();
-        self.neighbour_counts.resize(members.len(), 0);
-        for member in island.scratch.monitors.iter().flat_map(|pair| pair.members) {
-            self.neighbour_counts[member] += 1;
-        }
-        let position = |member: &IslandMember| island.input.states[member.body].position();
-        let moving = island.scratch.moving_members().map(position);
-        let bounds = moving.map(|at| crate::contact::Bounds::between(at, at));
-        let bounds = bounds.reduce(crate::contact::Bounds::union);
-        let axis = bounds.map_or(0, |bounds| (bounds.max - bounds.min).imax());
-        self.order.clear();
-        self.order.extend(0..members.len());
-        let is_no_hub = |member: usize| self.neighbour_counts[member] < MIN_HUB_NEIGHBOURS;
-        self.order.sort_unstable_by(|&a, &b| {
-            let by_position = position(&members[a])[axis].total_cmp(&position(&members[b])[axis]);
-            is_no_hub(a)
-                .cmp(&is_no_hub(b))
-                .then(by_position)
-                .then(a.cmp(&b))
-        });
+        self.rows.reserve(dofs);
     }
 
     /// Sets the equations up from `state`. The island must last have been evaluated there without
@@ -114,9 +86,8 @@ impl StepProblem {
         derivatives: &[f64],
     ) {
         self.model.clear();
-        self.places.resize(self.order.len(), MemberPlace::default());
-        for &index in &self.order {
-            let member = &island.scratch.members[index];
+        self.places.clear();
+        for member in &island.scratch.members {
             let first_dof = self.model.dofs.len();
             let first_link = self.model.link_dofs.len();
             if member.can_move() {
@@ -131,7 +102,7 @@ impl StepProblem {
                 self.model.link_dofs.push(None);
             }
             let dofs = first_dof..self.model.dofs.len();
-            self.places[index] = MemberPlace { dofs, first_link };
+            self.places.push(MemberPlace { dofs, first_link });
         }
         let last_dof = |member: usize, link: usize| {
             self.model.link_dofs[self.places[member].first_link + link]
@@ -139,13 +110,31 @@ impl StepProblem {
         self.patches.set_up(island, &self.model, last_dof);
         self.efforts
             .resize(self.model.elements.len(), ElementEffort::default());
+        self.assign_rows();
     }
 
-    /// Returns the row of a DOF in the matrix. The order is reversed, so that the leaves of a tree
-    /// are eliminated before its root, and fill in nothing.
+    /// Gives each DOF its row in the matrix. A member's DOFs go in reverse, so that the leaves of a
+    /// tree are eliminated before its root, and fill in nothing.
+    fn assign_rows(&mut self) {
+        let places = &self.places;
+        let can_both_move =
+            |pair: &[usize; 2]| pair.iter().all(|member| !places[*member].dofs.is_empty());
+        let order = self
+            .order
+            .find(places.len(), self.patches.members().filter(can_both_move));
+        let dofs = order
+            .iter()
+            .flat_map(|member| places[*member].dofs.clone().rev());
+        self.rows.resize(self.model.dofs.len(), 0);
+        for (row, dof) in dofs.enumerate() {
+            self.rows[dof] = row;
+        }
+    }
+
+    /// Returns the row of a DOF in the matrix.
     #[inline]
     pub fn row(&self, dof: usize) -> usize {
-        self.model.dofs.len() - 1 - dof
+        self.rows[dof]
     }
 
     /// Sets the envelope of the matrix that [`Self::add_derivatives`] fills.
