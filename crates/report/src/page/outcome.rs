@@ -143,8 +143,13 @@ fn contacts(summary: &Summary) -> String {
         "Fastest touch (m/s)",
     ];
     let rows = summary.contacts.iter().map(|contact| {
+        let note = if contact.approximate {
+            " (approximate)"
+        } else {
+            ""
+        };
         let cells = [
-            contact.bodies.join(" and "),
+            contact.bodies.join(" and ") + note,
             number(contact.peak_force_n),
             number(contact.max_penetration_m),
             number(contact.time_in_contact_s),

@@ -14,6 +14,10 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+/// The warning of a case in which contact took the fast integrator.
+const APPROXIMATE_LOADS: &str =
+    "some contact loads are approximate; `contact.integrator: precise` resolves every impact";
+
 /// The outcome of a case that could not be run to its end, or that lost a goal.
 pub const FAILED: &str = "failed";
 /// What stopped a case whose bodies touched on the way back to its safe start.
@@ -192,6 +196,9 @@ impl Study {
         row.time_s = summary.time_s;
         row.facility = summary.facility.clone();
         row.add_warnings(&summary.warnings);
+        if summary.contacts.iter().any(|contact| contact.approximate) {
+            row.add_warnings(&[APPROXIMATE_LOADS.into()]);
+        }
         if !has_ended {
             let failures = summary.failures;
             return Err(CaseError::CutShort { failures });

@@ -41,6 +41,7 @@ const MOVING_JOINT_KEYS: &[&str] = &[
     "max_turn_rad",
     "step_tolerance",
     "adaptive_steps",
+    "self_collide",
 ];
 
 /// What a URDF cannot say of a body's joints, what acts on them, and how they are solved.
