@@ -8,13 +8,14 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from . import ball, chains, coils, footprint, real_time, scaling, tumbling
+from . import ball, chains, coils, contact, footprint, real_time, scaling, tumbling
 
 PARTS = {
     "coils": coils.lines,
     "tumbling": tumbling.lines,
     "chains": chains.lines,
     "ball": ball.lines,
+    "contact": contact.lines,
     "rings": real_time.rings,
     "ros": real_time.ros,
     "swarm": real_time.swarm,
