@@ -8,11 +8,10 @@ const BALL: &str = "shape: {sphere: 0.05}, mass_kg: 1";
 const LATCH: &str = "fits: a, max_offset_m: 0.01, max_angle_rad: 0.1, max_speed_m_s: 0.1";
 
 fn with_scenario(text: &str) -> Sandbox {
-    let open_mesh = "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 1\nendloop\nendfacet\n\
-                facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 0 1 1\nvertex -1 0 3\nendloop\nendfacet\nendsolid s\n";
+    let flat_mesh = "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 2 0 0\nendloop\nendfacet\nendsolid s\n";
     Sandbox::with(&[
         ("s.yaml", &format!("duration_s: 0.2\n{text}\n")),
-        ("open.stl", open_mesh),
+        ("line.stl", flat_mesh),
     ])
 }
 
@@ -62,7 +61,7 @@ fn a_wrong_shape_material_or_fitting_is_refused_by_name() {
             ),
             "throat_radius_m",
         ),
-        (shape("mesh: open.stl"), "open.stl cannot collide"),
+        (shape("mesh: line.stl"), "line.stl"),
         (
             ball(&format!(
                 "latches: {{hook: {{{LATCH}, break_force_n: -1}}}}"

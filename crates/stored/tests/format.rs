@@ -3,12 +3,13 @@
 use lodestone_bag::BagReader;
 use lodestone_messages::{Message, lodestone_msgs as msg};
 use lodestone_model::{CoilCommand, Command, World, XacroPermission};
+use lodestone_physics::contact::Shape;
 use lodestone_physics::magnetics::CoilDrive;
 use lodestone_scenario::ScenarioSource;
 use lodestone_stored::{
     BAG_FORMAT, command_from_json, command_to_json, world_from_json, world_to_json,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::Path;
 
 /// A ball with a coil, a hinged body and a robot, with their long lists cut short.
@@ -97,6 +98,39 @@ fn the_released_bag_migrates() {
         commands[2],
         Command::coils("honey", CoilCommand::Currents(vec![10.0]))
     );
+}
+
+#[test]
+fn a_convex_piece_of_format_1_becomes_a_mesh_of_the_same_solid() {
+    let mut reader = BagReader::open(Path::new(RELEASED_RUN)).unwrap();
+    let mut world = loop {
+        let entry = reader.next_entry().unwrap().unwrap();
+        if entry.topic.name == "/lodestone/world" {
+            break parse(&msg::World::decode(entry.payload).unwrap().json);
+        }
+    };
+    let faces = [
+        vec![0, 3, 2, 1],
+        vec![0, 1, 4],
+        vec![1, 2, 4],
+        vec![2, 3, 4],
+        vec![3, 0, 4],
+    ];
+    world["bodies"][0]["mechanism"]["links"][0]["colliders"][0]["shape"] = json!({"polytope": {
+        "vertices": [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [0, 0, 3]],
+        "faces": faces.map(|corners| json!({"corners": corners})),
+    }});
+
+    let world = world_from_json(1, &world.to_string()).unwrap();
+    let Shape::Mesh(pyramid) = &world.bodies[0].mechanism.root().colliders[0].shape else {
+        panic!("it is no mesh");
+    };
+    let volumes = pyramid
+        .surface()
+        .all_corners()
+        .map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0);
+    assert!(pyramid.is_closed());
+    assert_eq!(volumes.sum::<f64>(), 4.0);
 }
 
 #[test]

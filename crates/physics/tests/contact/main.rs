@@ -1,5 +1,6 @@
 //! Contact against reference tables, closed forms and conservation laws.
 
+mod fast;
 mod friction;
 mod geometry;
 mod impacts;
