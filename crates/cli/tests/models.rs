@@ -257,7 +257,7 @@ fn a_robot_with_a_mesh_in_its_package_loads_and_lands_on_the_floor() {
         <inertial><mass value="2"/><inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/></inertial>
         <collision><geometry><mesh filename="package://bot/part.obj" scale="0.1 0.1 0.1"/></geometry></collision></link></robot>"#;
     let scenario = "{duration_s: 2, world: road, bodies: {floor: {shape: {box: [2, 2, 0.2]}, fixed: true},
-        bot: {model: r.urdf, position_m: [0, 0, 0.25]}}, expect: [{body: bot, measure: z_m, equals: 0.2, within: 0.001}]}";
+        bot: {model: r.urdf, position_m: [0, 0, 0.25]}}, expect: [{body: bot, measure: z_m, equals: 0.1, within: 0.001}]}";
     let mesh = "v -1 -1 -1\nv 1 -1 -1\nv 0 1 1\nf 1 2 3\n";
     let sandbox = Sandbox::with(&[
         ("package.xml", "<package><name>bot</name></package>"),
@@ -265,6 +265,6 @@ fn a_robot_with_a_mesh_in_its_package_loads_and_lands_on_the_floor() {
         ("r.urdf", robot),
         ("s.yaml", scenario),
     ]);
-    let warning = "collides as the box that holds it";
-    sandbox.assert_logs("run s.yaml --no-record", warning);
+    // The one triangle lands on its edge, and falls flat.
+    sandbox.ok("run s.yaml --no-record");
 }

@@ -55,19 +55,11 @@ impl Manifold {
     pub fn overlap(&mut self, a: &PlacedShape, b: &PlacedShape) -> bool {
         match self.as_meshes(a, b) {
             Some([first, second]) => {
-                pair::do_cross([&first, &second], [a, b]) || self.is_buried(a, b)
+                let meshes = [&*first, &*second];
+                pair::do_cross(meshes, [a, b]) || pair::find_burial(meshes, [a, b]).is_some()
             }
             None => self.find(a, b) > 0.0,
         }
-    }
-
-    /// Returns whether one of two solids whose surfaces do not cross lies inside the other, where
-    /// one is a mesh. [`Self::find`] sees no depth then.
-    pub fn is_buried(&mut self, a: &PlacedShape, b: &PlacedShape) -> bool {
-        let Some([first, second]) = self.as_meshes(a, b) else {
-            return false;
-        };
-        pair::is_buried([&first, &second], [a, b]) || pair::is_buried([&second, &first], [b, a])
     }
 
     /// Returns the meshes of two solids, if at least one is a mesh to begin with.
@@ -97,9 +89,9 @@ fn only_face_in_reach(solid: &PlacedShape, mesh: &PlacedShape) -> Option<(Vec3, 
             let room_m = |across: usize| half_m[across] - centre[across].abs();
             let least_room_m = room_m((axis + 1) % 3).min(room_m((axis + 2) % 3));
             let is_over_face = least_room_m > mesh.shape.bounding_radius();
-            let is_outside = centre[axis].abs() > half_m[axis];
+            let is_near_face = centre[axis].abs() > 0.5 * half_m[axis];
             let normal = solid.axis(axis) * centre[axis].signum();
-            (is_over_face && is_outside).then(|| (normal, solid.centre + normal * half_m[axis]))
+            (is_over_face && is_near_face).then(|| (normal, solid.centre + normal * half_m[axis]))
         }
         _ => None,
     }

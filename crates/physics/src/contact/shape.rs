@@ -143,6 +143,15 @@ impl Shape {
         }
     }
 
+    /// Returns [`Self::half_thickness`], but zero for an open mesh, which has no inside.
+    #[inline]
+    pub(crate) fn half_wall(&self) -> f64 {
+        match self {
+            Self::Mesh(mesh) if !mesh.is_closed() => 0.0,
+            _ => self.half_thickness(),
+        }
+    }
+
     /// Returns whether the shape is a mesh of several parts, or one with borders.
     #[inline]
     pub(crate) fn has_seams(&self) -> bool {
@@ -299,7 +308,7 @@ impl PlacedShape<'_> {
 
     /// Returns how far the shape reaches from its origin along a unit vector (its support
     /// function). For a hollow shape that is only a bound.
-    pub(super) fn extent(&self, direction: Vec3) -> f64 {
+    pub(crate) fn extent(&self, direction: Vec3) -> f64 {
         let local = self.axes.tr_mul(&direction);
         match self.shape {
             Shape::Box { half_m } => local.abs().dot(half_m),

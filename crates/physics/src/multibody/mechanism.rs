@@ -167,9 +167,6 @@ impl Mechanism {
                 let depth_m = manifold.find(&shape_a, shape_b);
                 if depth_m > 0.0 {
                     overlaps.push((depth_m, [a.surface, b.surface]));
-                } else if manifold.is_buried(&shape_a, shape_b) {
-                    let [a_m, b_m] = [a, b].map(|collider| collider.shape.bounding_radius());
-                    overlaps.push((a_m.min(b_m), [a.surface, b.surface]));
                 }
             }
         }

@@ -6,7 +6,8 @@ use super::known_gap::{KnownGap, PairPose, larger_first};
 use super::payloads::LoadPath;
 use super::safe_step::SafeStep;
 use crate::contact::{
-    FrictionAnchor, FrictionPoint, Manifold, Patches, PlacedShape, Shape, ShapeContact,
+    ContactPoint, FrictionAnchor, FrictionPoint, Manifold, Patches, PlacedShape, Shape,
+    ShapeContact,
 };
 use crate::multibody::MovingFrame;
 use crate::{BodyId, LinkId, Vec3};
@@ -184,10 +185,22 @@ fn limit_step(safe_step: &mut SafeStep, [a, b]: &[PlacedShape; 2], depth_m: f64,
     safe_step.limit((-depth_m).max(0.0) + margin_m, margin_m, closing_m_s);
 }
 
-/// Returns whether two shapes at that depth have nearly passed through each other.
+/// Returns whether the smaller of two shapes has sunk nearly to the middle of the other's wall, at
+/// one of their `points`. The force would change sides there.
 #[inline]
-fn is_too_deep([a, b]: &[PlacedShape; 2], depth_m: f64) -> bool {
-    depth_m > (1.0 - TRAVEL_FRACTION) * (a.shape.half_width() + b.shape.half_width())
+fn is_too_deep([a, b]: &[PlacedShape; 2], points: &[ContactPoint]) -> bool {
+    let [larger, smaller] = larger_first([a, b]);
+    let is_beyond = |depth_m: f64, half_width_m: f64| {
+        depth_m > (1.0 - TRAVEL_FRACTION) * (half_width_m + larger.shape.half_wall())
+    };
+    let half_width_along_m = |normal: Vec3| match smaller.shape {
+        Shape::Mesh(_) => (smaller.extent(normal) + smaller.extent(-normal)) / 2.0,
+        shape => shape.half_width(),
+    };
+    points.iter().any(|point| {
+        is_beyond(point.depth_m, smaller.shape.half_width())
+            && is_beyond(point.depth_m, half_width_along_m(point.normal))
+    })
 }
 
 impl<'a> IslandEquations<'a> {
@@ -218,7 +231,8 @@ impl<'a> IslandEquations<'a> {
                 deepest_m = deepest_m.max(depth_m);
                 limit_step(&mut self.scratch.safe_step, &placed, depth_m, closing_m_s);
                 // A body's own links are held apart by their joints, however deep they sink.
-                if is_too_deep(&placed, depth_m) && pair.bodies[0] != pair.bodies[1] {
+                let points = &self.scratch.contacts.manifold.points[before.points..];
+                if pair.bodies[0] != pair.bodies[1] && is_too_deep(&placed, points) {
                     self.scratch.too_deep = Some(pair.bodies);
                 }
                 if after.points > before.points {

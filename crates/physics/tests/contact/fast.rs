@@ -63,8 +63,10 @@ fn a_block_slides_down_a_steep_slope_and_holds_on_a_gentle_one() {
             };
             world.run(material, 0.8);
             let net = (slope_rad.sin() - material.friction * slope_rad.cos()).max(0.0);
-            let error_m_s = world.states[1].velocity_world.x - net * GRAVITY_M_S2 * 0.8;
-            assert!(error_m_s.abs() < 1e-3, "{error_m_s} m/s off");
+            let expected_m_s = net * GRAVITY_M_S2 * 0.8;
+            let error_m_s = world.states[1].velocity_world.x - expected_m_s;
+            // Smooth friction creeps at up to the slip speed.
+            assert!(error_m_s.abs() < material.slip_speed_m_s + 5e-3 * expected_m_s);
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::geometry::*;
 use crate::{BALL, GRAVITY_M_S2, TestWorld, assert_near, elastic, metal, padded};
 use lodestone_physics::contact::{Collider, Material, MeshError, Shape, uniform_mass_properties};
+use lodestone_physics::step::StepError;
 use lodestone_physics::{Pose, Quat, Vec3};
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -241,4 +242,41 @@ fn triangles_that_cannot_collide_are_refused() {
         refusal([Vec3::x(), Vec3::y(), Vec3::z() * f64::NAN]),
         MeshError::OutOfRange
     );
+}
+
+/// Returns a world in which a plate 0.2 mm thick, of 1 kg, falls flat onto `floor`.
+fn foil_above(floor: Collider, tilt_rad: f64) -> TestWorld {
+    let mut world = TestWorld::default();
+    world.add_compound(vec![floor], 0.0, [0.0; 3], [0.0; 3]);
+    let foil = mesh_shape(&brick(0.1, 0.1, 2e-4));
+    world
+        .add(foil, 1.0, [0.01, 0.02, 0.005], [0.0; 3])
+        .pose
+        .rotation = Quat::new(Vec3::x() * tilt_rad);
+    world.set_gravity(0.0);
+    world
+}
+
+#[test]
+fn a_plate_that_sinks_deeper_than_it_is_thick_still_rests_on_a_solid() {
+    let sag_m = (GRAVITY_M_S2 / 1e6).powf(2.0 / 3.0);
+    for width_m in [0.15, 2.0] {
+        let slab = moved(brick(width_m, width_m, 0.1), [0.0, 0.0, -0.05]);
+        for floor in [
+            mesh(&slab),
+            at(cuboid(width_m, width_m, 0.1), [0.0, 0.0, -0.05]),
+        ] {
+            for tilt_rad in [0.0, 0.03] {
+                let mut world = foil_above(floor.clone(), tilt_rad);
+                world.run(padded(), 0.6);
+                assert_near(world.states[1].position().z - 1e-4, -sag_m, 0.02);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_plate_that_would_sink_through_an_open_mesh_stops_the_run() {
+    let error = foil_above(mesh(&sheet(1.0)), 0.0).try_run(padded(), 0.6, 100_000);
+    assert!(matches!(error, Err(StepError::TooDeep { .. })));
 }

@@ -3,7 +3,7 @@
 use super::triangle::TrianglePart;
 use super::{MAX_LEAN, TriangleMesh};
 use crate::contact::distance::SignedDistance;
-use crate::{Vec3, smooth_step};
+use crate::{Mat3, Vec3, smooth_step};
 
 /// A gap may be understated by this factor, which spares most of the search for the nearest point.
 const GAP_FACTOR: f64 = 0.5;
@@ -19,8 +19,8 @@ pub struct NearestPoint {
     /// A vertex of the face or the edge that the point lies on.
     pub seed: u32,
     pub weight: f64,
-    /// Whether the point lies within a triangle, and not on its border.
-    pub is_on_face: bool,
+    /// The projection onto the directions across the face, edge or vertex that the point lies on.
+    pub across: Mat3,
 }
 
 impl TriangleMesh {
@@ -50,7 +50,7 @@ impl TriangleMesh {
                     to_centre,
                     seed,
                     weight: 1.0,
-                    is_on_face: part == TrianglePart::Face,
+                    across: self.triangle(index).across(part),
                 });
             }
             radius_m + GAP_FACTOR * (least_m - radius_m).max(0.0)
@@ -68,7 +68,7 @@ impl TriangleMesh {
                 to_centre,
                 seed: self.surface.triangles[closest_triangle as usize][0],
                 weight: 1.0,
-                is_on_face: false,
+                across: to_centre.normal * to_centre.normal.transpose(),
             });
             return to_centre.distance_m;
         }

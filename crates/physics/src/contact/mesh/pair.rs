@@ -1,15 +1,15 @@
 //! A mesh against a mesh.
 //!
-//! Only surfaces that cross are in contact. The steps are to find the curve in which they cross
+//! Two meshes touch where their surfaces cross, or if one is buried in the other. The steps are to find the curve in which they cross
 //! ([`super::crossings`]), the regions that it bounds ([`super::region`]), the features of each
 //! region ([`super::features`]), and the contact points among those ([`super::candidates`]).
 
-use super::TriangleMesh;
 use super::candidates::{Candidate, CandidateSearch};
 use super::crossings::{RelativePose, visit_crossings};
 use super::cylinder::CylinderContact;
 use super::features::{MeshInRegion, RegionFeatures};
 use super::region::RegionFinder;
+use super::{TriangleMesh, plane};
 use crate::contact::point::PATCH_COSINE;
 use crate::contact::{Bounds, ContactPoint, Manifold, PlacedShape};
 use crate::{Mat3, Vec3};
@@ -44,13 +44,60 @@ pub fn do_cross(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2]) -> bool {
 pub fn gap_bound_m(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2], reach_m: f64) -> f64 {
     let pose = RelativePose::between(placed[0], placed[1]);
     let [first, second] = meshes.map(|mesh| &mesh.tree);
-    first.visit_near_leaves(second, &pose, reach_m, |_, _| false)
+    let gap_m = first.visit_near_leaves(second, &pose, reach_m, |_, _| false);
+    if gap_m > reach_m && find_burial(meshes, placed).is_some() {
+        0.0
+    } else {
+        gap_m
+    }
 }
 
-/// Returns whether a vertex of the first mesh lies well inside the second.
-pub fn is_buried(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2]) -> bool {
-    let vertex = placed[1].local(placed[0].point(meshes[0].vertex(0)));
-    meshes[1].distance(vertex, 0.0).distance_m < -100.0 * meshes[1].rounding_m()
+/// A mesh that lies wholly inside another, as a thin plate does once it has sunk into a floor.
+pub struct Burial {
+    /// Which of the two meshes is buried.
+    side: usize,
+    /// The nearest point of the other's surface, and its outward normal there.
+    on_surface: Vec3,
+    outward: Vec3,
+}
+
+/// Returns how the smaller of two meshes whose surfaces do not cross lies in the larger, if it does.
+pub fn find_burial(meshes: [&TriangleMesh; 2], placed: [&PlacedShape; 2]) -> Option<Burial> {
+    let side = usize::from(meshes[1].radius_m <= meshes[0].radius_m);
+    let around = placed[1 - side];
+    let vertex = around.local(placed[side].point(meshes[side].vertex(0)));
+    if !meshes[1 - side].contains(vertex) {
+        return None;
+    }
+    let surface = meshes[1 - side].distance(vertex, 0.0);
+    (surface.distance_m < -meshes[1 - side].rounding_m()).then(|| Burial {
+        side,
+        on_surface: around.point(vertex - surface.normal * surface.distance_m),
+        outward: around.axes * surface.normal,
+    })
+}
+
+impl Burial {
+    /// Adds the points at which the nearest face pushes the buried mesh out, and returns their depth.
+    fn collide(
+        &self,
+        meshes: [&TriangleMesh; 2],
+        placed: [&PlacedShape; 2],
+        manifold: &mut Manifold,
+    ) -> f64 {
+        let before = manifold.length();
+        let depth_m = plane::collide(
+            self.outward,
+            self.on_surface,
+            meshes[self.side],
+            placed[self.side],
+            manifold,
+        );
+        if self.side == 0 {
+            manifold.flip(before);
+        }
+        depth_m
+    }
 }
 
 /// Adds the points at which the first mesh pushes the second, and the outline of their contact.
@@ -70,7 +117,10 @@ pub fn collide(
         true
     });
     if crossings.is_empty() {
-        return -gap_m;
+        return match find_burial(meshes, placed) {
+            Some(burial) => burial.collide(meshes, placed, manifold),
+            None => -gap_m,
+        };
     }
     for crossing in crossings {
         let side = crossing.ends.map(|end| placed[0].point(end));

@@ -8,6 +8,10 @@ use crate::contact::Bounds;
 
 /// A region that is widened takes in no more than this many further triangles of each mesh.
 const MAX_WIDENING_TRIANGLES: usize = 4000;
+/// A region may reach this many times the size of the crossing curve beyond that curve. It is more
+/// for closed meshes, where a thin rod may lie buried for much of its length.
+const OPEN_REACH: f64 = 2.0;
+const CLOSED_REACH: f64 = 10.0;
 
 /// What is known of one of the two meshes.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +69,9 @@ impl RegionFinder {
         self.next_crossing = 0;
         self.mark_inside_ends(meshes);
         let bounds = Bounds::around(self.crossings.iter().flat_map(|crossing| &crossing.ends));
-        self.limits = bounds.grown(2.0 * (bounds.max - bounds.min).norm());
+        let are_closed = meshes.iter().all(|mesh| mesh.is_closed());
+        let reach = if are_closed { CLOSED_REACH } else { OPEN_REACH };
+        self.limits = bounds.grown(reach * (bounds.max - bounds.min).norm());
     }
 
     /// Marks the cut edges, and those of their ends that the cut nearest to them puts inside.

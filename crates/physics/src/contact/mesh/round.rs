@@ -83,8 +83,8 @@ struct ChordContact {
     centre: Vec3,
     /// The distance from the surface to the centre, and the direction in which that is pushed.
     to_centre: SignedDistance,
-    /// The projection onto the directions across the surface's face, edge or vertex, if known.
-    across: Option<Mat3>,
+    /// The projection onto the directions across the surface's face, edge or vertex.
+    across: Mat3,
     seed: u32,
     weight: f64,
 }
@@ -133,7 +133,7 @@ impl TubeSearch<'_> {
                     along: chord.into(),
                     centre,
                     to_centre: nearest.to_centre,
-                    across: nearest.is_on_face.then(|| normal * normal.transpose()),
+                    across: nearest.across,
                     seed: nearest.seed,
                     weight: nearest.weight * lean_factor(lean),
                 });
@@ -185,7 +185,7 @@ impl TubeSearch<'_> {
                     along: f64::from(chord) + fraction,
                     centre,
                     to_centre,
-                    across: Some(Mat3::identity()),
+                    across: Mat3::identity(),
                     seed: vertex,
                     weight: lean_factor(lean),
                 });
@@ -230,7 +230,7 @@ impl TubeSearch<'_> {
                 along: f64::from(chord) + approach.fractions[0],
                 centre,
                 to_centre,
-                across: Some(Mat3::identity() - direction * direction.transpose()),
+                across: Mat3::identity() - direction * direction.transpose(),
                 seed: edge.ends[0],
                 weight: approach.sine * lean_factor(lean),
             });
@@ -243,10 +243,11 @@ impl TubeSearch<'_> {
         let ChordContact {
             mut centre,
             mut to_centre,
+            across,
             ..
         } = contact;
         let on_surface = centre - to_centre.normal * to_centre.distance_m;
-        if let Some(across) = contact.across.filter(|_| to_centre.distance_m > 0.0)
+        if to_centre.distance_m > 0.0
             && let Some(on_arc) = self
                 .chain
                 .nearest_on_arc(contact.along, on_surface, &across)

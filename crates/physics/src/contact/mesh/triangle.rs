@@ -1,6 +1,6 @@
 //! The geometry of one triangle.
 
-use crate::Vec3;
+use crate::{Mat3, Vec3};
 
 /// A triangle, whose corners run anticlockwise about its normal.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +50,18 @@ impl Triangle {
             }
         }
         (closest, part)
+    }
+
+    /// Returns the projection onto the directions in which the distance from a part counts.
+    pub fn across(&self, part: TrianglePart) -> Mat3 {
+        match part {
+            TrianglePart::Face => self.normal * self.normal.transpose(),
+            TrianglePart::Side(side) => {
+                let along = (self.corners[(side + 1) % 3] - self.corners[side]).normalize();
+                Mat3::identity() - along * along.transpose()
+            }
+            TrianglePart::Corner(_) => Mat3::identity(),
+        }
     }
 
     /// Returns 1 if a ray passes through the triangle from its back, −1 if from its front, and 0 if

@@ -67,8 +67,24 @@ impl TimeStepper {
         }
     }
 
-    /// Returns the greatest error of the last whole step of `step_s`, at any surface.
-    fn error_m(&self, step_s: f64) -> f64 {
+    /// Returns the error of the last whole step of `step_s`, as a multiple of what it may be.
+    fn error(&self, step_s: f64, tolerance_m: f64) -> f64 {
+        let [whole, _, halves] = &self.velocities;
+        let of_bounces = self
+            .euler
+            .problem
+            .patches
+            .bounce_error(step_s, [whole, halves]);
+        let of_surfaces = self.surface_error_m(step_s) / tolerance_m;
+        if of_bounces > of_surfaces {
+            of_bounces
+        } else {
+            of_surfaces
+        }
+    }
+
+    /// Returns the greatest error of that step at any surface.
+    fn surface_error_m(&self, step_s: f64) -> f64 {
         let [whole, first_half, second_half] = &self.velocities;
         let mut error_m = 0.0_f64;
         for (index, dof) in self.euler.problem.model.dofs.iter().enumerate() {
@@ -245,16 +261,16 @@ impl IslandIntegration<'_> {
         let time_s = self.integrator.step.time_s;
         let is_shortest = step_s <= MIN_STEP_S;
         let has_converged = self.take_whole_and_halves(stepper, step_s);
-        let error_m = stepper.error_m(step_s);
-        let growth = (0.9 * (tolerance_m / error_m).sqrt()).clamp(0.2, 3.0);
-        if !error_m.is_finite() && is_shortest {
+        let error = stepper.error(step_s, tolerance_m);
+        let growth = (0.9 / error.sqrt()).clamp(0.2, 3.0);
+        if !error.is_finite() && is_shortest {
             let body = self.equations.island.leader;
             return Err(StepError::Diverged { body });
-        } else if !error_m.is_finite() || !has_converged && !is_shortest {
+        } else if !error.is_finite() || !has_converged && !is_shortest {
             return Ok(Verdict::Rejected {
                 retry_s: 0.25 * step_s,
             });
-        } else if error_m > tolerance_m && !is_shortest {
+        } else if error > 1.0 && !is_shortest {
             return Ok(Verdict::Rejected {
                 retry_s: growth * step_s,
             });

@@ -13,6 +13,8 @@ use crate::step::island_equations::IslandEquations;
 /// A bounce need not be resolved if each body has another patch of which it has less than this
 /// fraction of the energy.
 const MINOR_ENERGY_FRACTION: f64 = 0.05;
+/// The error that a step may make in the depth of a bounce, as a fraction of its greatest.
+const BOUNCE_ERROR_FRACTION: f64 = 0.02;
 
 /// Where one of the manifold's points belongs. These sort by patch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +63,7 @@ impl PatchForces {
         self.columns.clear();
         self.points.clear();
         self.friction.clear();
+        let gravity = island.input.conditions.frame.gravity_m_s2;
         let mut by_patch = std::mem::take(&mut self.by_patch);
         sort_points_by_patch(contacts, &mut by_patch);
         for entries in by_patch.chunk_by(|a, b| a.patch == b.patch) {
@@ -78,6 +81,7 @@ impl PatchForces {
             for entry in entries {
                 self.add_point(contacts, entry);
             }
+            let normal = contacts.manifold.points[entries[0].point].normal;
             let spin = touching.sides[1].omega - touching.sides[0].omega;
             let mut term = PatchTerm {
                 columns: first_column..self.columns.len(),
@@ -89,7 +93,9 @@ impl PatchForces {
                 curving_m_s2: spin.norm_squared() * touching.size_m,
                 mass_kg: 0.0,
                 members: touching.sides.map(|side| side.member),
-                is_minor: false,
+                gravity_m_s2: gravity.dot(&normal).abs(),
+                peak_depth_m: 0.0,
+                bounces: false,
                 sharing_power: patch.sharing_power,
                 sharing_depth_m: 0.0,
                 start_weight: 0.0,
@@ -100,26 +106,28 @@ impl PatchForces {
             self.patches.push(term);
         }
         self.by_patch = by_patch;
-        self.mark_minor_patches(island);
+        self.judge_bounces(island);
     }
 
-    /// Marks the patches whose approach has far less energy than another patch of each moving body.
-    fn mark_minor_patches(&mut self, island: &IslandEquations) {
+    /// Finds the patches whose bounces must be resolved. One need not be if it would rise by less
+    /// than the tolerance, or if each of its moving bodies has a patch with far more energy.
+    fn judge_bounces(&mut self, island: &IslandEquations) {
+        let tolerance_m = island.input.conditions.contact.fast_tolerance_m();
         let energies_j = &mut self.greatest_energies_j;
         let members = island.scratch.members.iter();
         energies_j.clear();
         energies_j.extend(members.map(|member| if member.can_move() { 0.0 } else { f64::MAX }));
         for patch in &self.patches {
-            let energy_j =
-                patch.approach_energy_j() + patch.material.stored_energy_j(patch.depth_m);
+            let energy_j = patch.energy_j();
             for member in patch.members {
                 energies_j[member] = energies_j[member].max(energy_j);
             }
         }
         for patch in &mut self.patches {
             let [first_j, second_j] = patch.members.map(|member| energies_j[member]);
-            patch.is_minor =
-                patch.approach_energy_j() < MINOR_ENERGY_FRACTION * first_j.min(second_j);
+            let minor_j = MINOR_ENERGY_FRACTION * first_j.min(second_j);
+            let low_j = patch.mass_kg * patch.gravity_m_s2 * tolerance_m;
+            patch.judge_bounce(minor_j.max(low_j));
         }
     }
 
@@ -319,8 +327,8 @@ impl PatchForces {
     pub fn max_step_s(&self, tolerance_m: f64) -> f64 {
         let mut max_step_s = f64::INFINITY;
         for patch in &self.patches {
-            let (allowed_m, bounces) = patch.allowed_change_m(tolerance_m);
-            if bounces {
+            let allowed_m = patch.allowed_change_m(tolerance_m);
+            if patch.bounces {
                 max_step_s = max_step_s.min(allowed_m / patch.closing_m_s.abs());
             }
             // The points move on straight lines in a step, and on arcs in truth.
@@ -329,10 +337,27 @@ impl PatchForces {
         max_step_s
     }
 
+    /// Returns the greatest error in the depth of any bounce, as a multiple of what it may be. It is
+    /// that of a step of `step_s`, whose final velocities have the two `estimates`.
+    pub fn bounce_error(&self, step_s: f64, estimates: [&[f64]; 2]) -> f64 {
+        let mut greatest = 0.0_f64;
+        for patch in self.patches.iter().filter(|patch| patch.bounces) {
+            let columns = &self.columns[patch.columns.clone()];
+            let [first, second] = estimates.map(|velocities| relative_motion(columns, velocities));
+            let points = self.points[patch.points.clone()].iter();
+            let error_m_s: f64 = points
+                .map(|point| point.share * point.unit_load.dot(&(first - second)))
+                .sum();
+            greatest = greatest
+                .max(step_s * error_m_s.abs() / (BOUNCE_ERROR_FRACTION * patch.peak_depth_m));
+        }
+        greatest
+    }
+
     /// Returns a shorter step, if one of `step_s` that ends here has let a patch sink in unfelt.
     pub fn shorter_step_s(&self, step_s: f64, tolerance_m: f64) -> Option<f64> {
         let shorter_s = |patch: &PatchTerm| {
-            let (allowed_m, _) = patch.allowed_change_m(tolerance_m);
+            let allowed_m = patch.allowed_change_m(tolerance_m);
             let sunk_m = patch.depth_m.min(step_s * patch.closing_m_s);
             (sunk_m > 1.5 * allowed_m)
                 .then(|| step_s - (sunk_m - 0.5 * allowed_m) / patch.closing_m_s)

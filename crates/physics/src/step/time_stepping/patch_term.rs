@@ -48,8 +48,13 @@ pub struct PatchTerm {
     pub mass_kg: f64,
     /// The members of the island that it lies between.
     pub members: [usize; 2],
-    /// Whether its bounce would have too little energy to matter to either of them.
-    pub is_minor: bool,
+    /// The part of gravity that lies along its normal.
+    pub gravity_m_s2: f64,
+    /// The depth at which its spring would hold all its energy.
+    pub peak_depth_m: f64,
+    /// Whether it makes a bounce that must be resolved.
+    pub bounces: bool,
+    /// The power of a point's depth that its share of the force goes as.
     pub sharing_power: f64,
     /// The difference in depth over which the force passes from one point to another.
     pub sharing_depth_m: f64,
@@ -72,24 +77,33 @@ impl PatchTerm {
     }
 
     /// Returns the kinetic energy with which the patch closes or opens.
-    pub fn approach_energy_j(&self) -> f64 {
+    fn approach_energy_j(&self) -> f64 {
         0.5 * self.mass_kg * self.closing_m_s.powi(2)
     }
 
-    /// Returns how much the depth may change in a step, and whether the patch would bounce. Implicit
-    /// steps take the energy out of a bounce that they do not resolve.
-    pub fn allowed_change_m(&self, tolerance_m: f64) -> (f64, bool) {
-        let material = &self.material;
-        let depth_m = self
-            .depth_m
-            .max(material.depth_for_energy_m(self.approach_energy_j()));
-        let bounces =
-            !self.is_minor && material.critical_damping_ratio(depth_m, self.mass_kg) < 1.0;
-        let allowed_m = DEPTH_CHANGE_FRACTION * depth_m;
-        if bounces {
-            (allowed_m, true)
+    /// Returns the energy that the patch has, of motion and in its spring.
+    pub fn energy_j(&self) -> f64 {
+        self.approach_energy_j() + self.material.stored_energy_j(self.depth_m)
+    }
+
+    /// Finds how deep the patch would go, and whether it makes a bounce that must be resolved. That
+    /// takes more than `least_energy_j`. Implicit steps take the energy out of any other.
+    pub fn judge_bounce(&mut self, least_energy_j: f64) {
+        let energy_j = self.energy_j();
+        self.peak_depth_m = self.material.depth_for_energy_m(energy_j);
+        let damping_ratio = self
+            .material
+            .critical_damping_ratio(self.peak_depth_m, self.mass_kg);
+        self.bounces = energy_j > least_energy_j && damping_ratio < 1.0;
+    }
+
+    /// Returns how much the depth may change in a step that may be wrong by `tolerance_m`.
+    pub fn allowed_change_m(&self, tolerance_m: f64) -> f64 {
+        let allowed_m = DEPTH_CHANGE_FRACTION * self.peak_depth_m;
+        if self.bounces {
+            allowed_m
         } else {
-            (allowed_m.max(DAMPED_CHANGE_TOLERANCES * tolerance_m), false)
+            allowed_m.max(DAMPED_CHANGE_TOLERANCES * tolerance_m)
         }
     }
 
