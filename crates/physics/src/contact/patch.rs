@@ -16,10 +16,10 @@ use std::ops::Range;
 /// The spring's energy depends on the greatest depth alone, so it is conserved exactly only if the
 /// whole force acts at the deepest point. That point would jump about on a face that lies flat. A
 /// high power keeps the force at the deepest point, and shares it among those that are level.
-const SHARING_POWERS: [f64; 2] = [32.0, 2048.0];
+const SHARING_POWERS: [f64; 2] = [64.0, 2048.0];
 /// The power of a patch whose points are spread as far as the radius of gyration. A smaller patch
 /// has a higher one, so that a link rocks no faster on it.
-const POWER_AT_GYRATION_RADIUS: f64 = 64.0;
+const POWER_AT_GYRATION_RADIUS: f64 = 128.0;
 /// The least weight of a point, which lets any point carry a patch alone.
 const MIN_WEIGHT: f64 = 1e-9;
 

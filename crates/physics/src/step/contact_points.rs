@@ -178,7 +178,10 @@ fn max_closing_m_s([a, b]: &[PlacedShape; 2], frames: [&MovingFrame; 2]) -> f64 
 /// Limits the next sub-step so that two shapes at that depth cannot pass through each other.
 #[inline]
 fn limit_step(safe_step: &mut SafeStep, [a, b]: &[PlacedShape; 2], depth_m: f64, closing_m_s: f64) {
-    let width_m = a.shape.half_width().min(b.shape.half_width());
+    // A flat mesh has no width, but counts as having a little thickness.
+    let [first_m, second_m] =
+        [a, b].map(|placed| placed.shape.half_width().max(placed.shape.half_thickness()));
+    let width_m = first_m.min(second_m);
     // The thin parts of a wide mesh must not get beyond each other's middles.
     let thickness_m = 2.0 * (a.shape.half_thickness() + b.shape.half_thickness());
     let margin_m = thickness_m.min(TRAVEL_FRACTION * width_m);

@@ -7,9 +7,8 @@ use super::contact_monitor::{ContactMonitor, END, INSTANTS, MIDDLE, NEAR_END, ST
 use super::island_equations::{IslandEquations, PairPoint};
 use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
-use super::time_stepping::{EquationsSize, TimeStepper, WorkBudget};
+use super::time_stepping::{TimeStepper, WorkBudget, evaluation_work};
 use super::{ContactEventKind, ForceId, StepError, StepReport, SubstepPoint};
-use crate::contact::Shape;
 use crate::integrate::{Integrator, StepControl};
 
 /// The phase that a bound on a nutation may advance in one sub-step. At this, the nutation loses
@@ -105,12 +104,12 @@ impl IslandIntegration<'_> {
         self.record_state();
         let mut safe_step = self.equations.scratch.safe_step;
         let step_scale = 0.5_f64.powi(conditions.contact.halvings.into());
-        let size = self.size();
+        let work = self.evaluation_work();
         for _ in 0..self.max_attempts() {
             let evaluations = std::mem::take(&mut self.equations.scratch.evaluations);
             if self.is_touching_at_all() {
                 let contact_points = self.equations.scratch.contacts.manifold.points.len();
-                self.budget.spend(evaluations, size, contact_points);
+                self.budget.spend(evaluations, work, contact_points);
             }
             if self.should_step_fast() {
                 return Ok(());
@@ -168,28 +167,21 @@ impl IslandIntegration<'_> {
         Err(self.explain_too_many_steps())
     }
 
-    fn size(&self) -> EquationsSize {
+    fn evaluation_work(&self) -> f64 {
         let members = self.equations.scratch.moving_members();
         let dofs = members.map(|member| self.equations.steppers[member.body].equations.dof_count());
         let island = &self.equations.island;
-        let mut mesh_pairs = 0;
-        for pair in island.pairs.iter().map(|edge| &edge.item) {
-            let mechanisms = pair.bodies.map(|body| self.equations.input.mechanism(body));
-            for near in &island.shapes[pair.shapes.clone()] {
-                let is_mesh = |side: usize| {
-                    matches!(
-                        near.ids[side].collider(mechanisms[side]).shape,
-                        Shape::Mesh(_)
-                    )
-                };
-                mesh_pairs += usize::from(is_mesh(0) || is_mesh(1));
-            }
-        }
-        EquationsSize {
-            dofs: dofs.sum(),
-            shape_pairs: island.near_shape_count(),
-            mesh_pairs,
-        }
+        let shape_pairs = island.pairs.iter().flat_map(|edge| {
+            let mechanisms = edge
+                .item
+                .bodies
+                .map(|body| self.equations.input.mechanism(body));
+            let near_shapes = island.shapes[edge.item.shapes.clone()].iter();
+            near_shapes.map(move |near| {
+                [0, 1].map(|side| &near.ids[side].collider(mechanisms[side]).shape)
+            })
+        });
+        evaluation_work(dofs.sum(), shape_pairs)
     }
 
     fn is_touching_at_all(&self) -> bool {

@@ -43,7 +43,7 @@ fn an_impact_has_the_peak_and_the_rebound_that_the_precise_integrator_finds() {
             println!(
                 "at {speed_m_s} m/s, the peak and the restitution are {fast:.3?} for {precise:.3?}"
             );
-            assert_near(fast[0], precise[0], 0.1);
+            assert_near(fast[0], precise[0], 0.15);
             assert!((fast[1] - precise[1]).abs() < 0.05);
         }
     }

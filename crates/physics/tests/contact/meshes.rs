@@ -280,3 +280,60 @@ fn a_plate_that_would_sink_through_an_open_mesh_stops_the_run() {
     let error = foil_above(mesh(&sheet(1.0)), 0.0).try_run(padded(), 0.6, 100_000);
     assert!(matches!(error, Err(StepError::TooDeep { .. })));
 }
+
+#[test]
+fn thin_tubes_that_meet_rim_to_rim_bounce_straight_back() {
+    for (wall_m, offset_m) in [(5e-4, 0.0), (5e-3, 0.006), (5e-3, 0.01)] {
+        let inner_m = 0.05 - wall_m;
+        let section = [
+            [inner_m, -0.05],
+            [0.05, -0.05],
+            [0.05, 0.05],
+            [inner_m, 0.05],
+        ];
+        let tube = mesh_shape(&revolved(&section, 32));
+        let mut world = TestWorld::default();
+        world.add_fixed(tube.clone());
+        world.add(tube, 1.0, [offset_m, 0.0, 0.101], [0.0, 0.0, -0.5]);
+        let touch = world.run(Material::elastic(1e7, 1.5), 0.02);
+        assert_near(touch.peak_force_n, hertz_peak_n(1e7, 1.0, 0.5), 0.02);
+        assert_near(world.states[1].velocity_world.z, 0.5, 5e-3);
+    }
+}
+
+#[test]
+fn a_tumbling_slab_stays_in_an_open_bowl_whichever_way_that_faces() {
+    let ball = faceted_ball(0.15, 16).into_iter();
+    let bowl: Triangles = ball
+        .filter(|corners| corners.iter().all(|corner| corner.z < 1e-9))
+        .collect();
+    for bowl in [bowl.clone(), inside_out(bowl)] {
+        for turn in [[1.0, 0.4, 0.0], [0.3, 2.0, 0.7]] {
+            let mut world = TestWorld::default();
+            world.add_compound(vec![mesh(&bowl)], 0.0, [0.0; 3], [0.0; 3]);
+            let slab = world.add(cuboid(0.1, 0.05, 0.01), 0.1, [0.01, 0.02, 0.0], [0.0; 3]);
+            slab.pose.rotation = Quat::new(Vec3::from(turn));
+            world.set_gravity(0.0);
+            let touch = world.run(padded(), 0.6);
+            assert!(touch.max_penetration_m < 1e-3 && world.states[1].position().norm() < 0.15);
+        }
+    }
+}
+
+#[test]
+fn corners_that_were_rounded_apart_are_joined() {
+    let mut cube = subdivided(brick(0.1, 0.1, 0.1), 2);
+    for (index, corner) in cube.as_flattened_mut().iter_mut().enumerate() {
+        *corner += Vec3::from_fn(|axis, _| 1e-7 * ((3 * index + axis) as f64).sin());
+    }
+    assert!(matches!(mesh_shape(&cube), Shape::Mesh(mesh) if mesh.is_closed()));
+}
+
+#[test]
+fn a_solid_with_t_junctions_is_closed_and_one_with_a_hole_is_not() {
+    let mut cube = brick(0.1, 0.1, 0.1);
+    let face = cube.split_off(10);
+    assert!(matches!(mesh_shape(&cube), Shape::Mesh(mesh) if !mesh.is_closed()));
+    cube.extend(subdivided(face, 2));
+    assert!(matches!(mesh_shape(&cube), Shape::Mesh(mesh) if mesh.is_closed()));
+}

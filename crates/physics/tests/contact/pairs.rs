@@ -7,6 +7,7 @@ use lodestone_physics::multibody::MovingFrame;
 use lodestone_physics::{LinkState, Pose, Quat, Vec3};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use std::cell::Cell;
 
 fn all_shapes() -> [Shape; 8] {
     let wedge = prism(
@@ -60,13 +61,19 @@ struct Penetration {
     deepest: Option<ContactPoint>,
 }
 
+thread_local! {
+    /// A manifold keeps the triangles that it has cut solids into, so one serves every pose.
+    static MANIFOLD: Cell<Option<Manifold>> = const { Cell::new(None) };
+}
+
 fn collide(shapes: [&Shape; 2], poses: [Pose; 2]) -> Penetration {
     let [a, b] = [0, 1].map(|side| Collider::new(shapes[side].clone(), poses[side]));
     let origin = MovingFrame::from(&LinkState::default());
-    let mut manifold = Manifold::default();
+    let mut manifold = MANIFOLD.take().unwrap_or_default();
     let depth_m = manifold.find(&a.placed(&origin), &b.placed(&origin));
-    let points = manifold.points.into_iter();
+    let points = manifold.points.iter().copied();
     let deepest = points.max_by(|a, b| a.depth_m.total_cmp(&b.depth_m));
+    MANIFOLD.set(Some(manifold));
     Penetration { depth_m, deepest }
 }
 

@@ -23,6 +23,9 @@ fn floors() -> Vec<Vec<Vec<Collider>>> {
         vec![vec![mesh(&triangles(-0.5))], vec![mesh(&triangles(0.5))]],
         vec![vec![mesh(&[triangles(-0.5), triangles(0.5)].concat())]],
         vec![vec![mesh(
+            &[triangles(-0.5), subdivided(triangles(0.5), 1)].concat(),
+        )]],
+        vec![vec![mesh(
             &[triangles(-0.4), subdivided(triangles(0.5), 2)].concat(),
         )]],
     ]

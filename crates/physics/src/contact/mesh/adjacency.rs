@@ -1,10 +1,10 @@
 //! How the vertices, edges and triangles of a mesh adjoin, and where its surface bends.
 
 use super::MeshSurface;
-use super::repair::find_parts;
 use super::tree::BoxTree;
 use super::triangle::Triangle;
 use crate::Vec3;
+use crate::union_find::UnionFind;
 use std::f64::consts::{PI, TAU};
 
 /// Parts of a mesh touch if they are within this many times its rounding of each other.
@@ -118,15 +118,15 @@ impl Adjacency {
     pub fn new(surface: &MeshSurface, normals: &[Vec3], tree: &BoxTree, rounding_m: f64) -> Self {
         let mut adjacency = Self::default();
         adjacency.find_edges(surface, normals, rounding_m);
+        let touch_m = TOUCH_ROUNDINGS * rounding_m;
+        adjacency.is_closed =
+            adjacency.is_closed || adjacency.are_borders_sealed(surface, normals, tree, touch_m);
         adjacency.list_vertex_edges(surface.vertices.len());
         adjacency.weigh_corners(surface);
-        let mut parts = find_parts(surface);
-        let parts: Vec<usize> = (0..surface.vertices.len())
-            .map(|vertex| parts.find(vertex))
-            .collect();
+        let parts = adjacency.find_parts();
         let has_several_parts = parts.iter().any(|part| *part != parts[0]);
         if has_several_parts {
-            adjacency.find_joins(surface, normals, tree, &parts, TOUCH_ROUNDINGS * rounding_m);
+            adjacency.find_joins(surface, normals, tree, &parts, touch_m);
         }
         let edges = &adjacency.edges;
         adjacency.has_seams = has_several_parts || edges.iter().any(MeshEdge::is_border);
@@ -166,6 +166,60 @@ impl Adjacency {
                 }
             }
         }
+    }
+
+    /// Returns whether the surface has no hole, because each border lies along other triangles, as at
+    /// a T-junction.
+    fn are_borders_sealed(
+        &self,
+        surface: &MeshSurface,
+        normals: &[Vec3],
+        tree: &BoxTree,
+        touch_m: f64,
+    ) -> bool {
+        let areas = surface
+            .all_corners()
+            .map(|[a, b, c]| (b - a).cross(&(c - a)));
+        let net_area: Vec3 = areas.clone().sum();
+        let total_area: f64 = areas.map(|area| area.norm()).sum();
+        let is_sealed = |border: &MeshEdge| {
+            let [from, to] = border.ends.map(|end| surface.vertices[end as usize]);
+            let middle = (from + to) / 2.0;
+            let mut limit_m = touch_m;
+            tree.search(
+                |bounds| bounds.distance_m(middle),
+                touch_m,
+                |index| {
+                    let triangle = Triangle {
+                        corners: surface.corners(index),
+                        normal: normals[index as usize],
+                    };
+                    if index != border.triangles[0]
+                        && (triangle.closest_point(middle).0 - middle).norm() < touch_m
+                    {
+                        limit_m = 0.0;
+                    }
+                    limit_m
+                },
+            );
+            limit_m == 0.0
+        };
+        net_area.norm() < 1e-5 * total_area
+            && self
+                .edges
+                .iter()
+                .filter(|edge| edge.is_border())
+                .all(is_sealed)
+    }
+
+    /// Returns the part of each triangle. Triangles that share only a corner are not joined by it.
+    fn find_parts(&self) -> Vec<usize> {
+        let count = self.triangle_edges.len();
+        let mut parts = UnionFind::new(count);
+        for edge in &self.edges {
+            parts.unite(edge.triangles[0] as usize, edge.triangles[1] as usize);
+        }
+        (0..count).map(|triangle| parts.find(triangle)).collect()
     }
 
     fn list_vertex_edges(&mut self, vertex_count: usize) {
@@ -211,6 +265,7 @@ impl Adjacency {
     }
 
     /// Joins each corner to the triangles of other parts that are within `touch_m` of it.
+    /// `parts` has the part of each triangle.
     fn find_joins(
         &mut self,
         surface: &MeshSurface,
@@ -223,13 +278,15 @@ impl Adjacency {
             if self.corner_weights[vertex as usize] == 0.0 {
                 continue;
             }
+            let first_edge = self.edges_at(vertex).next().unwrap_or_default();
+            let part = parts[self.edges[first_edge as usize].triangles[0] as usize];
             let join_if_touching = |index: u32| {
                 let others = surface.triangles[index as usize];
                 let triangle = Triangle {
                     corners: surface.corners(index),
                     normal: normals[index as usize],
                 };
-                if parts[others[0] as usize] != parts[vertex as usize]
+                if parts[index as usize] != part
                     && (triangle.closest_point(position).0 - position).norm() < touch_m
                 {
                     for other in others {

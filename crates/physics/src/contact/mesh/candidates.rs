@@ -66,8 +66,8 @@ fn may_ridges_touch([first, second]: [&Ridge; 2]) -> bool {
 }
 
 impl CandidateSearch<'_> {
-    /// Fills `found` with the contact points of the region. Returns whether there are any.
-    pub fn run(&self, found: &mut Vec<Candidate>, peaks: &mut Vec<Candidate>) -> bool {
+    /// Fills `found` with every way in which the meshes may touch in the region.
+    pub fn list(&self, found: &mut Vec<Candidate>) {
         found.clear();
         for corner_side in 0..2 {
             for corner in &self.features[corner_side].corners.features {
@@ -86,8 +86,6 @@ impl CandidateSearch<'_> {
             }
         }
         self.drop_covered(found);
-        self.drop_longer_ways(found, peaks);
-        !found.is_empty()
     }
 
     fn tolerance_m(&self) -> f64 {
@@ -120,11 +118,12 @@ impl CandidateSearch<'_> {
         let on_plane = corner.geometry + outward * depth_m;
         let (on_face, part) = face.geometry.closest_point(on_plane);
         let miss_m = (on_face - on_plane).norm();
+        let misses = miss_m > self.tolerance_m();
+        if misses && (flat.mesh.adjacency.is_convex || miss_m > 2.0 * self.max_depth_m) {
+            return;
+        }
         let mut needs_depth_m = 0.0;
-        if miss_m > self.tolerance_m() {
-            if flat.mesh.adjacency.is_convex {
-                return;
-            }
+        if misses {
             needs_depth_m = depth_to_bridge_m(miss_m, flat.concavity(face.index, part, facing));
         }
         if needs_depth_m > self.max_depth_m {
@@ -265,7 +264,7 @@ impl CandidateSearch<'_> {
 
     /// Drops the candidates that a shallower peak would part too, those beyond a valley that the
     /// region is too shallow to bridge, and those that support no peak.
-    fn drop_longer_ways(&self, found: &mut Vec<Candidate>, peaks: &mut Vec<Candidate>) {
+    pub fn drop_longer_ways(&self, found: &mut Vec<Candidate>, peaks: &mut Vec<Candidate>) {
         self.list_peaks(found, peaks, |peak| peak.needs_depth_m == 0.0);
         found.retain(|candidate| !peaks.iter().any(|peak| self.rules_out(peak, candidate)));
         let meeting = found.iter().filter(|found| found.needs_depth_m == 0.0);
@@ -278,10 +277,7 @@ impl CandidateSearch<'_> {
         self.list_peaks(found, peaks, |peak| peak.needs_depth_m > 0.0);
         found.retain(|candidate| !peaks.iter().any(|peak| self.rules_out(peak, candidate)));
         self.list_peaks(found, peaks, |_| true);
-        found.retain(|candidate| {
-            let is_alike = |peak: &Candidate| peak.normal.dot(&candidate.normal) > PATCH_COSINE;
-            peaks.iter().any(is_alike)
-        });
+        found.retain(|candidate| peaks.iter().any(|peak| peak.faces_like(candidate)));
     }
 
     /// Lists the peaks that are wanted, but only one of those that share their two tangent planes.
@@ -329,6 +325,11 @@ impl Candidate {
     /// Returns the outward normal of one mesh's surface.
     pub fn outward(&self, side: usize) -> Vec3 {
         if side == 0 { self.normal } else { -self.normal }
+    }
+
+    /// Returns whether the normals of two candidates are alike enough for one patch.
+    pub fn faces_like(&self, other: &Self) -> bool {
+        self.normal.dot(&other.normal) > PATCH_COSINE
     }
 
     /// Returns whether the surfaces beside the candidate fall away on all sides.

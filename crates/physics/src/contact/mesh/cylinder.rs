@@ -23,7 +23,11 @@ impl CylinderContact {
     /// Returns the contact of the true cylinder, or `None` if `placed` is no cylinder or this one
     /// needs no change. `corners` are those of the mesh's face, edge or vertex, with repeats.
     pub fn on_true_cylinder(self, placed: &PlacedShape, corners: [Vec3; 3]) -> Option<Self> {
-        let &Shape::Cylinder { radius_m, .. } = placed.shape else {
+        let &Shape::Cylinder {
+            radius_m,
+            half_length_m,
+        } = placed.shape
+        else {
             return None;
         };
         let axis = placed.axis(2);
@@ -39,9 +43,15 @@ impl CylinderContact {
             });
         }
         let extreme = self.at_extreme(on_axis, outward_radial, axis, radius_m, corners);
+        let is_on_both = |contact: &Self| {
+            let height_m = (contact.on_cylinder - placed.centre).dot(&axis);
+            height_m.abs() <= (1.0 + 1e-9) * half_length_m && lies_within(contact.on_mesh, corners)
+        };
+        if let Some(extreme) = extreme.filter(is_on_both) {
+            return Some(extreme);
+        }
         let arm = radial(self.on_cylinder - on_axis).cap_magnitude(radius_m);
-        let within_corners = extreme.filter(|contact| lies_within(contact.on_mesh, corners));
-        within_corners.or_else(|| Some(self.moved_to(on_axis + arm)))
+        Some(self.moved_to(on_axis + arm))
     }
 
     /// Returns the contact along the same normal, at another point of the cylinder.

@@ -183,12 +183,13 @@ impl RegionFeatures {
                 }
                 let is_inside =
                     side.cut_edges.contains(index) || side.inside.contains(edge.ends[0]);
-                if !placed.is_ridge(edge) {
+                if edge.bend < 0.0 || placed.is_two_sided {
                     // A corner that lies under a valley is pushed by the faces on both sides.
                     for beside in edge.triangles {
                         self.add_face(placed, beside, limits);
                     }
-                } else if is_inside || !only_inside {
+                }
+                if placed.is_ridge(edge) && (is_inside || !only_inside) {
                     let ridge = placed.ridge(edge);
                     let bounds = Bounds::between(ridge.ends[0], ridge.ends[1]);
                     self.ridges.add(index, ridge, bounds, limits);

@@ -83,8 +83,9 @@ impl LobeFinder {
             alike.min_by(|a, b| distance_m2(&points[*a]).total_cmp(&distance_m2(&points[*b])));
         let seed = self.seeds[index][side];
         let Some(nearest) = nearest else {
+            // No valley has been shown, and a later point may yet link this one to the others.
             self.reach(seed, index);
-            return index as u32;
+            return self.lobes.first().copied().unwrap_or(0);
         };
         let goal = &points[nearest];
         if point.is_beside(goal, size_m) {

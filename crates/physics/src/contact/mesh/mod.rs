@@ -23,11 +23,13 @@ mod oriented_box;
 pub(super) mod pair;
 pub(super) mod plane;
 mod region;
+mod region_contacts;
 mod repair;
 pub(super) mod round;
 mod tessellate;
 mod tree;
 mod triangle;
+mod way_out;
 
 use super::distance::SignedDistance;
 use crate::{Vec3, smooth_step};
@@ -42,6 +44,8 @@ pub(super) use tessellate::Tessellations;
 pub const MAX_TRIANGLES: usize = 4_000_000;
 /// Mesh files hold about seven digits. Heights below this fraction of a mesh's radius are rounding.
 const ROUNDING_FRACTION: f64 = 3e-7;
+/// A gap may be understated by this factor, which spares most of the search for the nearest point.
+const GAP_FACTOR: f64 = 0.5;
 /// The sine of 2°. A vertex or an edge helps to carry a face's load while the surface beside it
 /// rises by less than this toward the other shape.
 const MAX_LEAN: f64 = 0.035;
@@ -194,7 +198,7 @@ impl TriangleMesh {
     }
 
     pub(super) fn half_width_m(&self) -> f64 {
-        self.tree.root().half_width_m().max(self.half_thickness_m)
+        self.tree.root().half_width_m()
     }
 
     /// Returns the height below which a bump in the surface is only rounding.
@@ -325,7 +329,7 @@ impl TriangleMesh {
 
 impl MeshSurface {
     /// Returns the corners of every triangle.
-    pub fn all_corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+    pub fn all_corners(&self) -> impl Iterator<Item = [Vec3; 3]> + Clone {
         (0..self.triangles.len() as u32).map(|triangle| self.corners(triangle))
     }
 
@@ -348,5 +352,6 @@ pub(super) struct MeshScratch {
     marks: marks::Marks,
     lobes: lobes::LobeFinder,
     nearest: Vec<nearest::NearestPoint>,
-    pair: pair::PairScratch,
+    regions: region::RegionFinder,
+    region_contacts: region_contacts::RegionContacts,
 }

@@ -1,12 +1,10 @@
 //! The points of a mesh's surface that are nearer to a sphere's centre than all those beside them.
 
 use super::triangle::TrianglePart;
-use super::{MAX_LEAN, TriangleMesh};
+use super::{GAP_FACTOR, MAX_LEAN, TriangleMesh};
 use crate::contact::distance::SignedDistance;
 use crate::{Mat3, Vec3, smooth_step};
 
-/// A gap may be understated by this factor, which spares most of the search for the nearest point.
-const GAP_FACTOR: f64 = 0.5;
 /// A point whose weight would be less than this lies on the same face as a nearer one.
 const MIN_WEIGHT: f64 = 1e-3;
 

@@ -1,12 +1,12 @@
 //! A mesh against a plane. The contact points are the corners that lie lowest.
 
 use super::oriented_box::OrientedBox;
-use super::{MAX_LEAN, TriangleMesh, lean_factor};
+use super::{GAP_FACTOR, MAX_LEAN, TriangleMesh, lean_factor};
 use crate::Vec3;
 use crate::contact::{ContactPoint, Manifold, PlacedShape};
 
 /// Adds the points at which a plane pushes a mesh, and the outline of their contact. Returns the
-/// greatest depth, which is negative for a gap.
+/// greatest depth, or a bound on the gap as a negative depth.
 ///
 /// The plane is solid behind the unit vector `normal`, and passes through `on_plane`.
 pub fn collide(
@@ -56,10 +56,13 @@ pub fn collide(
         if let Some(side) = waterline(mesh.surface.corners(triangle), depths_m) {
             outline.push(side.map(|end| placed.point(end)));
         }
-        (-deepest_m).max(0.0)
+        GAP_FACTOR * (-deepest_m).max(0.0)
     };
     let height_m = |bounds: &OrientedBox| plane_m - bounds.reach_m(down);
-    mesh.tree.search(height_m, f64::MAX, visit);
+    let left_out_m = mesh.tree.search(height_m, f64::MAX, visit);
+    if deepest_m <= 0.0 {
+        return deepest_m.max(-left_out_m);
+    }
     if deepest_m > deepest_corner_m + 10.0 * mesh.rounding_m() {
         // The surface is so finely cut here that no vertex counts as a corner.
         add_vertex(deepest_vertex, deepest_m, 1.0);

@@ -4,13 +4,14 @@
 use super::TriangleMesh;
 use super::crossings::{Crossing, EdgeCut, RelativePose};
 use super::marks::Marks;
+use crate::Vec3;
 use crate::contact::Bounds;
 
 /// A region that is widened takes in no more than this many further triangles of each mesh.
 const MAX_WIDENING_TRIANGLES: usize = 4000;
 /// A region may reach this many times the size of the crossing curve beyond that curve. It is more
 /// for closed meshes, where a thin rod may lie buried for much of its length.
-const OPEN_REACH: f64 = 2.0;
+const OPEN_REACH: f64 = 0.75;
 const CLOSED_REACH: f64 = 10.0;
 
 /// What is known of one of the two meshes.
@@ -38,7 +39,7 @@ pub struct RegionFinder {
     pub crossings: Vec<Crossing>,
     pub sides: [RegionSide; 2],
     /// The indices of the present region's crossings.
-    pub region_crossings: Vec<u32>,
+    region_crossings: Vec<u32>,
     /// Whether the inside of the present region ran on beyond any reasonable bound, as it does
     /// through a hole in a surface or behind a sheet.
     pub has_leaked: bool,
@@ -72,6 +73,25 @@ impl RegionFinder {
         let are_closed = meshes.iter().all(|mesh| mesh.is_closed());
         let reach = if are_closed { CLOSED_REACH } else { OPEN_REACH };
         self.limits = bounds.grown(reach * (bounds.max - bounds.min).norm());
+    }
+
+    /// Swaps the inside and the outside of one of the meshes, for a sheet that is touched from
+    /// behind. Call it before [`Self::begin`].
+    pub fn turn_over(&mut self, mesh: usize) {
+        for cut in self
+            .crossings
+            .iter_mut()
+            .flat_map(|crossing| &mut crossing.cuts)
+        {
+            cut.is_start_behind ^= cut.mesh != mesh;
+        }
+    }
+
+    /// Returns the two ends of each crossing of the present region, in the first mesh's frame.
+    pub fn curve(&self) -> impl Iterator<Item = [Vec3; 2]> + Clone {
+        self.region_crossings
+            .iter()
+            .map(|index| self.crossings[*index as usize].ends)
     }
 
     /// Marks the cut edges, and those of their ends that the cut nearest to them puts inside.
@@ -171,7 +191,7 @@ impl RegionFinder {
         vertex: u32,
     ) {
         let position = pose.place(index, mesh.vertex(vertex));
-        if !self.limits.contains(&Bounds::between(position, position)) {
+        if self.has_leaked || !self.limits.contains(&Bounds::between(position, position)) {
             self.has_leaked = true;
             return;
         }

@@ -8,11 +8,16 @@ use crate::contact::Bounds;
 use crate::union_find::UnionFind;
 use std::collections::HashMap;
 
+/// Borders that are closer than this fraction of a mesh's reach were meant to be joined.
+const CRACK_FRACTION: f64 = 2e-5;
+
 /// Returns the surface of some triangles about the centre of their bounding box, and that centre.
 pub fn clean_surface(triangles: &[[Vec3; 3]]) -> (MeshSurface, Vec3) {
     let bounds = Bounds::around(triangles.as_flattened());
     let centre = (bounds.min + bounds.max) / 2.0;
-    let mut surface = weld(triangles, centre, (bounds.max - centre).max());
+    let reach_m = (bounds.max - centre).max();
+    let mut surface = weld(triangles, centre, reach_m);
+    close_cracks(&mut surface, CRACK_FRACTION * reach_m);
     let mut parts = find_parts(&surface);
     drop_repeats(&mut surface, &mut parts);
     wind_alike(&mut surface);
@@ -46,8 +51,39 @@ fn weld(triangles: &[[Vec3; 3]], centre: Vec3, reach_m: f64) -> MeshSurface {
     surface
 }
 
+/// Joins the vertices of borders that lie within `crack_m` of each other, as they do where an
+/// exporter has rounded the corners of each face by itself.
+fn close_cracks(surface: &mut MeshSurface, crack_m: f64) {
+    let half_edges = sorted_half_edges(surface);
+    let borders = half_edges
+        .chunk_by(HalfEdge::is_same_edge)
+        .filter(|around| around.len() == 1);
+    // No face is likely to lie square to this direction.
+    let sweep = Vec3::new(0.531_274, 0.619_853, 0.577_519);
+    let vertices = &surface.vertices;
+    let along_m = |vertex: u32| vertices[vertex as usize].dot(&sweep);
+    let mut on_borders: Vec<u32> = borders.flat_map(|around| around[0].ends).collect();
+    on_borders.sort_unstable_by(|a, b| along_m(*a).total_cmp(&along_m(*b)).then(a.cmp(b)));
+    on_borders.dedup();
+
+    let mut joined = UnionFind::new(vertices.len());
+    for (place, &vertex) in on_borders.iter().enumerate() {
+        let later = on_borders[place + 1..].iter();
+        for &other in later.take_while(|other| along_m(**other) - along_m(vertex) < crack_m) {
+            if (vertices[other as usize] - vertices[vertex as usize]).norm() < crack_m {
+                joined.unite(vertex as usize, other as usize);
+            }
+        }
+    }
+    surface.triangles.retain_mut(|triangle| {
+        *triangle = triangle.map(|vertex| joined.find(vertex as usize) as u32);
+        let [a, b, c] = triangle.map(|vertex| vertices[vertex as usize]);
+        (b - a).cross(&(c - a)) != Vec3::zeros()
+    });
+}
+
 /// Groups the vertices into parts, each of which its triangles connect.
-pub fn find_parts(surface: &MeshSurface) -> UnionFind {
+fn find_parts(surface: &MeshSurface) -> UnionFind {
     let mut parts = UnionFind::new(surface.vertices.len());
     for &[a, b, c] in &surface.triangles {
         parts.unite(a as usize, b as usize);

@@ -1,31 +1,41 @@
 //! Chooses an island's integrator by the work that the precise one has taken of late.
 //!
 //! Work is estimated from counts and never timed, so runs repeat exactly. Its unit is about a
-//! microsecond. Triangles are not counted, so cutting a face more finely does not change the choice.
+//! microsecond. One impact of even the finest meshes is well within the allowance.
 
-use crate::contact::ContactIntegrator;
+use crate::contact::{ContactIntegrator, Shape};
 
 /// The work of one evaluation of the equations, for each DOF.
 const WORK_PER_DOF: f64 = 0.15;
+/// The work of the implicit method's matrices, for the square of the number of DOFs.
+const WORK_PER_SQUARED_DOF: f64 = 0.002;
 /// The work for each contact point, and for each two shapes that are near each other.
 const WORK_PER_CONTACT: f64 = 0.3;
-/// The further work for each two near shapes of which one is a mesh.
-const WORK_PER_MESH_PAIR: f64 = 5.0;
+/// The work for two near shapes of which one is a mesh.
+const WORK_PER_MESH_PAIR: f64 = 3.0;
+/// And if both are meshes, for the square root of the coarser one's number of triangles.
+const WORK_PER_ROOT_TRIANGLE: f64 = 0.4;
 /// How much work an island may take at once.
-const BURST_WORK: f64 = 100_000.0;
+const BURST_WORK: f64 = 200_000.0;
 /// How much more it may take for each simulated second.
 const WORK_PER_S: f64 = 250_000.0;
 /// After it has taken too much, it keeps the fast integrator for this long.
 const FAST_SPELL_S: f64 = 2.0;
 
-/// The size of an island's equations.
-#[derive(Clone, Copy)]
-pub struct EquationsSize {
-    pub dofs: usize,
-    /// The number of pairs of shapes that are near each other.
-    pub shape_pairs: usize,
-    /// How many of those have a mesh.
-    pub mesh_pairs: usize,
+/// Returns the work of one evaluation of an island with that many DOFs, and these near shapes.
+pub fn evaluation_work<'a>(dofs: usize, shape_pairs: impl Iterator<Item = [&'a Shape; 2]>) -> f64 {
+    let pair_work = |shapes: [&Shape; 2]| match shapes {
+        [Shape::Mesh(a), Shape::Mesh(b)] => {
+            let triangles = a.surface().triangles.len().min(b.surface().triangles.len());
+            WORK_PER_MESH_PAIR + WORK_PER_ROOT_TRIANGLE * (triangles as f64).sqrt()
+        }
+        [Shape::Mesh(_), _] | [_, Shape::Mesh(_)] => WORK_PER_MESH_PAIR,
+        _ => WORK_PER_CONTACT,
+    };
+    let dofs = dofs as f64;
+    WORK_PER_DOF * dofs
+        + WORK_PER_SQUARED_DOF * dofs * dofs
+        + shape_pairs.map(pair_work).sum::<f64>()
 }
 
 /// The work that a body's islands have taken beyond what they are allowed.
@@ -49,12 +59,9 @@ impl WorkBudget {
         }
     }
 
-    /// Counts evaluations by the precise integrator, of an island with that many contact points.
-    pub fn spend(&mut self, evaluations: u64, size: EquationsSize, contact_points: usize) {
-        let work = WORK_PER_DOF * size.dofs as f64
-            + WORK_PER_CONTACT * (size.shape_pairs + contact_points) as f64
-            + WORK_PER_MESH_PAIR * size.mesh_pairs as f64;
-        self.excess_work += evaluations as f64 * work;
+    /// Counts evaluations by the precise integrator, each of `work` and with that many contact points.
+    pub fn spend(&mut self, evaluations: u64, work: f64, contact_points: usize) {
+        self.excess_work += evaluations as f64 * (work + WORK_PER_CONTACT * contact_points as f64);
         if self.excess_work > BURST_WORK {
             self.fast_left_s = FAST_SPELL_S;
         }

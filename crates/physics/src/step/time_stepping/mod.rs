@@ -26,5 +26,5 @@ mod patch_term;
 mod problem;
 mod spatial;
 
-pub use budget::{EquationsSize, WorkBudget};
+pub use budget::{WorkBudget, evaluation_work};
 pub use integration::TimeStepper;

@@ -14,7 +14,7 @@ use crate::step::island_equations::IslandEquations;
 /// fraction of the energy.
 const MINOR_ENERGY_FRACTION: f64 = 0.05;
 /// The error that a step may make in the depth of a bounce, as a fraction of its greatest.
-const BOUNCE_ERROR_FRACTION: f64 = 0.02;
+const BOUNCE_ERROR_FRACTION: f64 = 0.01;
 
 /// Where one of the manifold's points belongs. These sort by patch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +93,10 @@ impl PatchForces {
                 curving_m_s2: spin.norm_squared() * touching.size_m,
                 mass_kg: 0.0,
                 members: touching.sides.map(|side| side.member),
+                has_joints: touching
+                    .sides
+                    .iter()
+                    .any(|side| island.input.mechanism(side.body).links.len() > 1),
                 gravity_m_s2: gravity.dot(&normal).abs(),
                 peak_depth_m: 0.0,
                 bounces: false,
@@ -337,11 +341,15 @@ impl PatchForces {
         max_step_s
     }
 
-    /// Returns the greatest error in the depth of any bounce, as a multiple of what it may be. It is
+    /// Returns the greatest error in the depth of any rigid bodies' bounce, as a multiple of what it may be. It is
     /// that of a step of `step_s`, whose final velocities have the two `estimates`.
     pub fn bounce_error(&self, step_s: f64, estimates: [&[f64]; 2]) -> f64 {
         let mut greatest = 0.0_f64;
-        for patch in self.patches.iter().filter(|patch| patch.bounces) {
+        for patch in self
+            .patches
+            .iter()
+            .filter(|patch| patch.bounces && !patch.has_joints)
+        {
             let columns = &self.columns[patch.columns.clone()];
             let [first, second] = estimates.map(|velocities| relative_motion(columns, velocities));
             let points = self.points[patch.points.clone()].iter();

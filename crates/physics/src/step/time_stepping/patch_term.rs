@@ -48,6 +48,8 @@ pub struct PatchTerm {
     pub mass_kg: f64,
     /// The members of the island that it lies between.
     pub members: [usize; 2],
+    /// Whether either of those has joints.
+    pub has_joints: bool,
     /// The part of gravity that lies along its normal.
     pub gravity_m_s2: f64,
     /// The depth at which its spring would hold all its energy.
@@ -89,8 +91,13 @@ impl PatchTerm {
     /// Finds how deep the patch would go, and whether it makes a bounce that must be resolved. That
     /// takes more than `least_energy_j`. Implicit steps take the energy out of any other.
     pub fn judge_bounce(&mut self, least_energy_j: f64) {
-        let energy_j = self.energy_j();
-        self.peak_depth_m = self.material.depth_for_energy_m(energy_j);
+        self.peak_depth_m = self.material.depth_for_energy_m(self.energy_j());
+        // A jointed body loses most of a bounce in its joints, so only a fast approach counts.
+        let energy_j = if self.has_joints {
+            self.approach_energy_j()
+        } else {
+            self.energy_j()
+        };
         let damping_ratio = self
             .material
             .critical_damping_ratio(self.peak_depth_m, self.mass_kg);
