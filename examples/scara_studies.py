@@ -65,7 +65,8 @@ def askew_deg(orientation: list[float]) -> float:
 def cycle(name: str, settings: Settings) -> Row:
     """Move both cubes, and measure how steadily they are carried."""
     with tempfile.TemporaryDirectory() as out:
-        bodies = run(out, settings)
+        # The study is about peak forces, so every impact is resolved.
+        bodies = run(out, settings | {"contact.integrator": "precise"})
 
         def while_carrying(topic: str, column: str) -> list[list[float]]:
             """Return a column of a topic over the time for which each cube is carried."""

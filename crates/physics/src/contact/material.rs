@@ -287,6 +287,15 @@ impl Material {
         }
     }
 
+    /// Returns whether the normal force takes energy out of a bounce.
+    pub(crate) fn has_damping(&self) -> bool {
+        match self.law {
+            NormalLaw::Impact => self.max_damping > 0.0,
+            NormalLaw::Restitution => self.restitution < 1.0,
+            NormalLaw::HuntCrossley => self.dissipation_s_m > 0.0,
+        }
+    }
+
     /// Returns the depth at which the spring holds an energy.
     pub(crate) fn depth_for_energy_m(&self, energy_j: f64) -> f64 {
         let power = self.exponent + 1.0;

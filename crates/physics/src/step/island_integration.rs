@@ -107,7 +107,8 @@ impl IslandIntegration<'_> {
         let work = self.evaluation_work();
         for _ in 0..self.max_attempts() {
             let evaluations = std::mem::take(&mut self.equations.scratch.evaluations);
-            if self.is_touching_at_all() {
+            // Fast steps lose a little of each bounce, which would be all the loss if none is damped.
+            if self.is_touching_with_damping() {
                 let contact_points = self.equations.scratch.contacts.manifold.points.len();
                 self.budget.spend(evaluations, work, contact_points);
             }
@@ -184,9 +185,15 @@ impl IslandIntegration<'_> {
         evaluation_work(dofs.sum(), shape_pairs)
     }
 
-    fn is_touching_at_all(&self) -> bool {
-        let mut monitors = self.equations.scratch.monitors.iter();
-        monitors.any(|monitor| monitor.is_touching(START) || monitor.is_touching(END))
+    /// Returns whether two bodies touch in the sub-step, and have near shapes of a damped material.
+    fn is_touching_with_damping(&self) -> bool {
+        let island = &self.equations.island;
+        let mut pairs = self.equations.scratch.monitors.iter().zip(island.pairs);
+        pairs.any(|(monitor, pair)| {
+            let mut near_shapes = island.shapes[pair.item.shapes.clone()].iter();
+            (monitor.is_touching(START) || monitor.is_touching(END))
+                && near_shapes.any(|near| near.material.has_damping())
+        })
     }
 
     fn max_attempts(&self) -> u32 {

@@ -100,3 +100,17 @@ fn a_heap_turns_to_it_by_default_and_comes_to_rest_on_the_floor() {
     }
     assert!(resting.max_penetration_m < 5e-5);
 }
+
+#[test]
+fn an_undamped_ball_that_rattles_between_two_walls_keeps_its_speed() {
+    let mut world = TestWorld::default();
+    for x_m in [-0.55001, 0.55001] {
+        world.add(cuboid(1.0, 1.0, 1.0), 0.0, [x_m, 0.0, 0.0], [0.0; 3]);
+    }
+    world.add(BALL, 1.0, [0.0; 3], [10.0, 0.0, 0.0]);
+    let touch = world.run(Material::elastic(1e16, 1.5), 0.016);
+    assert!(!touch.is_approximate);
+    // The ball may be in a wall at the end, so its energy is read from the last tick's peak.
+    let peak_n = world.run(Material::elastic(1e16, 1.5), 0.016).peak_force_n;
+    assert_near(peak_n, 1e16 * (125.0 / 1e16_f64).powf(0.6), 0.01);
+}

@@ -1,8 +1,8 @@
 //! A mesh against a mesh.
 //!
-//! Two meshes touch where their surfaces cross, or if one is buried in the other. The steps are to find the curve in which they cross
-//! ([`super::crossings`]), the regions that it bounds ([`super::region`]), the features of each
-//! region ([`super::features`]), and the contact points among those ([`super::region_contacts`]).
+//! Two meshes touch where their surfaces cross, or if one is buried in the other. The steps are to
+//! find the curve in which they cross ([`super::crossings`]), the regions that it bounds
+//! ([`super::region`]), and the contact points of each region ([`super::region_contacts`]).
 
 use super::candidates::Candidate;
 use super::crossings::{RelativePose, visit_crossings};
