@@ -287,11 +287,15 @@ impl Material {
         }
     }
 
-    /// Returns whether the normal force takes energy out of a bounce.
-    pub(crate) fn has_damping(&self) -> bool {
+    /// Returns whether the normal force takes more than a trace of energy out of a bounce of
+    /// `mass_kg` that goes `depth_m` deep.
+    pub(crate) fn has_damping(&self, depth_m: f64, mass_kg: f64) -> bool {
+        const TRACE_RATIO: f64 = 0.002;
+        let stiffness_n_m = self.normal_force_slopes(depth_m, 0.0).per_depth_n_m;
+        let critical_n_s_m = 2.0 * (stiffness_n_m * mass_kg).sqrt();
         match self.law {
-            NormalLaw::Impact => self.max_damping > 0.0,
-            NormalLaw::Restitution => self.restitution < 1.0,
+            NormalLaw::Impact => self.max_damping > TRACE_RATIO * critical_n_s_m,
+            NormalLaw::Restitution => self.restitution < 0.99,
             NormalLaw::HuntCrossley => self.dissipation_s_m > 0.0,
         }
     }

@@ -191,8 +191,22 @@ impl IslandIntegration<'_> {
         let mut pairs = self.equations.scratch.monitors.iter().zip(island.pairs);
         pairs.any(|(monitor, pair)| {
             let mut near_shapes = island.shapes[pair.item.shapes.clone()].iter();
+            let mechanisms = pair
+                .item
+                .bodies
+                .map(|body| self.equations.input.mechanism(body));
+            let moving = mechanisms
+                .into_iter()
+                .filter(|mechanism| !mechanism.is_immovable());
+            let lighter_kg = || {
+                moving
+                    .clone()
+                    .map(|mechanism| mechanism.mass_kg())
+                    .fold(f64::MAX, f64::min)
+            };
+            let depth_m = monitor.summary.max_penetration_m;
             (monitor.is_touching(START) || monitor.is_touching(END))
-                && near_shapes.any(|near| near.material.has_damping())
+                && near_shapes.any(|near| near.material.has_damping(depth_m, lighter_kg()))
         })
     }
 

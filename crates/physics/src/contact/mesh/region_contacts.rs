@@ -17,6 +17,8 @@ const FIRST_WIDE_FRACTION: f64 = 0.025;
 /// contact, but an integrator's wild trial. It is searched in full only up to this many pairs.
 const THICK_FRACTION: f64 = 0.1;
 const MAX_THICK_RIDGE_PAIRS: usize = 200_000;
+/// The same for open meshes, whose regions may also be thick because they have run through a hole.
+const MAX_THICK_OPEN_PAIRS: usize = 10_000;
 /// Points that are closer than this fraction of their depth are the same point, found twice.
 const SAME_POINT_FRACTION: f64 = 0.02;
 
@@ -128,7 +130,12 @@ impl RegionContacts {
             .each_ref()
             .map(|features| features.ridges.features.len());
         let is_thick = max_depth_m > THICK_FRACTION * meshes[0].radius_m.min(meshes[1].radius_m);
-        if is_thick && first * second > MAX_THICK_RIDGE_PAIRS {
+        let max_pairs = if has_holes {
+            MAX_THICK_OPEN_PAIRS
+        } else {
+            MAX_THICK_RIDGE_PAIRS
+        };
+        if is_thick && first * second > max_pairs {
             return false;
         }
         let search = CandidateSearch {
