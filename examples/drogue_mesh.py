@@ -1,6 +1,6 @@
 """Writes the drogue of `drogue.yaml` as a binary STL file, with about as many triangles as you ask for.
 
-    python3 examples/drogue_mesh.py 50000 fine.stl
+For example: python3 examples/drogue_mesh.py 50000 fine.stl
 """
 
 import argparse

@@ -107,7 +107,8 @@ impl IslandIntegration<'_> {
         let work = self.evaluation_work();
         for _ in 0..self.max_attempts() {
             let evaluations = std::mem::take(&mut self.equations.scratch.evaluations);
-            // Fast steps lose a little of each bounce, which would be all the loss if none is damped.
+            // Fast steps lose a little energy in each bounce. Only damping hides that loss, so
+            // undamped contact never counts towards changing to them.
             if self.is_touching_with_damping() {
                 let contact_points = self.equations.scratch.contacts.manifold.points.len();
                 self.budget.spend(evaluations, work, contact_points);
@@ -191,22 +192,12 @@ impl IslandIntegration<'_> {
         let mut pairs = self.equations.scratch.monitors.iter().zip(island.pairs);
         pairs.any(|(monitor, pair)| {
             let mut near_shapes = island.shapes[pair.item.shapes.clone()].iter();
-            let mechanisms = pair
-                .item
-                .bodies
-                .map(|body| self.equations.input.mechanism(body));
-            let moving = mechanisms
-                .into_iter()
-                .filter(|mechanism| !mechanism.is_immovable());
-            let lighter_kg = || {
-                moving
-                    .clone()
-                    .map(|mechanism| mechanism.mass_kg())
-                    .fold(f64::MAX, f64::min)
-            };
+            let mass_kg = |body| self.equations.input.mechanism(body).mass_kg();
+            let [first_kg, second_kg] = pair.item.bodies.map(mass_kg);
+            let lighter_kg = first_kg.min(second_kg);
             let depth_m = monitor.summary.max_penetration_m;
             (monitor.is_touching(START) || monitor.is_touching(END))
-                && near_shapes.any(|near| near.material.has_damping(depth_m, lighter_kg()))
+                && near_shapes.any(|near| near.material.has_damping(depth_m, lighter_kg))
         })
     }
 
