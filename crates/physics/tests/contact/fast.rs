@@ -104,7 +104,7 @@ fn a_heap_turns_to_it_by_default_and_comes_to_rest_on_the_floor() {
 #[test]
 fn an_undamped_ball_that_rattles_between_two_walls_keeps_its_speed() {
     let mut world = TestWorld::default();
-    for x_m in [-0.55001, 0.55001] {
+    for x_m in [-0.5505, 0.5505] {
         world.add(cuboid(1.0, 1.0, 1.0), 0.0, [x_m, 0.0, 0.0], [0.0; 3]);
     }
     world.add(BALL, 1.0, [0.0; 3], [10.0, 0.0, 0.0]);
