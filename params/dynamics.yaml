@@ -26,14 +26,17 @@
         range_sensing: true
         zones:
           table: {keep: in, from_m: [-1.0, -1.0, -1.4], to_m: [1.0, 1.0, 0.5]}
-      orbit:                            # axes that go round with a circular orbit: +X up, +Y along track
+      orbit:                            # axes that go round with an orbit: +X up, +Y along track
         gravity_m_s2: [0.0, 0.0, 0.0]
         air_density_kg_m3: 0.0
         up: [1.0, 0.0, 0.0]
-        orbit:
-          radius_m: 6798137.0           # 420 km up
-          inclination_rad: 0.9006       # 51.6°
-          equator_field_t: 3.0e-5
+        orbit:                          # by default a circle 420 km up, inclined by 51.6°
+          j2: true
+          gravity_gradient: true
+          drag: true
+          sunlight_pressure: true
+          eclipses: true
+          earth_field: true
       road:                             # gravity, and a level road at z = 0 that only tyres feel
         gravity_m_s2: [0.0, 0.0, -9.81]
         air_density_kg_m3: 0.0

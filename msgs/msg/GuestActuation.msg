@@ -2,3 +2,4 @@
 string body
 CoilDrive[] coils
 float64[] wheel_torques     # N·m, on each wheel
+CoilDrives[] tones          # in place of coils: one for each coil, whose own list has its tones

@@ -4,7 +4,7 @@ use crate::participant::{self, Adapter, set_command};
 use lodestone_console::Failure;
 use lodestone_lockstep::wire::{CommandId, CommandResult};
 use lodestone_lockstep::{LockstepClient, ThrottledLog};
-use lodestone_messages::lodestone_msgs::CoilDrives;
+use lodestone_messages::lodestone_msgs::{CoilDrives, CoilTones};
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{CoilCommand, Command, PlantCommand, World};
 use lodestone_ros::{self as ros, NamedValues, ParameterError, Subscription};
@@ -34,6 +34,7 @@ struct EmffNode {
 struct CoilTopics {
     currents: Subscription<Float64MultiArray>,
     drives: Subscription<CoilDrives>,
+    tones: Subscription<CoilTones>,
     wheel_torques: Subscription<Float64MultiArray>,
 }
 
@@ -42,6 +43,7 @@ impl CoilTopics {
         Ok(Self {
             currents: Subscription::new(node, &format!("/{body}/emff/current"), QOS)?,
             drives: Subscription::new(node, &format!("/{body}/emff/drive"), QOS)?,
+            tones: Subscription::new(node, &format!("/{body}/emff/tones"), QOS)?,
             wheel_torques: Subscription::new(node, &format!("/{body}/hw/wheels/command"), QOS)?,
         })
     }
@@ -53,6 +55,10 @@ impl CoilTopics {
         }
         if let Some(message) = self.drives.take() {
             let drives = inputs::drives(&message.coils);
+            commands.push(Command::coils(body, CoilCommand::Drives(drives)));
+        }
+        if let Some(message) = self.tones.take() {
+            let drives = inputs::drives_with_tones(&message.coils);
             commands.push(Command::coils(body, CoilCommand::Drives(drives)));
         }
         if let Some(torques) = self.wheel_torques.take() {
@@ -78,7 +84,7 @@ impl Adapter for EmffNode {
         tree["coil_current_a"] = json!({});
         for (index, body) in world.bodies.iter().enumerate() {
             if !body.coils.is_empty() {
-                let at_start = body.start.coil_drive.iter().map(|drive| drive.current_a);
+                let at_start = body.start.coil_drive.iter().map(|drive| drive.current_a());
                 tree["coil_current_a"][&body.name] = match self.currents_a.get(index) {
                     Some(commanded) => json!(commanded),
                     None => at_start.collect(),
@@ -149,7 +155,7 @@ impl Adapter for EmffNode {
         let Answer::Emff(answer) = answer else { return };
         self.currents_a.clear();
         for body in &answer.bodies {
-            let currents_a = body.coils.iter().map(|coil| coil.commanded.current_a);
+            let currents_a = body.coils.iter().map(|coil| coil.commanded.current_a());
             self.currents_a.push(currents_a.collect());
         }
     }

@@ -54,7 +54,7 @@ pub fn commands(
 ) -> impl Iterator<Item = Result<Command, AnswerError>> {
     let controls = answer.controls.iter().map(|control| guide(control, world));
     let loads = answer.loads.iter().map(|load| push(load, world.tick_s()));
-    let coils_and_wheels = |actuation| [drive_coils(actuation), drive_wheels(actuation)];
+    let coils_and_wheels = |actuation| [drive_coils(actuation), drive_tones(actuation), drive_wheels(actuation)];
     let actuations = answer.actuations.iter().flat_map(coils_and_wheels);
     controls.chain(loads.chain(actuations.flatten()).map(Ok))
 }
@@ -104,6 +104,14 @@ fn drive_coils(actuation: &GuestActuation) -> Option<Command> {
         return None;
     }
     let drives = CoilCommand::Drives(inputs::drives(&actuation.coils));
+    Some(Command::coils(&actuation.body, drives))
+}
+
+fn drive_tones(actuation: &GuestActuation) -> Option<Command> {
+    if actuation.tones.is_empty() {
+        return None;
+    }
+    let drives = CoilCommand::Drives(inputs::drives_with_tones(&actuation.tones));
     Some(Command::coils(&actuation.body, drives))
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A check that takes a `key` returns the value if it passes, and an error at that key if not.
 
+use crate::Body;
 use indexmap::IndexMap;
 use lodestone_flight::{MAX_TIME_S, Waypoint};
 use lodestone_input::{AtKey, KeyError};
@@ -10,6 +11,7 @@ use lodestone_physics::{Pose, Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_CURRENT_A: f64 = 1e6;
+const MAX_TONES: usize = 64;
 /// The highest frequency at which a coil may be driven.
 pub const MAX_FREQUENCY_HZ: f64 = 1e8;
 
@@ -56,6 +58,15 @@ pub enum CoilDriveError {
     /// A coil has a resistive load, but circuits are not simulated.
     #[error("a load needs `emff.circuits: true`")]
     LoadWithoutCircuits,
+    /// A coil has a resistive load, and is an ideal current source.
+    #[error("a load needs a coil that has a `circuit`")]
+    LoadOnIdealSource,
+    /// A coil has no tone, or too many.
+    #[error("a coil carries from 1 to {MAX_TONES} tones, got {0}")]
+    ToneCount(usize),
+    /// Two tones of a coil have this frequency.
+    #[error("two tones of one coil have the frequency {0} Hz; give their sum as one")]
+    RepeatedFrequency(f64),
     /// A coil has both a resistive load and a driven current.
     #[error("a coil has a current or a load, not both")]
     LoadAndCurrent,
@@ -169,30 +180,36 @@ pub fn coil_currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), Co
     Ok(())
 }
 
-/// Checks that there is one consistent drive, within range, for each of a body's `coils`.
-pub fn coil_drives(
-    body: &str,
-    coils: usize,
-    drives: &[CoilDrive],
-    has_circuits: bool,
-) -> Result<(), CoilDriveError> {
-    let amperes: Vec<f64> = drives.iter().map(|drive| drive.current_a).collect();
-    coil_currents(body, coils, &amperes)?;
+/// Checks that there is one consistent drive, within range, for each of a body's coils.
+pub fn coil_drives(body: &Body, drives: &[CoilDrive], has_circuits: bool) -> Result<(), CoilDriveError> {
+    let amperes: Vec<f64> = drives.iter().map(CoilDrive::current_a).collect();
+    coil_currents(&body.name, body.coils.len(), &amperes)?;
     let check_range = |what, value, min, max| {
         between("", value, min, max).map_err(|cause| CoilDriveError::OutOfRange { what, cause })
     };
-    for drive in drives {
-        check_range("a frequency", drive.frequency_hz, 0.0, MAX_FREQUENCY_HZ)?;
-        check_range("a phase", drive.phase_rad, -1e6, 1e6)?;
+    for (drive, coil) in drives.iter().zip(&body.coils) {
+        if !(1..=MAX_TONES).contains(&drive.tones.len()) {
+            return Err(CoilDriveError::ToneCount(drive.tones.len()));
+        }
+        for (index, tone) in drive.tones.iter().enumerate() {
+            check_range("a frequency", tone.frequency_hz, 0.0, MAX_FREQUENCY_HZ)?;
+            check_range("a phase", tone.phase_rad, -1e6, 1e6)?;
+            if tone.phase_rad != 0.0 && !tone.is_ac() {
+                return Err(CoilDriveError::PhaseWithoutFrequency);
+            }
+            if drive.tones[..index].iter().any(|earlier| earlier.frequency_hz == tone.frequency_hz) {
+                return Err(CoilDriveError::RepeatedFrequency(tone.frequency_hz));
+            }
+        }
         check_range("a load", drive.load_ohm, 0.0, 1e9)?;
-        if drive.load_ohm > 0.0 && !has_circuits {
+        if drive.is_loaded() && !has_circuits {
             return Err(CoilDriveError::LoadWithoutCircuits);
         }
-        if drive.load_ohm > 0.0 && drive.current_a != 0.0 {
-            return Err(CoilDriveError::LoadAndCurrent);
+        if drive.is_loaded() && coil.circuit.is_none() {
+            return Err(CoilDriveError::LoadOnIdealSource);
         }
-        if drive.phase_rad != 0.0 && !drive.is_ac() {
-            return Err(CoilDriveError::PhaseWithoutFrequency);
+        if drive.is_loaded() && drive.current_a() != 0.0 {
+            return Err(CoilDriveError::LoadAndCurrent);
         }
     }
     Ok(())

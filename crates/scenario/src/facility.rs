@@ -85,8 +85,8 @@ fn build_facility(world: &World, settings: FacilitySettings) -> Result<Facility,
 fn drifts(body: &Body, world: &World) -> bool {
     let environment = &world.settings.environment;
     !body.is_robot()
-        && body.coils.is_empty()
-        && body.magnets.is_empty()
+        && !body.is_magnetic()
+        && (body.panels.is_empty() || !environment.has_air())
         && body.wheels.is_empty()
         && body.forces.drag_area_m2 * environment.air_density_kg_m3 == 0.0
         && environment.gravity_m_s2 == Vec3::zeros()

@@ -141,7 +141,7 @@ impl ScenarioSpec {
     /// Returns a world that has the scenario's settings, and no bodies.
     pub fn empty_world(&self, layers: &Layers) -> Result<World, KeyError> {
         let chosen = index_of("world", &self.world, self.worlds.keys()).at_key("world")?;
-        let settings = Settings {
+        let mut settings = Settings {
             environment: over_defaults(&self.worlds[chosen], layers.at("environment")).parse()?,
             emff: EmffSettings {
                 model: self.emff.model,
@@ -155,6 +155,9 @@ impl ScenarioSpec {
             mobility: self.mobility.clone(),
             formation: self.formation,
         };
+        if let Some(orbit) = &mut settings.environment.orbit {
+            orbit.fill_defaults();
+        }
         settings.check()?;
         for name in self.robot_mobility.keys() {
             let keys = over_defaults(&self.mobility, layers.at("robot_mobility").at(name));

@@ -2,6 +2,7 @@
 
 use crate::angles::angles_in_degrees;
 use crate::body::BodyBuilder;
+use crate::body::parts::magnetics::resolve_conductors;
 use crate::checks::optional;
 use crate::facility::install_facility;
 use crate::keys::ScenarioSpec;
@@ -10,6 +11,7 @@ use crate::script::read_script;
 use crate::source::read_layers;
 use lodestone_input::{AtKey, InputError, KeyError, Layer, Layers, check_version};
 use lodestone_model::{Body, Origin, Scenario, World, check};
+use lodestone_physics::orbit::LAST_IGRF_YEAR;
 use serde_json::json;
 
 /// Loads the scenario that `origin` names. Only what its archive lacks is read from disk.
@@ -59,6 +61,10 @@ pub fn load(mut origin: Origin) -> Result<Scenario, InputError> {
             "the run ends before its script does, at {time_s} s"
         ));
     }
+    let track = world.settings.environment.track();
+    if track.and_then(|track| track.igrf_year(0.0)) > Some(LAST_IGRF_YEAR) {
+        warnings.push(format!("IGRF-14 ends in {LAST_IGRF_YEAR}, so the Earth's field is taken as it is then"));
+    }
     warnings.extend(layers.0.iter().flat_map(angles_in_degrees));
 
     let file_stem = origin
@@ -101,12 +107,14 @@ fn build_world(
     let mut world = spec.empty_world(layers)?;
     spec.read_zone_files(&mut world, layers, &mut builder.models.archive)?;
 
+    builder.is_at_start = true;
     let mut scenery = Vec::new();
     for model in world.settings.environment.scenery.split_whitespace() {
         scenery.push(build_scenery(model, &world, layers, builder)?);
     }
     // A body of the same name takes the place of a piece of scenery.
     scenery.retain(|piece| !spec.bodies.contains_key(&piece.name));
+    builder.conductors.clear();
     for name in spec.bodies.keys() {
         let keys = body_layers(layers, name);
         let body = builder.build(&world, name, keys.clone())?;
@@ -117,8 +125,10 @@ fn build_world(
         world.bodies.push(body);
     }
     world.bodies.extend(scenery);
+    builder.is_at_start = false;
 
     world.check_circuits(None).at_key("emff.circuits")?;
+    resolve_conductors(&mut world, &builder.conductors);
     for name in spec.emff.coil_current_a.keys() {
         world
             .find(name)

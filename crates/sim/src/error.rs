@@ -21,6 +21,9 @@ pub enum SimError {
         "the motion of {0} diverged: its loads are too great for its inertia, or its steps too long"
     )]
     Diverged(String),
+    /// The named body's orbit has reached the ground.
+    #[error("{0} has fallen to the Earth")]
+    FellToEarth(String),
     /// The contact of two bodies needs more sub-steps than a tick may have.
     #[error(
         "the contact of {} and {} needs more than contact.max_substeps ({max_substeps}) in one \

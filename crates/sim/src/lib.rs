@@ -46,7 +46,7 @@ pub use linearize::{LinearFrame, Linearization, LinearizeError, linearize};
 pub use lockstep::Lockstep;
 pub use noise::Noise;
 pub use participants::{
-    Answer, Answers, CoilPower, CoilReading, CoilsIntersect, EmffAnswer, EmffError, EmffReport,
+    Answer, Answers, CoilPower, CoilReading, CoilsIntersect, EmffAnswer, EmffError, EmffReport, SunlightReport,
     FormationAnswer, Memory, MobilityAnswer, Role,
 };
 pub use results::{

@@ -64,7 +64,7 @@ pub fn measure(
         }
         Measure::OffsetError(other, offset) => (position - position_of(other)? - offset).norm(),
         Measure::CoilCurrent => {
-            max_abs(electrical?.coils.iter().map(|coil| coil.carried.current_a))
+            max_abs(electrical?.coils.iter().map(|coil| coil.carried.current_a()))
         }
         Measure::WheelMomentum => max_abs(body.wheels.iter().map(|wheel| wheel.momentum_n_m_s)),
         Measure::BatteryCharge => electrical?.power?.charge_j?,

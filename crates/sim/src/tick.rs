@@ -33,6 +33,8 @@ pub struct Tick {
     pub sensors: Vec<SensorOutput>,
     /// The routes that the moving robots announced in the tick before, each with its robot.
     pub intents: Vec<(BodyId, RouteIntent)>,
+    /// The energy in each battery as the tick before began, while the world has a formation.
+    pub battery_charges_j: Vec<(BodyId, f64)>,
     /// How well the run has kept time, if its clock is real time.
     pub timing: Option<Timing>,
     /// The scenario's signals, and where its rules have led.

@@ -1,6 +1,7 @@
 //! A stored body, with its coils, devices and flight hardware.
 
 use crate::convert::{Stores, stored};
+use crate::magnetics::{StoredCoil, StoredCoilDrive, StoredMountedCoil, StoredMountedConductor, StoredRod};
 use crate::mechanism::{StoredBodyState, StoredMassProperties, StoredMechanism};
 use crate::shape::StoredVisual;
 use crate::world::StoredSpawnOrigin;
@@ -9,12 +10,11 @@ use lodestone_flight::{
     Allocator, Arm, FlightConfig, FlightParams, Manipulator, Navigation, SensorParams,
 };
 use lodestone_model::{
-    Battery, Body, ForceSpecs, LinkFrame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
+    Battery, Body, ForceSpecs, LinkFrame, MountedImu, SensorSpecs, Start, Surfaces,
 };
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
-use lodestone_physics::magnetics::circuit::Circuit;
-use lodestone_physics::magnetics::{Coil, CoilDrive};
+use lodestone_physics::orbit::Panel;
 use lodestone_physics::{Pose, Thruster, Vec3, Wheel, Wrench};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,9 @@ pub struct StoredBody {
 #[derive(Serialize, Deserialize)]
 struct StoredDevices {
     magnets: Vec<(usize, StoredCoil)>,
+    iron_rods: Vec<(usize, StoredRod)>,
+    conductors: Vec<StoredMountedConductor>,
+    panels: Vec<StoredPanel>,
     wheels: Vec<Wheel>,
     sensors: SensorSpecs,
     battery: Option<Battery>,
@@ -73,6 +76,9 @@ impl Stores<Body> for StoredBody {
             coils: Stores::store(&body.coils),
             devices: StoredDevices {
                 magnets: Stores::store(&body.magnets),
+                iron_rods: Stores::store(&body.iron_rods),
+                conductors: Stores::store(&body.conductors),
+                panels: Stores::store(&body.panels),
                 wheels: body.wheels.clone(),
                 sensors: Stores::store(&body.sensors),
                 battery: body.battery,
@@ -116,6 +122,9 @@ impl Stores<Body> for StoredBody {
             origin: self.origin.load(),
             coils: self.coils.load(),
             magnets: self.devices.magnets.load(),
+            iron_rods: self.devices.iron_rods.load(),
+            conductors: self.devices.conductors.load(),
+            panels: self.devices.panels.load(),
             battery: self.devices.battery,
             wheels: self.devices.wheels.clone(),
             manipulator: self.devices.manipulator.load(),
@@ -158,37 +167,15 @@ stored! {
         holding = holding: bool,
     }
 
-    /// A coil on a link, with its limit and its circuit.
-    struct StoredMountedCoil for MountedCoil {
+    /// A flat surface, which may have solar cells.
+    struct StoredPanel for Panel {
         link = link: usize,
-        coil = coil: StoredCoil,
-        max_current_a = max_current_a: Option<f64>,
-        circuit = circuit: Option<StoredCircuit>,
-    }
-
-    /// The geometry and turns of a circular coil.
-    struct StoredCoil for Coil {
         centre_m = centre_m: Vec3,
-        axis = axis: Vec3,
-        radius_m = radius_m: f64,
-        turns = turns: f64,
-        winding_radius_m = winding_radius_m: f64,
-    }
-
-    /// The electrical circuit of a coil.
-    struct StoredCircuit for Circuit {
-        resistance_ohm = resistance_ohm: f64,
-        inductance_h = inductance_h: f64,
-        capacitors_f = capacitors_f: Vec<f64>,
-        max_voltage_v = max_voltage_v: Option<f64>,
-    }
-
-    /// The current that is asked of a coil, or the load across it.
-    struct StoredCoilDrive for CoilDrive {
-        current_a = current_a: f64,
-        frequency_hz = frequency_hz: f64,
-        phase_rad = phase_rad: f64,
-        load_ohm = load_ohm: f64,
+        normal = normal: Vec3,
+        area_m2 = area_m2: f64,
+        drag_coefficient = drag_coefficient: f64,
+        reflectance = reflectance: f64,
+        efficiency = efficiency: f64,
     }
 
     /// The mount and noise of an inertial measurement unit.

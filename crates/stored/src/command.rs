@@ -1,6 +1,7 @@
 //! Stored commands: every change that comes from outside the physics.
 
-use crate::body::{StoredBody, StoredCoilDrive, StoredWrench};
+use crate::body::{StoredBody, StoredWrench};
+use crate::magnetics::StoredCoilDrive;
 use crate::convert::{Stores, stored};
 use crate::goal::{
     StoredArmGoal, StoredDockGoal, StoredFormationTarget, StoredGoal, StoredGuestInput,

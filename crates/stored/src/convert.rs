@@ -12,6 +12,7 @@ use lodestone_physics::fans::Fans;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{BodyId, LinkId, Mat3, Pose, Quat, Thruster, Vec3, Wheel};
 use serde_json::Value;
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -225,6 +226,16 @@ impl<E, S: Stores<E>> Stores<Vec<E>> for Vec<S> {
     }
 
     fn load(&self) -> Vec<E> {
+        self.iter().map(S::load).collect()
+    }
+}
+
+impl<E, S: Stores<E>> Stores<SmallVec<[E; 1]>> for Vec<S> {
+    fn store(engine: &SmallVec<[E; 1]>) -> Self {
+        engine.iter().map(S::store).collect()
+    }
+
+    fn load(&self) -> SmallVec<[E; 1]> {
         self.iter().map(S::load).collect()
     }
 }

@@ -26,6 +26,7 @@ mod collision_mesh;
 mod command;
 mod convert;
 mod goal;
+mod magnetics;
 mod mechanism;
 mod migrate;
 mod shape;

@@ -2,12 +2,12 @@
 
 use super::convert::{header, stamped_wrench, vector};
 use super::sensors::{MAGNETOMETER_FRAME, diagonal, frame_id};
-use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, POWER_TOPIC, TopicSink, TopicWriter, on_body};
+use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, EDDY_HEAT_TOPIC, POWER_TOPIC, SUNLIGHT_TOPIC, WORLD_FRAME, TopicSink, TopicWriter, on_body};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::sensor_msgs::MagneticField;
-use lodestone_messages::std_msgs::Float64MultiArray;
-use lodestone_model::{Body, World};
+use lodestone_messages::std_msgs::{Float64, Float64MultiArray};
+use lodestone_model::World;
 use lodestone_physics::{BodyId, Wrench, with_body_ids};
 use lodestone_sim::{CoilPower, CoilReading, EmffAnswer, Tick};
 
@@ -20,7 +20,7 @@ pub(super) fn write(
 ) {
     let world = out.world;
     for (index, (report, body)) in with_body_ids(answer.bodies.iter().zip(&world.bodies)) {
-        if is_magnetic(body) {
+        if body.is_magnetic() {
             out.sample(on_body(index, COIL_WRENCH_TOPIC), || {
                 stamped_wrench(now, coil_load(world, tick, answer, index))
             });
@@ -30,13 +30,35 @@ pub(super) fn write(
                 data: report
                     .coils
                     .iter()
-                    .map(|coil| coil.carried.current_a)
+                    .map(|coil| coil.carried.current_a())
                     .collect(),
                 ..Default::default()
             });
             out.sample(on_body(index, "emff/coils"), || msg::CoilStates {
                 header: header(now, ""),
                 coils: report.coils.iter().map(coil_state).collect(),
+            });
+        }
+        if report.coils.iter().any(|coil| coil.commanded.tones.len() > 1) {
+            out.sample(on_body(index, "emff/coil_tones"), || msg::CoilTones {
+                coils: report.coils.iter().map(coil_tones).collect(),
+            });
+        }
+        if !report.rod_polarisations_t.is_empty() {
+            out.sample(on_body(index, "emff/rod_polarisation"), || Float64MultiArray {
+                data: report.rod_polarisations_t.clone(),
+                ..Default::default()
+            });
+        }
+        if let Some(data) = report.eddy_heat_w {
+            out.sample(on_body(index, EDDY_HEAT_TOPIC), || Float64 { data });
+        }
+        if let Some(sunlight) = &report.sunlight {
+            out.sample(on_body(index, SUNLIGHT_TOPIC), || msg::Sunlight {
+                header: header(now, WORLD_FRAME),
+                direction: vector(sunlight.direction),
+                visible: sunlight.visible_share,
+                solar_power: sunlight.solar_w,
             });
         }
         if let Some(power) = &report.power {
@@ -52,11 +74,6 @@ pub(super) fn write(
             });
         }
     }
-}
-
-/// Returns whether a body has coils or magnets.
-pub(super) fn is_magnetic(body: &Body) -> bool {
-    !body.coils.is_empty() || !body.magnets.is_empty()
 }
 
 /// Returns the magnetic load on a body, in world axes, about the root link's centre of mass. Loads
@@ -80,12 +97,25 @@ pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: B
 }
 
 fn coil_state(reading: &CoilReading) -> msg::CoilState {
+    let strongest = reading.carried.strongest();
     msg::CoilState {
-        current: reading.carried.current_a,
-        frequency: reading.carried.frequency_hz,
-        phase: reading.carried.phase_rad,
+        current: strongest.current_a,
+        frequency: strongest.frequency_hz,
+        phase: strongest.phase_rad,
         voltage: reading.voltage_v,
         clipped: reading.is_limited,
+    }
+}
+
+fn coil_tones(reading: &CoilReading) -> msg::CoilDrives {
+    let tones = reading.carried.tones.iter().map(|tone| msg::CoilDrive {
+        current: tone.current_a,
+        frequency: tone.frequency_hz,
+        phase: tone.phase_rad,
+        load: 0.0,
+    });
+    msg::CoilDrives {
+        coils: tones.collect(),
     }
 }
 

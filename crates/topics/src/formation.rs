@@ -1,10 +1,10 @@
 //! The topics of the formation controllers.
 
-use super::convert::header;
+use super::convert::{header, stamped_pose};
 use super::topic::TopicName;
 use super::{
     FORMATION_STATE_TOPIC, NAMED_FORMATION_STATE_TOPIC, TopicKind, TopicSink, TopicWriter,
-    WORLD_FRAME, mobility,
+    WORLD_FRAME, mobility, on_body,
 };
 use lodestone_flight::formation::FormationProgress;
 use lodestone_messages::builtin_interfaces::Time;
@@ -23,6 +23,9 @@ pub(super) fn write(
             name => TopicName::from(NAMED_FORMATION_STATE_TOPIC).with_part(index, name),
         };
         out.sample(topic, || formation_state(&answer.progress, now));
+        for (body, estimate) in &answer.estimates {
+            out.sample(on_body(*body, "loc/pose"), || stamped_pose(now, estimate));
+        }
     }
     out.write("/formation/result", TopicKind::Latched, || {
         answers

@@ -7,7 +7,7 @@ use lodestone_messages::geometry_msgs as msg;
 use lodestone_messages::lodestone_msgs::{self, ControlState, PmcGoal};
 use lodestone_model::check::QuaternionError;
 use lodestone_model::unit_quaternion;
-use lodestone_physics::magnetics::CoilDrive;
+use lodestone_physics::magnetics::{CoilDrive, DriveTone};
 use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3, Wrench};
 
 /// The reason why a message's pose cannot be used.
@@ -108,11 +108,22 @@ pub fn nozzles(goals: &[PmcGoal], impellers: usize) -> GuestInput {
 
 /// Converts `CoilDrive` messages into the coils' drives.
 pub fn drives(coils: &[lodestone_msgs::CoilDrive]) -> Vec<CoilDrive> {
-    let drive = |coil: &lodestone_msgs::CoilDrive| CoilDrive {
-        current_a: coil.current,
-        frequency_hz: coil.frequency,
-        phase_rad: coil.phase,
-        load_ohm: coil.load,
+    coils.iter().map(|coil| drive(std::slice::from_ref(coil))).collect()
+}
+
+/// Converts a list of tones for each coil into the coils' drives.
+pub fn drives_with_tones(coils: &[lodestone_msgs::CoilDrives]) -> Vec<CoilDrive> {
+    coils.iter().map(|tones| drive(&tones.coils)).collect()
+}
+
+fn drive(tones: &[lodestone_msgs::CoilDrive]) -> CoilDrive {
+    let tone = |tone: &lodestone_msgs::CoilDrive| DriveTone {
+        current_a: tone.current,
+        frequency_hz: tone.frequency,
+        phase_rad: tone.phase,
     };
-    coils.iter().map(drive).collect()
+    CoilDrive {
+        load_ohm: tones.iter().map(|tone| tone.load).sum::<f64>() + 0.0,
+        ..tones.iter().map(tone).collect()
+    }
 }

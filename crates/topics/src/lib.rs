@@ -67,6 +67,10 @@ pub const COIL_WRENCH_TOPIC: &str = "emff/wrench";
 pub const COIL_CURRENT_TOPIC: &str = "emff/coil_current";
 /// The topic, in a body's namespace, of its coils' power and energy.
 pub const POWER_TOPIC: &str = "emff/power";
+/// The topic, in a body's namespace, of the heat of its eddy currents.
+pub const EDDY_HEAT_TOPIC: &str = "emff/eddy_heat";
+/// The topic, in a body's namespace, of its eclipses and solar power.
+pub const SUNLIGHT_TOPIC: &str = "sunlight";
 /// The topic, in a body's namespace, of its reaction wheels.
 pub const WHEELS_TOPIC: &str = "hw/wheels";
 /// The topic, in a body's namespace, of the mean contact load on it.

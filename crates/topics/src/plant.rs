@@ -1,7 +1,7 @@
 //! The topics of the `dynamics` node: the world, its commands, and the bodies' true states.
 
 use super::convert::{
-    body_frame, header, pose, stamp, stamped_pose, stamped_twist, twist, vector, wrench,
+    body_frame, header, point, pose, stamp, stamped_pose, stamped_twist, twist, vector, wrench,
 };
 use super::description::robot_description;
 use super::frames::{moving_frames, static_frames};
@@ -16,7 +16,8 @@ use lodestone_messages::rosgraph_msgs::Clock;
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::{lodestone_msgs as msg, std_msgs};
 use lodestone_model::{Body, Command, World, WorldCommand};
-use lodestone_physics::{BodyState, Propulsion};
+use lodestone_physics::orbit::OrbitTrack;
+use lodestone_physics::{BodyState, Pose, Propulsion, Vec3};
 use lodestone_sim::{FinishedTick, Handling, IssuedCommand, Tick};
 use lodestone_stored::{BAG_FORMAT, command_to_json, world_to_json};
 
@@ -44,6 +45,9 @@ pub fn write_plant(sink: &mut impl TopicSink, finished: FinishedTick) {
     });
     out.sample(MODEL_STATES_TOPIC, || model_states(world, tick));
     out.sample(TF_TOPIC, || moving_frames(world, tick, &now));
+    if let Some(track) = world.settings.environment.track() {
+        out.sample("/orbit", || orbit_state(track, world.time_s(tick.index), &now));
+    }
     for (index, body) in world.present() {
         let state = &tick.states[index];
         out.sample(on_body(index, "loc/truth/pose"), || {
@@ -162,6 +166,20 @@ fn command(issued: &IssuedCommand, tick: &Tick, now: &Time) -> msg::Command {
         tick: tick.index,
         scripted: issued.scripted,
         json: command_to_json(&issued.command),
+    }
+}
+
+fn orbit_state(track: &OrbitTrack, time_s: f64, now: &Time) -> msg::OrbitState {
+    let frame = track.frame(time_s);
+    let rotation = track.inertial_from_world(&frame);
+    let origin = Vec3::zeros();
+    let position_m = rotation * frame.offset_from_earth(origin);
+    msg::OrbitState {
+        header: header(now, ""),
+        pose: pose(&Pose::from_parts(position_m.into(), rotation)),
+        twist: twist(rotation * frame.velocity_m_s, rotation * frame.omega_rad_s),
+        earth_fixed: point(track.earth_fixed_position(&frame, time_s, origin)),
+        altitude: frame.altitude_m(origin),
     }
 }
 

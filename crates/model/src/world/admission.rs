@@ -12,6 +12,9 @@ use lodestone_physics::{BodyId, LinkId, LinkState, Vec3};
 
 /// All circuits are solved together, at a cost that grows as the cube of their number.
 pub(super) const MAX_CIRCUITS: usize = 300;
+/// Each two conductors are coupled in every sub-step.
+pub(super) const MAX_CONDUCTORS: usize = 64;
+
 /// That is as many as the most bodies can form.
 pub(super) const MAX_FORMATIONS: usize = 1000;
 
@@ -102,7 +105,7 @@ impl World {
         match command {
             CoilCommand::Currents(amperes) => check::coil_currents(body, coils, amperes)?,
             CoilCommand::Drives(drives) => {
-                check::coil_drives(body, coils, drives, self.settings.emff.circuits)?;
+                check::coil_drives(self.body(body)?, drives, self.settings.emff.circuits)?;
             }
         }
         Ok(())
@@ -215,21 +218,16 @@ impl World {
         }
     }
 
-    /// Checks that the coils' circuits can be solved if they are on, counting a body to be added.
+    /// Checks that the circuits and the induced currents can be solved, counting a body to be added.
     pub fn check_circuits(&self, new_body: Option<&Body>) -> Result<(), WorldError> {
-        if !self.settings.emff.circuits {
-            return Ok(());
-        }
-        let mut coil_count = 0;
-        for body in self.bodies.iter().chain(new_body) {
-            if body.coils.iter().any(|coil| coil.circuit.is_none()) {
-                return Err(WorldError::MissingCircuit(body.name.clone()));
-            }
-            coil_count += body.coils.len();
-        }
-        if coil_count > MAX_CIRCUITS {
+        let bodies = || self.bodies.iter().chain(new_body);
+        let has_circuits = self.settings.emff.circuits;
+        let has_induction = has_circuits || bodies().any(Body::has_induced_parts);
+        if has_circuits && bodies().map(|body| body.coils.len()).sum::<usize>() > MAX_CIRCUITS {
             Err(WorldError::TooManyCircuits)
-        } else if self.settings.emff.model == CoilModel::ThesisPrinted {
+        } else if bodies().map(|body| body.conductors.len()).sum::<usize>() > MAX_CONDUCTORS {
+            Err(WorldError::TooManyConductors)
+        } else if has_induction && self.settings.emff.model == CoilModel::ThesisPrinted {
             Err(WorldError::NoMutualInductance)
         } else {
             Ok(())

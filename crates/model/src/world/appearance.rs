@@ -3,6 +3,7 @@
 use crate::visual::align_axis;
 use crate::{Body, Geometry, Visual};
 use lodestone_physics::contact::{Collider, Shape};
+use lodestone_physics::magnetics::StripPath;
 use lodestone_physics::{BodyId, LinkId, MassProperties, Pose, Quat, Vec3};
 
 const COPPER: [f64; 4] = [0.85, 0.5, 0.22, 1.0];
@@ -78,18 +79,30 @@ impl Body {
         visuals
     }
 
-    /// Returns a ring to draw for each coil, as thick as its housing if it has one.
+    /// Returns the shapes to draw for the coils, as thick as their housings where they have any.
     pub fn drawn_coils(&self) -> impl Iterator<Item = Visual> {
-        self.coils.iter().map(|mounted| {
-            let radius_m = mounted.coil.radius_m;
-            let mut colliders = self.mechanism.links[mounted.link.0].colliders.iter();
-            let housing_m = colliders.find_map(|collider| housing_radius_m(collider, radius_m));
-            let ring = Geometry::Ring {
-                radius_m,
-                tube_radius_m: housing_m.unwrap_or(0.03 * radius_m),
-            };
+        self.coils.iter().flat_map(|mounted| {
             let pose = Pose::from(mounted.coil.centre_m) * align_axis(Vec3::x(), mounted.coil.axis);
-            self.on_link(mounted.link, pose, ring, Some(COPPER))
+            let strip = mounted.coil.winding().strips[0].clone();
+            let thin_m = (0.5 * strip.width_m.min(strip.height_m)).max(0.03 * mounted.coil.radius_m);
+            let shapes = match strip.path {
+                StripPath::Circle { radius_m } => {
+                    let mut colliders = self.mechanism.links[mounted.link.0].colliders.iter();
+                    let housing_m = colliders.find_map(|collider| housing_radius_m(collider, radius_m));
+                    let tube_radius_m = housing_m.unwrap_or(thin_m);
+                    vec![(pose, Geometry::Ring { radius_m, tube_radius_m })]
+                }
+                StripPath::Polygon { corners, .. } => {
+                    let point = |index: usize| mounted.coil.centre_m + mounted.coil.axes() * corners[index % corners.len()].position_m;
+                    let side = |index: usize| {
+                        let [from, to] = [point(index), point(index + 1)];
+                        let pose = Pose::from((from + to) * 0.5) * align_axis(Vec3::z(), to - from);
+                        (pose, cylinder(thin_m, (to - from).norm()))
+                    };
+                    (0..corners.len()).map(side).collect()
+                }
+            };
+            shapes.into_iter().map(|(pose, shape)| self.on_link(mounted.link, pose, shape, Some(COPPER)))
         })
     }
 

@@ -8,7 +8,8 @@ use lodestone_input::UnknownName;
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::circuit::Circuit;
-use lodestone_physics::magnetics::{Coil, CoilDrive};
+use lodestone_physics::magnetics::{Coil, CoilDrive, Conductor, IronRod};
+use lodestone_physics::orbit::Panel;
 use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Thruster, Vec3, Wheel};
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +45,12 @@ pub struct Body {
     pub coils: Vec<MountedCoil>,
     /// Its permanent magnets. Each is a coil at one ampere, in the frame of its link.
     pub magnets: Vec<(LinkId, Coil)>,
+    /// Its rods of soft iron, each in the frame of its link.
+    pub iron_rods: Vec<(LinkId, IronRod)>,
+    /// Its walls that carry eddy currents.
+    pub conductors: Vec<MountedConductor>,
+    /// Its flat surfaces, which feel air and sunlight and may have solar cells.
+    pub panels: Vec<Panel>,
     /// The battery that feeds its coils.
     pub battery: Option<Battery>,
     /// Its reaction wheels.
@@ -88,6 +95,17 @@ pub struct MountedCoil {
     pub circuit: Option<Circuit>,
 }
 
+/// A conductor on a link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MountedConductor {
+    /// The conductor's name on its body.
+    pub name: String,
+    /// The link that carries the conductor.
+    pub link: LinkId,
+    /// The conductor, in the link's frame.
+    pub conductor: Conductor,
+}
+
 /// The contact materials of a body's surfaces.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Surfaces {
@@ -97,7 +115,7 @@ pub struct Surfaces {
     pub materials: IndexMap<String, Material>,
 }
 
-/// A battery. It feeds a body's coils, and takes what their loads receive.
+/// A battery. It feeds a body's coils, and takes what their loads and its solar cells receive.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Battery {
@@ -105,6 +123,9 @@ pub struct Battery {
     pub capacity_j: f64,
     /// The energy that it holds at the start.
     pub charge_j: f64,
+    /// The steady power that all else on the body draws from it.
+    #[serde(default)]
+    pub load_w: f64,
 }
 
 /// How a body enters the simulation.
@@ -179,6 +200,32 @@ impl Body {
             is_deleted: true,
             ..Self::default()
         }
+    }
+
+    /// Returns whether the body has any part that a magnetic field acts on.
+    #[inline]
+    pub fn is_magnetic(&self) -> bool {
+        !self.coils.is_empty() || !self.magnets.is_empty() || self.has_induced_parts()
+    }
+
+    /// Returns whether the body has an iron rod or a conductor.
+    #[inline]
+    pub fn has_induced_parts(&self) -> bool {
+        !self.iron_rods.is_empty() || !self.conductors.is_empty()
+    }
+
+    /// Returns the body's coils, magnets and rods, each in the frame of its link.
+    pub fn sources(&self) -> impl Iterator<Item = (LinkId, &Coil)> {
+        let coils = self.coils.iter().map(|mounted| (mounted.link, &mounted.coil));
+        let magnets = self.magnets.iter().map(|(link, coil)| (*link, coil));
+        let rods = self.iron_rods.iter().map(|(link, rod)| (*link, &rod.coil));
+        coils.chain(magnets).chain(rods)
+    }
+
+    /// Returns the conductors of one link.
+    pub fn conductors_on(&self, link: LinkId) -> Vec<Conductor> {
+        let on_link = self.conductors.iter().filter(|mounted| mounted.link == link);
+        on_link.map(|mounted| mounted.conductor).collect()
     }
 
     /// Returns the body's coils in the world's frame.

@@ -2,7 +2,7 @@
 
 use super::{
     FacilityPart, MAX_BODIES,
-    admission::{MAX_CIRCUITS, MAX_FORMATIONS},
+    admission::{MAX_CIRCUITS, MAX_CONDUCTORS, MAX_FORMATIONS},
     joint_goal::MAX_GOAL,
 };
 use crate::check::{CoilDriveError, InvalidName};
@@ -107,9 +107,9 @@ pub enum WorldError {
     /// A body is placed so that it would leave the air bearing's plane.
     #[error("on an air bearing a body keeps its tilt, moves along x and y, and turns about z")]
     OffBearing,
-    /// Circuits are on, and a coil of the named body has none.
-    #[error("with circuits on, each coil of '{0}' needs its `circuit`")]
-    MissingCircuit(String),
+    /// The world has more conductors than can be followed.
+    #[error("a world has at most {MAX_CONDUCTORS} conductors")]
+    TooManyConductors,
     /// The limit on coils with circuits is reached.
     #[error("with circuits on, a world has at most {MAX_CIRCUITS} coils")]
     TooManyCircuits,

@@ -1,7 +1,8 @@
 //! The keys of a body that force models read.
 
-use crate::check::not_negative;
+use crate::check::{not_negative, position};
 use lodestone_input::KeyError;
+use lodestone_physics::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,12 +15,19 @@ use serde::{Deserialize, Serialize};
 pub struct ForceSpecs {
     /// The drag coefficient times the frontal area, in m².
     pub drag_area_m2: f64,
+    /// The area that faces the Sun times its coefficient of reflectivity, in m².
+    pub sunlight_area_m2: f64,
+    /// The point of the root link at which those two act, in m. The default is its centre of mass.
+    #[schemars(with = "Option<[f64; 3]>")]
+    pub pressure_centre_m: Option<Vec3>,
 }
 
 impl ForceSpecs {
     /// Checks that each figure is within its range.
     pub fn check(&self) -> Result<(), KeyError> {
         not_negative("drag_area_m2", self.drag_area_m2)?;
+        not_negative("sunlight_area_m2", self.sunlight_area_m2)?;
+        position("pressure_centre_m", self.pressure_centre_m.unwrap_or_default())?;
         Ok(())
     }
 }

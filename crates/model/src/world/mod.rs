@@ -15,9 +15,10 @@ mod overlap;
 mod ranges;
 mod sensors;
 mod settings;
+mod surroundings;
 mod tick_limits;
 
-pub use body::{Battery, Body, LinkFrame, MountedCoil, Start, Surfaces};
+pub use body::{Battery, Body, LinkFrame, MountedCoil, MountedConductor, Start, Surfaces};
 pub use command::{
     CoilCommand, Command, FacilityCommand, FormationCommand, LatchCommand, Malfunction,
     MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,
@@ -27,7 +28,7 @@ pub use facility::{Facility, FacilityPart, Resonance};
 pub use forces::ForceSpecs;
 pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
-pub use sensors::{MagnetometerSpec, MountedImu, SensorSpecs};
+pub use sensors::{MagnetometerSpec, MountedImu, RangingSpec, SensorSpecs};
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings};
 
 pub use body::{find_axis, find_frame};

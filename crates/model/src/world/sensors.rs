@@ -18,6 +18,8 @@ use serde::{Deserialize, Serialize};
 pub struct SensorSpecs {
     /// A magnetometer, which reads the mean field of each tick.
     pub magnetometer: Option<MagnetometerSpec>,
+    /// The ranging and the star tracker of a satellite that has only coils and `navigation: filter`.
+    pub ranging: Option<RangingSpec>,
 }
 
 impl SensorSpecs {
@@ -25,6 +27,12 @@ impl SensorSpecs {
     pub fn check(&self, frames: &[LinkFrame]) -> Result<(), KeyError> {
         if let Some(magnetometer) = &self.magnetometer {
             magnetometer.check(frames).at_key("magnetometer")?;
+        }
+        if let Some(ranging) = &self.ranging {
+            between("ranging.range_noise_m", ranging.range_noise_m, 0.0, 10.0)?;
+            between("ranging.bearing_noise_rad", ranging.bearing_noise_rad, 0.0, 0.1)?;
+            between("ranging.attitude_noise_rad", ranging.attitude_noise_rad, 0.0, 0.1)?;
+            between("ranging.period_s", ranging.period_s, 1e-6, 100.0)?;
         }
         Ok(())
     }
@@ -60,6 +68,31 @@ impl MagnetometerSpec {
         self.pose()?;
         between("noise_t", self.noise_t, 0.0, 1.0)?;
         Ok(())
+    }
+}
+
+/// What a satellite measures of a neighbour, and of the stars. Each noise is a standard deviation.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RangingSpec {
+    /// The noise of the distance to the neighbour, in m.
+    pub range_noise_m: f64,
+    /// The noise of the direction to the neighbour, in rad.
+    pub bearing_noise_rad: f64,
+    /// The noise of the star tracker's attitude about each axis, in rad.
+    pub attitude_noise_rad: f64,
+    /// The time between two measurements, in s.
+    pub period_s: f64,
+}
+
+impl Default for RangingSpec {
+    fn default() -> Self {
+        Self {
+            range_noise_m: 0.001,
+            bearing_noise_rad: 2e-4,
+            attitude_noise_rad: 1e-4,
+            period_s: 0.2,
+        }
     }
 }
 

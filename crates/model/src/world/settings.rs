@@ -7,7 +7,7 @@ use lodestone_physics::Vec3;
 use lodestone_physics::contact::{ContactIntegrator, Material, StepTolerance};
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
-use lodestone_physics::orbit::{Orbit, WorldFrame};
+use lodestone_physics::orbit::Orbit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +41,7 @@ pub struct Environment {
     #[schemars(with = "[f64; 3]")]
     pub gravity_m_s2: Vec3,
     /// The density of the air, for drag alone. Fans have their own figure, so that they work in a
-    /// world without drag.
+    /// world without drag. In orbit, a density above 0 replaces the standard atmosphere.
     pub air_density_kg_m3: f64,
     /// The direction that views and plots show as up.
     #[schemars(with = "[f64; 3]")]
@@ -65,7 +65,7 @@ pub struct Environment {
     #[serde(default)]
     #[schemars(with = "[f64; 3]")]
     pub magnetic_field_t: Vec3,
-    /// The circular orbit that the world's origin follows, and with which its axes turn.
+    /// The orbit that the world's origin follows, and with which its axes turn.
     #[serde(default)]
     pub orbit: Option<Orbit>,
 }
@@ -106,20 +106,4 @@ pub struct ContactSettings {
     /// The method that integrates bodies in contact.
     #[serde(default)]
     pub integrator: ContactIntegrator,
-}
-
-impl Environment {
-    /// Returns how the world's axes differ from inertial ones with no gravity.
-    pub fn frame(&self) -> WorldFrame {
-        WorldFrame {
-            gravity_m_s2: self.gravity_m_s2,
-            orbit_rad_s: self.orbit.map(|orbit| orbit.rate_rad_s()),
-        }
-    }
-
-    /// Returns the magnetic field of the surroundings at a time, in world axes.
-    pub fn field_t(&self, time_s: f64) -> Vec3 {
-        let earth_t = self.orbit.map(|orbit| orbit.field_t(time_s));
-        self.magnetic_field_t + earth_t.unwrap_or_default()
-    }
 }

@@ -95,7 +95,7 @@ impl Tone {
 
     /// Returns the phasor z for which the signal is √2·Re(z·e^(2πi·f·t)), whether it is AC or DC.
     #[inline]
-    fn analytic_phasor(&self) -> Phasor {
+    pub(super) fn analytic_phasor(&self) -> Phasor {
         if self.is_ac() {
             self.phasor
         } else {
@@ -152,6 +152,17 @@ impl Averaging {
         kept.map(|term| term.frequency_hz.abs()).reduce(f64::max)
     }
 
+    /// Returns the frequency of the fastest term that is kept of the products of some frequencies.
+    pub fn fastest_kept_among(self, frequencies_hz: &[f64]) -> f64 {
+        let mut fastest_hz: f64 = 0.0;
+        for &first_hz in frequencies_hz {
+            for &second_hz in frequencies_hz {
+                fastest_hz = fastest_hz.max(self.fastest_kept_hz(first_hz, second_hz).unwrap_or(0.0));
+            }
+        }
+        fastest_hz
+    }
+
     /// Returns the mean of the filtered product of two tones over `duration_s` from `from_s`, in
     /// closed form. With a duration of zero, it is the value at `from_s`.
     #[inline]
@@ -165,8 +176,17 @@ impl Averaging {
 
     /// Returns the filtered product, at one instant, of two signals that are each a sum of tones.
     pub fn product(self, first: &[Tone], second: &[Tone], time_s: f64) -> f64 {
+        self.mean_of_sums(first, second, time_s, 0.0)
+    }
+
+    /// Returns the mean of the filtered product of two signals that are each a sum of tones.
+    #[inline]
+    pub fn mean_of_sums(self, first: &[Tone], second: &[Tone], from_s: f64, duration_s: f64) -> f64 {
+        if let ([a], [b]) = (first, second) {
+            return self.mean_product(a, b, from_s, duration_s);
+        }
         let times_second = |a: &Tone| -> f64 {
-            let products = second.iter().map(|b| self.mean_product(a, b, time_s, 0.0));
+            let products = second.iter().map(|b| self.mean_product(a, b, from_s, duration_s));
             products.sum()
         };
         first.iter().map(times_second).sum()
@@ -191,7 +211,7 @@ impl Averaging {
     }
 }
 
-fn sinc(angle_rad: f64) -> f64 {
+pub(super) fn sinc(angle_rad: f64) -> f64 {
     if angle_rad == 0.0 {
         1.0
     } else {

@@ -2,7 +2,10 @@
 //!
 //! Coils on one link that share a centre form a cluster. Clusters are stored in blocks, one in each
 //! SIMD lane, so that one cluster meets eight others at once. Every far pair of clusters is summed
-//! by the expansion in `kernels::multipole`. Pairs that are near, or thick, are left to the caller.
+//! by the expansion in `kernels::multipole`. Pairs that are near are left to the caller.
+//!
+//! The expansion is that of circular filaments. Any other source joins it as the circle that has
+//! its moment, from as far away as the tolerance cannot tell the two apart.
 
 use super::coil::Coil;
 use super::kernels::exact::field_in_lanes;
@@ -10,9 +13,13 @@ use super::kernels::loop_field::SeriesLimit;
 use super::kernels::multipole::{ClusterCoil, ClusterPairs, MultipoleScratch, OrderLimits};
 use crate::lanes::{Lanes, Lanes3, WIDTH};
 use crate::{Vec3, VectorPath, Wrench};
+use std::f64::consts::PI;
 use std::ops::Range;
 
 const MAX_COILS_PER_CLUSTER: usize = 3;
+
+/// A source and its circle differ by under this many times the square of its size over the range.
+const SHAPE_ERROR: f64 = 40.0;
 
 /// A coil and its current, as the multipole summation is given them.
 pub struct MultipoleSource<'a> {
@@ -30,8 +37,8 @@ pub struct MultipoleSource<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 struct ClusterBlock {
     centre_m: Lanes3,
-    /// The greatest radius of a cluster's coils. It is infinite for a thick winding, so that such a
-    /// cluster is never far from another.
+    /// The greatest radius of a cluster's coils. One that is no circular filament counts as so much
+    /// larger that it is near wherever its shape matters.
     radius_m: Lanes,
     coils: [ClusterCoil; MAX_COILS_PER_CLUSTER],
     mean_ampere_turns: [Lanes; MAX_COILS_PER_CLUSTER],
@@ -62,7 +69,7 @@ pub struct MultipoleSummation {
 pub struct FarFieldLoads {
     /// The load on each coil, about its centre. The whole load of a cluster is on its first coil.
     pub loads: Vec<Wrench>,
-    /// The pairs of clusters that were too near or too thick, each as the indices of its coils.
+    /// The pairs of clusters that were too near, each as the indices of its coils.
     pub near_pairs: Vec<[Range<usize>; 2]>,
     /// For each block, the weights of its clusters' pairs with the present target.
     weights: Vec<Lanes>,
@@ -90,7 +97,7 @@ impl MultipoleSummation {
             let coil = source.coil;
             min_radius_m = coil.radius_m.min(min_radius_m);
             max_radius_m = coil.radius_m.max(max_radius_m);
-            let may_cluster = source.is_steady && coil.winding_radius_m == 0.0;
+            let may_cluster = source.is_steady;
             let joins =
                 may_cluster && source.is_on_previous_link && open_centre == Some(coil.centre_m);
             open_centre = may_cluster.then_some(coil.centre_m);
@@ -102,7 +109,7 @@ impl MultipoleSummation {
             let slot = self.clusters[cluster].len() - 1;
             let block = cluster / WIDTH;
             self.blocks.resize_with(block + 1, ClusterBlock::default);
-            self.blocks[block].set_coil(cluster % WIDTH, slot, &source);
+            self.blocks[block].set_coil(cluster % WIDTH, slot, &source, tolerance);
         }
         self.order_limits = OrderLimits::new(tolerance, min_radius_m, max_radius_m);
         self.tolerance = tolerance;
@@ -147,7 +154,7 @@ impl MultipoleSummation {
         }
     }
 
-    /// Returns the mean field at `point`, in tesla, of the thin clusters that are more than two of
+    /// Returns the mean field at `point`, in tesla, of the clusters that are more than two of
     /// their radii away. `on_near_coil` is called with the index of every other coil.
     pub fn far_field(&self, point: Vec3, mut on_near_coil: impl FnMut(usize)) -> Vec3 {
         let limit = SeriesLimit::for_tolerance(self.tolerance);
@@ -265,13 +272,20 @@ impl MultipoleSummation {
 impl ClusterBlock {
     /// Stores a source as coil number `slot` of the cluster in that lane.
     #[inline]
-    fn set_coil(&mut self, lane: usize, slot: usize, source: &MultipoleSource) {
-        let coil = source.coil;
-        let is_thin = coil.winding_radius_m == 0.0;
-        let radius_m = if is_thin {
-            coil.radius_m
+    fn set_coil(&mut self, lane: usize, slot: usize, source: &MultipoleSource, tolerance: f64) {
+        let mut radius_m = source.coil.radius_m;
+        let circle;
+        let coil = if source.coil.is_thin_circle() {
+            source.coil
         } else {
-            f64::INFINITY
+            // The expansion is used only from twice this radius away.
+            radius_m *= if source.coil.winding().is_centrosymmetric() {
+                (0.25 * SHAPE_ERROR / tolerance).sqrt()
+            } else {
+                f64::INFINITY
+            };
+            circle = circle_like(source.coil);
+            &circle
         };
         let current_a = if source.is_steady { source.mean_a } else { 1.0 };
         self.centre_m.set_lane(lane, coil.centre_m);
@@ -287,5 +301,16 @@ impl ClusterBlock {
     #[inline(always)]
     fn coils(&self) -> &[ClusterCoil] {
         &self.coils[..self.max_coils]
+    }
+}
+
+/// Returns the circular filament that has a source's centre, radius and moment.
+fn circle_like(coil: &Coil) -> Coil {
+    let moment = coil.moment();
+    let turns = moment.norm() / (PI * coil.radius_m * coil.radius_m);
+    Coil {
+        centre_m: coil.centre_m,
+        axis: moment.try_normalize(0.0).unwrap_or(coil.axis),
+        ..Coil::circle(coil.radius_m, turns)
     }
 }

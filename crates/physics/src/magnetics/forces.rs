@@ -4,8 +4,9 @@
 //! their currents. The world's uniform field B gives a source of moment m the torque m × B.
 
 use super::averaging::{Averaging, Tone};
-use super::circuit::{Induction, Network, NetworkEquations};
+use super::circuit::{DriverVoltage, Induction, Network, NetworkEquations};
 use super::coil::{Coil, CoilCoupling, TOUCH_FRACTION};
+use super::induced::{EddyState, InducedCurrents, InducedParts, LinkPlace};
 use super::law::{Interaction, MagneticLaw, MagneticLink, SourceCurrent, reserved_pairs};
 use super::moving::MovingCoil;
 use crate::frame::MovingFrame;
@@ -18,6 +19,10 @@ const MAX_CLOSING_FRACTION: f64 = 0.25;
 /// In one sub-step a coil turns, or a beat advances, by at most this angle. The error control alone
 /// could step over whole cycles of a weak load.
 const MAX_PHASE_RAD: f64 = 1.0;
+/// In one sub-step the flux through a conductor changes by at most this fraction. The integrator
+/// does not see the error of its currents, which goes as the square of this or less.
+const MAX_FLUX_CHANGE: f64 = 0.15;
+
 /// Wires are about to cross if they are this near, as a fraction of the smaller radius. Ever
 /// shorter sub-steps would not get there.
 const CROSSING_FRACTION: f64 = 4.0 * TOUCH_FRACTION;
@@ -36,8 +41,12 @@ pub struct MagneticForces {
     /// The geometry of every pair of sources in turn. It is kept while their links do not move.
     geometries: Vec<PairGeometry>,
     /// The equations of the coils' circuits, if the law has a network.
-    pub circuits: Option<NetworkEquations>,
+    pub(crate) circuits: Option<NetworkEquations>,
     induction: Induction,
+    /// The currents in the rods and the conductors, if the law has any.
+    pub induced: InducedCurrents,
+    /// Whether the law has conductors, whose currents depend on the sub-steps before.
+    pub(crate) has_history: bool,
     /// The longest sub-step that follows the fastest beat.
     beat_step_s: f64,
     /// The longest sub-step from the state last evaluated in which no two wires can cross.
@@ -60,6 +69,8 @@ pub struct MagneticLinkLoad {
     com_m: Vec3,
     frame: Option<MovingFrame>,
     has_moved: bool,
+    /// Whether its velocity differs from that in the evaluation before.
+    has_accelerated: bool,
 }
 
 /// What depends only on the poses of two sources.
@@ -94,6 +105,7 @@ impl MagneticForces {
         self.nearest = None;
         self.touching = None;
         self.was_overcoupled = false;
+        self.has_history = false;
         if !self.is_active() {
             return;
         }
@@ -111,7 +123,13 @@ impl MagneticForces {
         }
         self.links.sort_unstable_by_key(|link| link.law_index);
         self.links.dedup_by_key(|link| link.law_index);
-        let placeholder = law.sources[0].placed(&MovingFrame::default());
+        if let Some(parts) = &law.induced {
+            self.induced.begin(law, parts);
+            self.has_history = !parts.conductors.is_empty();
+            let frequencies_hz = self.induced.frequencies_hz();
+            fastest_beat_hz = fastest_beat_hz.max(self.shared_averaging().fastest_kept_among(frequencies_hz));
+        }
+        let placeholder = MovingCoil::at_rest(Coil::circle(1.0, 0.0));
         self.placed.resize(law.sources.len(), placeholder);
         self.geometries.resize(pair_count, PairGeometry::default());
         self.circuits = law.network.as_deref().map(NetworkEquations::new);
@@ -151,6 +169,57 @@ impl MagneticForces {
             }
         }
         self.safe_step_s = self.safe_step_s.min(MAX_CLOSING_FRACTION * soonest_s);
+        if let Some(parts) = &law.induced {
+            self.add_induced_loads(law, parts, after_s);
+        }
+    }
+
+    /// Finds each link's load as the tick begins, with every interaction of the law.
+    pub fn evaluate_start(
+        &mut self,
+        law: &MagneticLaw,
+        locate: impl Fn(&MagneticLink) -> (MovingFrame, Vec3),
+    ) {
+        self.begin(law, law.interactions.iter().copied());
+        let mut circuit_state = Vec::new();
+        if let Some(circuits) = &self.circuits {
+            circuits.pack(&mut circuit_state, &mut Vec::new());
+        }
+        self.evaluate(law, 0.0, &circuit_state, locate);
+    }
+
+    /// Returns the voltage of each branch's driver in the state last evaluated.
+    pub fn driver_voltages(&self) -> Vec<DriverVoltage> {
+        let circuits = self.circuits.as_ref();
+        circuits.map_or(Vec::new(), |circuits| circuits.driver_voltages(&self.induction))
+    }
+
+    /// Returns the eddy currents of the state last evaluated, if there are any conductors.
+    pub(crate) fn eddies(&self) -> Option<EddyState> {
+        self.has_history.then(|| self.induced.eddies().clone())
+    }
+
+    /// Adds the loads of the rods and the conductors, and their reaction on the circuits. With
+    /// induced parts every link of the law is here, so the two lists have the same indices.
+    fn add_induced_loads(&mut self, law: &MagneticLaw, parts: &InducedParts, after_s: f64) {
+        let mut induced = std::mem::take(&mut self.induced);
+        let places = self.links.iter().map(|link| LinkPlace {
+            frame: link.frame.unwrap_or_default(),
+            has_moved: link.has_moved || link.has_accelerated,
+        });
+        induced.evaluate(law, parts, after_s, places, |source| self.currents(law, source, after_s));
+        induced.for_each_load(law, parts, self.shared_averaging(), |link, point_m, load| {
+            let link = &mut self.links[link];
+            link.load += load.shifted(link.com_m - point_m);
+        });
+        induced.for_each_encounter(law, parts, |encounter| {
+            self.safe_step_s = self.safe_step_s.min(MAX_FLUX_CHANGE / encounter.change_per_s);
+        });
+        if let Some(circuits) = &self.circuits {
+            let branch_count = circuits.network.branches.len();
+            self.induction.reaction = Some(induced.reaction(law, parts, branch_count));
+        }
+        self.induced = induced;
     }
 
     /// Moves the sources to where their links are, clears the links' loads, and limits the sub-step
@@ -166,6 +235,8 @@ impl MagneticForces {
             let differs =
                 |last: MovingFrame| last.origin != frame.origin || last.axes != frame.axes;
             link.has_moved = link.frame.is_none_or(differs);
+            let moves_otherwise = |last: MovingFrame| last.velocity != frame.velocity || last.omega != frame.omega;
+            link.has_accelerated = link.frame.is_none_or(moves_otherwise);
             link.frame = Some(frame);
             link.com_m = com_m;
             link.load = Wrench::default();
@@ -190,7 +261,7 @@ impl MagneticForces {
             return;
         };
         let time_s = law.from_s + after_s;
-        let averaging = self.network_averaging();
+        let averaging = self.shared_averaging();
         let solved =
             circuits.derivatives(&self.induction, averaging, time_s, state_rates, flow_rates);
         if solved.is_err() {
@@ -204,11 +275,11 @@ impl MagneticForces {
     pub fn final_network(&self, law: &MagneticLaw, flows: &[f64]) -> Option<Network> {
         let circuits = self.circuits.as_ref()?;
         let end_s = law.from_s + law.step_s;
-        Some(circuits.finish(&self.induction, self.network_averaging(), end_s, flows))
+        Some(circuits.finish(&self.induction, self.shared_averaging(), end_s, flows))
     }
 
-    /// Returns the filter of a network, all of whose interactions have the same one.
-    fn network_averaging(&self) -> Averaging {
+    /// Returns the filter that all interactions have, with a network or with induced parts.
+    fn shared_averaging(&self) -> Averaging {
         self.interactions[0].averaging
     }
 
@@ -221,13 +292,7 @@ impl MagneticForces {
     /// Returns the tones of a source's current, `after_s` into the tick.
     fn currents<'a>(&'a self, law: &'a MagneticLaw, source: usize, after_s: f64) -> &'a [Tone] {
         match (&law.sources[source].current, &self.circuits) {
-            (
-                SourceCurrent::Prescribed {
-                    tone,
-                    duration_s: for_s,
-                },
-                _,
-            ) if after_s <= *for_s => std::slice::from_ref(tone),
+            (SourceCurrent::Prescribed { tones, duration_s }, _) if after_s <= *duration_s => tones,
             (SourceCurrent::Branch(branch), Some(circuits)) => {
                 circuits.network.branches[*branch].state.currents()
             }
@@ -239,14 +304,14 @@ impl MagneticForces {
     fn add_field_loads(&mut self, law: &MagneticLaw, interaction: &Interaction, after_s: f64) {
         let Interaction { links, averaging } = *interaction;
         let link = self.link_index(links[0]);
-        let field_t = law.field_at(after_s);
+        let field_t = law.field_at(links[0], after_s);
         for source in law.links[links[0]].sources.clone() {
             let currents = self.currents(law, source, after_s);
             let current_a = averaging.product(currents, &[Tone::ONE], law.from_s + after_s);
             let placed = &self.placed[source];
             self.links[link].load.torque += placed.coil.moment().cross(&field_t) * current_a;
             if let Some(branch) = law.sources[source].branch() {
-                let flux_rate_v = placed.flux_rate(field_t, law.field.rate_t_s);
+                let flux_rate_v = placed.flux_rate(field_t, law.links[links[0]].field.rate_t_s);
                 self.induction.add_back_emf(branch, flux_rate_v);
             }
         }
@@ -304,6 +369,7 @@ impl MagneticLinkLoad {
             com_m: Vec3::zeros(),
             frame: None,
             has_moved: true,
+            has_accelerated: true,
         }
     }
 }
@@ -311,15 +377,9 @@ impl MagneticLinkLoad {
 impl PairGeometry {
     /// Returns the geometry of two coils. At a singular pose, the load is NaN.
     fn new(law: &MagneticLaw, a: &Coil, b: &Coil) -> Self {
-        let model = law.model;
-        let clearance_m = model.rough_clearance(a, b);
-        let coupling = model.couple_with_clearance(a, b, clearance_m, law.tolerance);
-        let undefined = CoilCoupling {
-            on_b: Wrench::default() * f64::NAN,
-            mutual_h: None,
-        };
+        let clearance_m = law.model.rough_clearance(a, b);
         Self {
-            coupling: coupling.unwrap_or(undefined),
+            coupling: law.couple(a, b, clearance_m),
             clearance_m,
         }
     }

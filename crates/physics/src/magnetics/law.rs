@@ -5,19 +5,25 @@
 //! that do not are listed as [`Interaction`]s, which the plant evaluates inside its sub-steps, as
 //! it does contact.
 
-use super::averaging::{AcMode, Averaging, Tone};
+use super::averaging::{AcMode, Averaging};
 use super::circuit::Network;
-use super::coil::Coil;
+use super::coil::{Coil, CoilCoupling};
+use super::drive::Tones;
+use super::induced::InducedParts;
 use super::model::CoilModel;
 use super::moving::MovingCoil;
 use crate::frame::MovingFrame;
-use crate::{BodyId, LinkId, Vec3};
+use crate::{BodyId, LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// Scratch is allocated beforehand for the interactions of up to this many sources.
 const MAX_RESERVED_SOURCES: usize = 16;
+
+/// The tightest tolerance for a shaped source in the sub-steps, which is that of the integrator.
+const SUBSTEP_SHAPE_TOLERANCE: f64 = 1e-6;
 
 /// Returns the number of pairs for which scratch is allocated, in a world with that many sources.
 pub fn reserved_pairs(sources: usize) -> usize {
@@ -37,20 +43,21 @@ pub struct MagneticLaw {
     pub from_s: f64,
     /// The length of the tick.
     pub step_s: f64,
-    /// The world's magnetic field during the tick.
-    pub field: UniformField,
     /// The links that carry sources, sorted by body and link.
     pub links: Vec<MagneticLink>,
     /// The coils and the magnets, in the order of their links.
     pub sources: Vec<LinkSource>,
     /// The coils' circuits as the tick begins, or `None` if every current is prescribed.
     pub network: Option<Arc<Network>>,
+    /// The rods and the conductors, if the world has any.
+    pub induced: Option<InducedParts>,
     /// The interactions that are sub-stepped, sorted by their links. With a network, either all
-    /// are or none.
+    /// are or none. With induced parts, all are.
     pub interactions: Vec<Interaction>,
 }
 
-/// The world's magnetic field during a tick. It is the same everywhere, and linear in time.
+/// The world's magnetic field as one body meets it during a tick. It is the same all over the body,
+/// and linear in time.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct UniformField {
     /// The field at the middle of the tick, in world axes.
@@ -59,7 +66,7 @@ pub struct UniformField {
     pub rate_t_s: Vec3,
 }
 
-/// A link that carries coils or magnets.
+/// A link that carries coils, magnets, rods or conductors.
 #[derive(Clone, Debug)]
 pub struct MagneticLink {
     /// The body to which the link belongs.
@@ -68,10 +75,12 @@ pub struct MagneticLink {
     pub link: LinkId,
     /// The indices of the link's sources in [`MagneticLaw::sources`].
     pub sources: Range<usize>,
+    /// The world's magnetic field at the link.
+    pub field: UniformField,
 }
 
 /// A coil or a magnet that is mounted on a link.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct LinkSource {
     /// The source's geometry, in its link's frame.
     pub coil: Coil,
@@ -80,12 +89,12 @@ pub struct LinkSource {
 }
 
 /// Where the current of a source comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum SourceCurrent {
     /// The current is known beforehand. A magnet has one ampere for ever.
     Prescribed {
-        /// The current's frequency, amplitude and phase.
-        tone: Tone,
+        /// The current at each of its frequencies.
+        tones: Tones,
         /// How long the current flows from the start of the tick, before it stops.
         duration_s: f64,
     },
@@ -112,10 +121,10 @@ impl Default for MagneticLaw {
             ac: AcMode::Averaged,
             from_s: 0.0,
             step_s: 0.0,
-            field: UniformField::default(),
             links: Vec::new(),
             sources: Vec::new(),
             network: None,
+            induced: None,
             interactions: Vec::new(),
         }
     }
@@ -129,18 +138,58 @@ impl MagneticLaw {
         self.interactions.reserve(reserved_pairs(sources));
     }
 
-    /// Adds a source to a link. Sources must be added in the order of their bodies and links.
-    pub fn add_source(&mut self, body: BodyId, link: LinkId, source: LinkSource) {
-        let index = self.sources.len();
-        self.sources.push(source);
-        match self.links.last_mut() {
-            Some(last) if last.body == body && last.link == link => last.sources.end += 1,
-            _ => self.links.push(MagneticLink {
+    /// Adds a link, unless it was added last, and returns its index. Links must be added in the
+    /// order of their bodies and their own.
+    #[inline]
+    pub fn add_link(&mut self, body: BodyId, link: LinkId, field: UniformField) -> usize {
+        if self.links.last().is_none_or(|last| last.body != body || last.link != link) {
+            let sources = self.sources.len()..self.sources.len();
+            self.links.push(MagneticLink {
                 body,
                 link,
-                sources: index..index + 1,
-            }),
+                sources,
+                field,
+            });
         }
+        self.links.len() - 1
+    }
+
+    /// Adds a source to the link that was added last.
+    #[inline]
+    pub fn add_source(&mut self, source: LinkSource) {
+        self.sources.push(source);
+        if let Some(last) = self.links.last_mut() {
+            last.sources.end += 1;
+        }
+    }
+
+    /// Makes every interaction sub-stepped, all with the same filter.
+    pub fn add_every_interaction(&mut self, averaging: Averaging) {
+        for first in 0..self.links.len() {
+            for second in first..self.links.len() {
+                let links = [first, second];
+                self.interactions.push(Interaction { links, averaging });
+            }
+        }
+    }
+
+    /// Returns whether the sub-steps carry magnetic states, so that all links share one island.
+    pub fn has_shared_state(&self) -> bool {
+        (self.network.is_some() || self.induced.is_some()) && !self.interactions.is_empty()
+    }
+
+    /// Returns the coupling of two sources in the sub-steps. At a singular pose, the load is NaN.
+    #[inline]
+    pub(super) fn couple(&self, a: &Coil, b: &Coil, clearance_m: f64) -> CoilCoupling {
+        let tolerance = match a.shape.as_ref().or(b.shape.as_ref()) {
+            Some(_) => self.tolerance.max(SUBSTEP_SHAPE_TOLERANCE),
+            None => self.tolerance,
+        };
+        let coupling = self.model.couple_with_clearance(a, b, clearance_m, tolerance);
+        coupling.unwrap_or(CoilCoupling {
+            on_b: Wrench::default() * f64::NAN,
+            mutual_h: None,
+        })
     }
 
     /// Returns whether the plant sub-steps the loads between two links, each given with its body.
@@ -165,9 +214,10 @@ impl MagneticLaw {
         interaction.links.map(|link| self.links[link].body)
     }
 
-    /// Returns the world's field, in tesla, `after_s` into the tick.
-    pub(super) fn field_at(&self, after_s: f64) -> Vec3 {
-        self.field.mid_tick_t + self.field.rate_t_s * (after_s - 0.5 * self.step_s)
+    /// Returns the world's field at a link, in tesla, `after_s` into the tick.
+    pub(super) fn field_at(&self, link: usize, after_s: f64) -> Vec3 {
+        let field = &self.links[link].field;
+        field.mid_tick_t + field.rate_t_s * (after_s - 0.5 * self.step_s)
     }
 
     /// Returns the indices of every pair of sources that has one on each of two links.
@@ -181,12 +231,26 @@ impl MagneticLaw {
     }
 
     /// Returns all the frequencies that a source's current may contain.
-    pub(super) fn frequencies_hz(&self, source: usize) -> &[f64] {
-        match (&self.sources[source].current, &self.network) {
-            (SourceCurrent::Prescribed { tone, .. }, _) => std::slice::from_ref(&tone.frequency_hz),
-            (SourceCurrent::Branch(_), Some(network)) => network.frequencies_hz(),
-            (SourceCurrent::Branch(_), None) => &[],
+    #[inline]
+    pub(super) fn frequencies_hz(&self, source: usize) -> impl Iterator<Item = f64> + Clone {
+        let (tones, of_network): (&[_], &[_]) = match (&self.sources[source].current, &self.network) {
+            (SourceCurrent::Prescribed { tones, .. }, _) => (tones, &[]),
+            (SourceCurrent::Branch(_), Some(network)) => (&[], network.frequencies_hz()),
+            (SourceCurrent::Branch(_), None) => (&[], &[]),
+        };
+        let prescribed = tones.iter().map(|tone| tone.frequency_hz);
+        prescribed.chain(of_network.iter().copied())
+    }
+
+    /// Returns every frequency that any of some sources may carry, each once.
+    pub(super) fn distinct_frequencies_hz(&self, sources: Range<usize>) -> SmallVec<[f64; 16]> {
+        let mut frequencies_hz = SmallVec::new();
+        for frequency_hz in sources.flat_map(|source| self.frequencies_hz(source)) {
+            if !frequencies_hz.contains(&frequency_hz) {
+                frequencies_hz.push(frequency_hz);
+            }
         }
+        frequencies_hz
     }
 
     /// Calls `visit` with each frequency of one link's currents and each of the other's. The
@@ -196,20 +260,14 @@ impl MagneticLaw {
         links: [usize; 2],
         mut visit: impl FnMut(f64, f64),
     ) {
-        let mut visit_all = |firsts: &[f64], seconds: &[f64]| {
-            for &first_hz in firsts {
-                for &second_hz in seconds {
-                    visit(first_hz, second_hz);
-                }
-            }
-        };
-        if links[0] == links[1] {
-            for source in self.links[links[0]].sources.clone() {
-                visit_all(self.frequencies_hz(source), &[0.0]);
-            }
+        let seconds_hz = if links[0] == links[1] {
+            smallvec::smallvec![0.0]
         } else {
-            for [first, second] in self.source_pairs(links) {
-                visit_all(self.frequencies_hz(first), self.frequencies_hz(second));
+            self.distinct_frequencies_hz(self.links[links[1]].sources.clone())
+        };
+        for first_hz in self.distinct_frequencies_hz(self.links[links[0]].sources.clone()) {
+            for &second_hz in &seconds_hz {
+                visit(first_hz, second_hz);
             }
         }
     }
@@ -232,17 +290,7 @@ impl LinkSource {
     /// Returns the source in world axes, when its link is at `frame`.
     #[inline]
     pub(super) fn placed(&self, frame: &MovingFrame) -> MovingCoil {
-        let centre_m = frame.point(self.coil.centre_m);
-        let coil = Coil {
-            centre_m,
-            axis: frame.axes * self.coil.axis,
-            ..self.coil
-        };
-        MovingCoil {
-            coil,
-            velocity: frame.velocity_at(centre_m),
-            omega: frame.omega,
-        }
+        MovingCoil::on_frame(&self.coil, frame)
     }
 
     /// Returns the source's branch of the network, or `None` if its current is prescribed.

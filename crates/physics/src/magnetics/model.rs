@@ -2,7 +2,7 @@
 //! each formula has no value.
 
 use super::coil::{Coil, CoilCoupling, TOUCH_FRACTION};
-use super::kernels::{batch, dipole, exact, gap};
+use super::kernels::{batch, dipole, exact, gap, shaped};
 use crate::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -110,7 +110,9 @@ impl CoilModel {
             Self::Exact => gap::point_gap(coil, point),
             Self::Dipole | Self::ThesisPrinted => (point - coil.centre_m).norm(),
         };
-        if clearance_m <= TOUCH_FRACTION * coil.radius_m {
+        // The field is finite in a spread current, and a magnet has a flux density inside it.
+        let is_spread = self == Self::Exact && coil.section_depth_m() > 0.0;
+        if clearance_m <= TOUCH_FRACTION * coil.radius_m && !is_spread {
             return Err(self.singularity());
         }
         match self {
@@ -149,6 +151,9 @@ impl CoilModel {
 
 /// Returns the mutual inductance, in henries, of two coils on one link. Their wires may cross.
 pub fn mutual_on_link(a: &Coil, b: &Coil) -> f64 {
+    if a.shape.is_some() || b.shape.is_some() {
+        return shaped::mutual_through_crossing(a, b);
+    }
     let coupling = CoilModel::Exact.couple(a, b, 1e-9).ok();
     let mutual_h = coupling.and_then(|coupling| coupling.mutual_h);
     mutual_h.unwrap_or_else(|| exact::mutual_through_crossing(a, b))

@@ -2,10 +2,11 @@
 
 use super::coil::{Coil, CoilCoupling};
 use super::model::CoilModel;
+use crate::frame::MovingFrame;
 use crate::{Vec3, Wrench};
 
 /// A coil or a magnet with its velocity, in world axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct MovingCoil {
     /// The coil where it now is.
     pub coil: Coil,
@@ -16,6 +17,26 @@ pub struct MovingCoil {
 }
 
 impl MovingCoil {
+    /// Returns a coil that is given in `frame`, and moves with it.
+    #[inline]
+    pub(super) fn on_frame(coil: &Coil, frame: &MovingFrame) -> Self {
+        let centre_m = frame.point(coil.centre_m);
+        Self {
+            coil: coil.moved_to(centre_m, |vector| frame.axes * vector),
+            velocity: frame.velocity_at(centre_m),
+            omega: frame.omega,
+        }
+    }
+
+    /// Returns a coil that does not move.
+    pub(super) fn at_rest(coil: Coil) -> Self {
+        Self {
+            coil,
+            velocity: Vec3::zeros(),
+            omega: Vec3::zeros(),
+        }
+    }
+
     /// Returns the load on this coil that balances `on_other`. Each load is about the centre of the
     /// coil that it acts on.
     #[inline]
@@ -49,10 +70,13 @@ impl MovingCoil {
         (other.velocity - self.velocity).norm() + rim_speeds
     }
 
-    /// Returns how fast the coil's axis turns, in rad/s. A spin about the axis does not count.
+    /// Returns how fast the coil turns, in rad/s. A round coil's spin about its axis does not count.
     #[inline]
     pub fn tilt_rate(&self) -> f64 {
-        self.omega.cross(&self.coil.axis).norm()
+        match &self.coil.shape {
+            Some(shape) if !shape.winding.is_round() => self.omega.norm(),
+            _ => self.omega.cross(&self.coil.axis).norm(),
+        }
     }
 
     fn rim_speed(&self) -> f64 {

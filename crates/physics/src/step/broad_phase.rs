@@ -203,11 +203,10 @@ impl BroadPhase {
         let magnetic = input.conditions.magnetic;
         let couplings = input.conditions.couplings;
         let interaction_bodies = |index: usize| magnetic.bodies_of(&magnetic.interactions[index]);
-        // A fixed body's circuits are part of the state, so it can be in only one island.
-        let has_circuits = magnetic.network.is_some() && !magnetic.interactions.is_empty();
+        // A fixed body's circuits and eddy currents are part of the state, so it can be in only one island.
         let is_in_network = |body: BodyId| {
             let links = &magnetic.links;
-            has_circuits && links.binary_search_by_key(&body, |link| link.body).is_ok()
+            magnetic.has_shared_state() && links.binary_search_by_key(&body, |link| link.body).is_ok()
         };
         let is_shared = |body: BodyId| {
             let mechanism = input.mechanism(body);

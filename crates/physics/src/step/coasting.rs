@@ -154,7 +154,7 @@ impl CoastingBatch {
         // The terms of an orbit are among the sub-stepped loads.
         let WorldFrame {
             gravity_m_s2,
-            orbit_rad_s: _,
+            orbit: _,
         } = *frame;
         let Some(wrench) = constant_wrench(loads) else {
             return false;

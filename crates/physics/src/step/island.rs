@@ -331,6 +331,9 @@ impl IslandSolver {
         if let Some(network) = scratch.magnetic.final_network(law, flows) {
             report.network = Some(network);
         }
+        if let Some(eddies) = scratch.magnetic.eddies() {
+            report.eddies = Some(eddies);
+        }
     }
 
     fn cache_states(&self, island: Island, cache: &mut ContactCache) {

@@ -150,6 +150,7 @@ impl IslandIntegration<'_> {
                 continue;
             }
             self.integrator.accept();
+            self.accept_eddy_currents();
             self.record_state();
             safe_step = if self.update_latches(step_s) {
                 self.equations.scratch.safe_step
@@ -167,6 +168,15 @@ impl IslandIntegration<'_> {
             }
         }
         Err(self.explain_too_many_steps())
+    }
+
+    /// Moves the conductors' history on to the state that the integrator has reached.
+    fn accept_eddy_currents(&mut self) {
+        if self.equations.scratch.magnetic.has_history {
+            let step = &self.integrator.step;
+            self.equations.evaluate_forces(step.time_s, &step.state, END, false);
+            self.equations.scratch.magnetic.induced.accept();
+        }
     }
 
     fn evaluation_work(&self) -> f64 {

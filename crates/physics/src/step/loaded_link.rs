@@ -169,6 +169,23 @@ impl LoadedLink {
         }
     }
 
+    /// Returns the target's point with the axes of the rigid link, and their motion.
+    #[inline]
+    pub fn link_frame(&self) -> MovingFrame {
+        let axes = self.link_axes();
+        let omega = match self.link_rotation {
+            LinkRotation::InLinkAxes { rate, .. } => axes * rate,
+            LinkRotation::InWorldAxes { rate, .. } => rate,
+        };
+        MovingFrame {
+            axes,
+            origin: self.position(),
+            velocity: self.velocity(),
+            omega,
+            ..MovingFrame::default()
+        }
+    }
+
     /// Returns the angular momentum of the wheels and impellers on the link, in N·m·s.
     #[inline]
     pub fn rotor_momentum(&self) -> Vec3 {

@@ -1,6 +1,7 @@
 //! What the sub-steps of a tick found: contacts, latch events and the readings of load sensors.
 
 use crate::contact::LatchId;
+use crate::magnetics::EddyState;
 use crate::magnetics::circuit::Network;
 use crate::{BodyId, LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
@@ -157,6 +158,8 @@ pub struct StepReport {
     pub magnetic_loads: Vec<MagneticLoad>,
     /// The coils' circuits at the end of the tick, if they were sub-stepped.
     pub network: Option<Network>,
+    /// The eddy currents at the end of the tick, if the world has conductors.
+    pub eddies: Option<EddyState>,
     /// How many sub-steps were attempted, in all islands together.
     pub attempts: u64,
     /// The mean loads of contact and latches. A fixed body has one for each island that it is in.
@@ -247,6 +250,9 @@ impl StepReport {
         self.magnetic_loads.clear();
         if self.network.is_some() {
             self.network = None;
+        }
+        if self.eddies.is_some() {
+            self.eddies = None;
         }
         self.attempts = 0;
     }

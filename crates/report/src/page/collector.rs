@@ -41,6 +41,12 @@ pub enum ChartKind {
     Efficiency,
     /// The energy in the battery.
     Charge,
+    /// The share of the Sun that is seen, which is zero in eclipse.
+    Sunlight,
+    /// The power of the solar cells.
+    SolarPower,
+    /// The power that eddy currents turn into heat.
+    EddyHeat,
     /// The angular momentum of each wheel.
     Wheels,
     /// The peak and the mean contact force of each tick.
@@ -102,6 +108,9 @@ impl ChartKind {
                 &["efficiency"],
             ),
             Self::Charge => ("Battery", "charge (J)", &["charge"]),
+            Self::Sunlight => ("Eclipses", "share of the Sun that is seen (%)", &["sunlight"]),
+            Self::SolarPower => ("Solar power", "power (W)", &["solar cells"]),
+            Self::EddyHeat => ("Heat of eddy currents", "power (W)", &["heat"]),
             Self::Wheels => ("Wheel momentum", "momentum (N·m·s)", &[]),
             Self::FormationError => ("Formation error", "from the plan (m)", &["error"]),
             Self::FormationUse => (

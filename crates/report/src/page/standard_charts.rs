@@ -12,7 +12,7 @@ use lodestone_messages::lodestone_msgs::{
     self as msg, Contacts, FanState, FormationState, MotionProgress, WheelStates,
 };
 use lodestone_messages::sensor_msgs::JointState;
-use lodestone_messages::std_msgs::Float64MultiArray;
+use lodestone_messages::std_msgs::{Float64, Float64MultiArray};
 use lodestone_model::{Body, World};
 use lodestone_physics::Vec3;
 use lodestone_record::recorded::decode;
@@ -36,6 +36,7 @@ struct ChartedBody {
     start_position_m: Option<Vec3>,
     can_move: bool,
     has_coils: bool,
+    has_solar_cells: bool,
 }
 
 /// The sums over all bodies that stay constant while nothing acts from outside.
@@ -100,6 +101,7 @@ impl<'a> StandardCharts<'a> {
                 start_position_m: None,
                 can_move: !body.mechanism.fixed,
                 has_coils: !body.coils.is_empty(),
+                has_solar_cells: body.panels.iter().any(|panel| panel.efficiency > 0.0),
             };
             self.bodies.insert(body.name.clone(), charted);
         }
@@ -141,7 +143,7 @@ impl<'a> StandardCharts<'a> {
     /// Adds the samples in a message from a body's namespace.
     fn add_body_message(&mut self, entry: &BagEntry) -> Result<(), InputError> {
         let (name, topic) = topics::in_namespace(&entry.topic.name);
-        let Some(&ChartedBody { group, .. }) = self.bodies.get(name) else {
+        let Some(&ChartedBody { group, has_solar_cells, .. }) = self.bodies.get(name) else {
             return Ok(());
         };
         let charts = &mut self.charts;
@@ -178,6 +180,17 @@ impl<'a> StandardCharts<'a> {
                 if power.charge.is_finite() {
                     charts.add(group, Charge, &[power.charge]);
                 }
+            }
+            topics::SUNLIGHT_TOPIC => {
+                let sunlight: msg::Sunlight = decode(self.bag, entry)?;
+                charts.add(group, Sunlight, &[100.0 * sunlight.visible]);
+                if has_solar_cells {
+                    charts.add(group, SolarPower, &[sunlight.solar_power]);
+                }
+            }
+            topics::EDDY_HEAT_TOPIC => {
+                let Float64 { data } = decode(self.bag, entry)?;
+                charts.add(group, EddyHeat, &[data]);
             }
             topics::WHEELS_TOPIC => {
                 let WheelStates { momentum, .. } = decode(self.bag, entry)?;

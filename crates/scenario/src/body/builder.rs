@@ -3,6 +3,7 @@
 use super::draft::BodyDraft;
 use super::model_files::ModelCache;
 use super::parts;
+use super::parts::magnetics::UnresolvedConductor;
 use lodestone_input::{AtKey, InputError, KeyError, Layer, Layers};
 use lodestone_model::{Archive, Body, World, check};
 use std::collections::BTreeSet;
@@ -13,6 +14,10 @@ pub struct BodyBuilder {
     pub models: ModelCache,
     /// The warnings so far. Many bodies of one model give each warning once.
     pub warnings: BTreeSet<String>,
+    /// What is left to choose for each conductor that has been built, in order.
+    pub conductors: Vec<UnresolvedConductor>,
+    /// Whether the bodies that are being built are there from the start, and not spawned.
+    pub is_at_start: bool,
 }
 
 impl BodyBuilder {
@@ -21,6 +26,8 @@ impl BodyBuilder {
         Self {
             models: ModelCache::new(archive),
             warnings: BTreeSet::new(),
+            conductors: Vec::new(),
+            is_at_start: false,
         }
     }
 

@@ -31,6 +31,8 @@ pub struct BodyDraft<'a> {
     pub zero_poses: Vec<Pose>,
     /// Whether the keys give fans or thrusters, even to a body that is fixed.
     pub has_propulsion: bool,
+    /// Whether the body has only coils, and flies on a filter of its IMU and its ranging.
+    pub navigates_by_ranging: bool,
     /// The noise of the body's IMU and pose fixes.
     pub sensor_noise: SensorParams,
 }
@@ -59,6 +61,7 @@ impl<'a> BodyDraft<'a> {
             urdf: Rc::default(),
             zero_poses: Vec::new(),
             has_propulsion: false,
+            navigates_by_ranging: false,
             sensor_noise: world.settings.mobility.sensors,
         }
     }

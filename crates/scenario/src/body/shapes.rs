@@ -318,7 +318,7 @@ fn curve(from: Vec3, via: Option<Vec3>, to: Vec3) -> Result<Curve, KeyError> {
 }
 
 /// Returns a frame at `origin` whose z axis runs along `direction`.
-fn z_along(origin: Vec3, direction: Vec3) -> Pose {
+pub fn z_along(origin: Vec3, direction: Vec3) -> Pose {
     let half_turn = Quat::new(Vec3::x() * PI);
     let rotation = Quat::rotation_between(&Vec3::z(), &direction).unwrap_or(half_turn);
     Pose::from_parts(origin.into(), rotation)

@@ -4,7 +4,7 @@ use super::FormationSpec;
 use super::joint_goal::JointGoalSpec;
 use super::plant_commands::{MalfunctionSpec, ManipulatorOrderSpec, PushSpec};
 use crate::body::BodyBuilder;
-use crate::body::parts::coils::DriveSpec;
+use crate::body::parts::magnetics::DriveSpec;
 use crate::checks::refuse;
 use indexmap::IndexMap;
 use lodestone_input::{AtKey, KeyError, Layers};
@@ -37,7 +37,7 @@ pub struct LineSpec {
     push: Option<PushSpec>,
     /// The direct current of each coil, in A, by body.
     current: Option<IndexMap<String, Vec<f64>>>,
-    /// An alternating current or a load for each coil, by body.
+    /// An alternating current, several tones or a load for each coil, by body.
     drive: Option<IndexMap<String, Vec<DriveSpec>>>,
     /// The torque on each reaction wheel, in N·m, by body. It holds until it is changed.
     wheels: Option<IndexMap<String, Vec<f64>>>,
@@ -142,7 +142,7 @@ impl LineSpec {
             commands.push(Command::coils(body, CoilCommand::Currents(amperes.clone())));
         }
         for (body, specs) in entries(&self.drive) {
-            let drives = specs.iter().map(DriveSpec::drive).collect();
+            let drives = DriveSpec::drives(specs).at_key(body)?;
             commands.push(Command::coils(body, CoilCommand::Drives(drives)));
         }
         for (body, torques_n_m) in entries(&self.wheels) {

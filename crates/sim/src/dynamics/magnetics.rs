@@ -4,14 +4,13 @@
 //! in its sub-steps. If an attempt at the tick takes bodies off the path for which their held loads
 //! were found, the tick is attempted again with those loads in the law too.
 
-use crate::participants::HeldLoads;
+use crate::participants::{HeldLoads, fill_law};
 use crate::{EmffAnswer, Tick};
 use lodestone_model::World;
-use lodestone_physics::magnetics::{HoldCheck, LinkSource, MagneticLaw, SourceCurrent, Tone};
+use lodestone_physics::magnetics::{HoldCheck, MagneticLaw};
 use lodestone_physics::step::{
     Axes, BodyLoads, LinkLoad, MagneticLoad, StepConditions, StepError, StepInput, Stepper,
 };
-use lodestone_physics::{LinkId, with_body_ids};
 
 /// Scratch for stepping a world that has magnetic loads.
 #[derive(Clone, Default)]
@@ -21,8 +20,6 @@ pub struct MagneticStepper {
     held_loads: HeldLoads,
     /// The loads that are left to hold once some interactions are in the law.
     remaining: Vec<MagneticLoad>,
-    /// The coils and magnets of one body, each paired with its link.
-    body_sources: Vec<(LinkId, LinkSource)>,
 }
 
 impl MagneticStepper {
@@ -36,7 +33,6 @@ impl MagneticStepper {
         self.hold_check.reserve(sources);
         self.held_loads.reserve(sources);
         self.remaining.reserve(sources);
-        self.body_sources.reserve(sources);
         stepper.reserve_magnetic(sources);
         tick.last_step.magnetic_loads.reserve(2 * sources);
     }
@@ -53,7 +49,10 @@ impl MagneticStepper {
         stepper: &mut Stepper,
     ) -> Result<(), StepError> {
         let bodies = &world.bodies[..];
-        self.begin_law(world, tick, emff);
+        fill_law(&mut self.law, world, tick, &emff.bodies, &emff.network);
+        if let Some(parts) = &mut self.law.induced {
+            parts.cutoff_hz = emff.induced_cutoff_hz;
+        }
         let input = StepInput {
             bodies: &bodies,
             loads,
@@ -100,52 +99,7 @@ impl MagneticStepper {
         Ok(())
     }
 
-    /// Fills the law with this tick's sources, and no interactions.
-    fn begin_law(&mut self, world: &World, tick: &Tick, emff: &EmffAnswer) {
-        let law = &mut self.law;
-        let settings = &world.settings.emff;
-        law.model = settings.model;
-        law.tolerance = settings.tolerance;
-        law.ac = settings.ac;
-        law.from_s = world.time_s(tick.index);
-        law.step_s = world.tick_s();
-        law.field = emff.field;
-        law.network.clone_from(&emff.network);
-        law.links.clear();
-        law.sources.clear();
-        law.interactions.clear();
-        let mut first_branch = 0;
-        // On the real-time clock the answer may be for a world that had other bodies.
-        for (id, (body, report)) in with_body_ids(world.bodies.iter().zip(&emff.bodies)) {
-            let duration_s = report.runs_flat_after_s.unwrap_or(f64::INFINITY);
-            for (index, mounted) in body.coils.iter().enumerate().take(report.coils.len()) {
-                let current = if emff.network.is_some() {
-                    SourceCurrent::Branch(first_branch + index)
-                } else if let Some(tone) = report.prescribed_current(index) {
-                    SourceCurrent::Prescribed { tone, duration_s }
-                } else {
-                    continue;
-                };
-                let coil = mounted.coil;
-                self.body_sources
-                    .push((mounted.link, LinkSource { coil, current }));
-            }
-            first_branch += report.coils.len();
-            for &(link, coil) in &body.magnets {
-                let current = SourceCurrent::Prescribed {
-                    tone: Tone::ONE,
-                    duration_s: f64::INFINITY,
-                };
-                self.body_sources.push((link, LinkSource { coil, current }));
-            }
-            self.body_sources.sort_unstable_by_key(|(link, _)| link.0);
-            for (link, source) in self.body_sources.drain(..) {
-                law.add_source(id, link, source);
-            }
-        }
-    }
-
-    /// Finds the loads of the pairs that are not in the law. With a network, all pairs are.
+    /// Finds the loads of the pairs that are not in the law. With a network or induced parts, all are.
     fn find_remaining(
         &mut self,
         world: &World,
@@ -153,7 +107,7 @@ impl MagneticStepper {
         emff: &EmffAnswer,
     ) -> Result<(), StepError> {
         self.remaining.clear();
-        if self.law.network.is_some() {
+        if self.law.has_shared_state() {
             return Ok(());
         }
         self.held_loads

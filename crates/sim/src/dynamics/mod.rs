@@ -173,6 +173,7 @@ impl Dynamics {
         }
         let stepped = self.plant.step(world, tick, answers);
         stepped.map_err(|error| SimError::from_plant(error, world))?;
+        check_above_ground(world, tick)?;
         let thrust_n = |body| self.plant.thrust_on(body);
         self.sensors.end_step(world, tick, answers, &thrust_n)?;
         if let Some(facility) = &mut self.facility {
@@ -226,4 +227,19 @@ impl Dynamics {
         }
         Ok(())
     }
+}
+
+/// Fails if a body in orbit has come down. There is no ground to stop it.
+#[inline]
+fn check_above_ground(world: &World, tick: &Tick) -> Result<(), SimError> {
+    const POLAR_RADIUS_M: f64 = 6_356_752.0;
+    let Some(frame) = world.settings.environment.frame(world.time_s(tick.index)).orbit else {
+        return Ok(());
+    };
+    for (id, body) in world.present() {
+        if frame.offset_from_earth(tick.states[id].position()).norm() < POLAR_RADIUS_M {
+            return Err(SimError::FellToEarth(body.name.clone()));
+        }
+    }
+    Ok(())
 }

@@ -276,6 +276,9 @@ impl Plant {
         self.joint_goals.begin_step(world, tick, &mut self.loads);
         self.move_bodies(world, tick, answers)?;
         tick.index += 1;
+        if answers.emff.counts_energy && world.has_formation() {
+            report_batteries(tick, answers);
+        }
         if !self.joint_peak_bodies.is_empty() {
             self.report_joint_peaks(tick);
         }
@@ -369,4 +372,12 @@ impl Plant {
             }
         }
     }
+}
+
+/// Tells the next tick of the batteries' charges, for the formation controllers.
+fn report_batteries(tick: &mut Tick, answers: &Answers) {
+    let reports = with_body_ids(&answers.emff.bodies);
+    let charges_j = reports.filter_map(|(body, report)| Some((body, report.power?.charge_j?)));
+    tick.battery_charges_j.clear();
+    tick.battery_charges_j.extend(charges_j);
 }

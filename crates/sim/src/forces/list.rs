@@ -13,7 +13,7 @@ use lodestone_physics::step::{
     StepInput, Stepper,
 };
 use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Vec3};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 /// A trial state with a position or a speed beyond this has diverged, and no model is to blame for
 /// what it makes of that.
@@ -35,8 +35,9 @@ pub struct ForceModels {
     pushes: Pushes,
     push_groups: LinkGroups,
     models: Vec<ListedModel>,
+    /// The world's frame as the tick begins.
     frame: WorldFrame,
-    /// The revision of the world for which the groups and the frame were found, if they hold.
+    /// The revision of the world for which the groups were found, if they hold.
     revision: Option<u32>,
     /// The sub-stepped forces that turn with a root link, in its axes, as the last tick began.
     turning_forces: Vec<(BodyId, Vec3)>,
@@ -156,13 +157,15 @@ impl ForceModels {
         if self.pushes.expire(world, now) {
             self.push_groups.select(&self.pushes, world, true)?;
         }
+        if self.revision != Some(world.revision) || self.frame.is_in_orbit() {
+            self.frame = world.settings.environment.frame(world.time_s(now));
+        }
         if self.revision == Some(world.revision) {
             return Ok(false);
         }
         for listed in &mut self.models {
             listed.select(world, true)?;
         }
-        self.frame = world.settings.environment.frame();
         self.revision = Some(world.revision);
         Ok(true)
     }
@@ -256,6 +259,7 @@ impl ForceModels {
             world,
             start_s: world.time_s(now),
             not_finite: Cell::new(None),
+            last_frame: RefCell::new(None),
         }
     }
 }
@@ -346,6 +350,8 @@ pub struct SubSteppedLaw<'a> {
     /// The last load that was not finite. That is no error yet: an integrator may have tried a
     /// state outside the model's domain, and will then try a shorter step.
     not_finite: Cell<Option<NotFinite>>,
+    /// In orbit, the time that was last asked for and its frame. Several models ask for each.
+    last_frame: RefCell<Option<(f64, WorldFrame)>>,
 }
 
 impl SubSteppedLaw<'_> {
@@ -402,9 +408,18 @@ impl SubSteppedLaw<'_> {
 
 impl ForceLaw for SubSteppedLaw<'_> {
     fn add_wrenches(&self, force: ForceId, time_s: f64, links: &mut [LoadedLink]) {
+        let mut last_frame = self.last_frame.borrow_mut();
+        let frame = match &mut *last_frame {
+            _ if !self.forces.frame.is_in_orbit() => &self.forces.frame,
+            Some((known_s, frame)) if *known_s == time_s => frame,
+            stale => {
+                let frame = self.world.settings.environment.frame(self.start_s + time_s);
+                &stale.insert((time_s, frame)).1
+            }
+        };
         let context = ForceContext {
             world: self.world,
-            frame: &self.forces.frame,
+            frame,
             time_s: self.start_s + time_s,
             group: force.group,
         };

@@ -4,7 +4,6 @@
 //! Each is a [`ForceModel`]. To add one to the engine, write its file and name it in [`built_in`].
 //! To add one from outside, call [`crate::Lockstep::add_force_model`].
 
-mod drag;
 mod error;
 mod list;
 mod model;
@@ -12,6 +11,7 @@ mod orbit;
 mod propulsion;
 mod pushes;
 mod selection;
+mod surfaces;
 mod wheels;
 
 pub use error::ForceError;
@@ -26,5 +26,5 @@ pub(crate) use wheels::advance_wheels;
 /// Returns the force models that every world has, in the order in which their wrenches are summed.
 /// Commanded pushes come before them, and the models that a user adds come after.
 fn built_in() -> Vec<Box<dyn ForceModel>> {
-    vec![Box::new(orbit::OrbitTerms), Box::new(drag::AirDrag)]
+    vec![Box::new(orbit::OrbitTerms), Box::new(surfaces::AirDrag), Box::new(surfaces::SunlightPressure)]
 }

@@ -85,7 +85,7 @@ pub enum Evaluation {
 pub struct ForceContext<'a> {
     /// The bodies and the settings.
     pub world: &'a World,
-    /// The frame that the links' motions are in: its uniform gravity, and whether it turns.
+    /// The frame that the links' motions are in, at this time: its uniform gravity, and whether it turns.
     pub frame: &'a WorldFrame,
     /// The time on the simulation's clock.
     pub time_s: f64,

@@ -6,8 +6,8 @@ use lodestone_physics::LinkId;
 use lodestone_physics::orbit::OrbitingMass;
 use lodestone_physics::step::Axes;
 
-/// The Clohessy-Wiltshire force, the gravity-gradient torque and the apparent torque of the turning
-/// axes, on every link.
+/// The Earth's gravity less the origin's, its torque, and the apparent load of the turning axes, on
+/// every link.
 #[derive(Clone)]
 pub struct OrbitTerms;
 
@@ -21,7 +21,7 @@ impl ForceModel for OrbitTerms {
     }
 
     fn select(&self, world: &World, selection: &mut LinkSelection) {
-        if !world.settings.environment.frame().is_in_orbit() {
+        if world.settings.environment.orbit.is_none() {
             return;
         }
         for (id, body) in world.present() {

@@ -25,16 +25,13 @@ const CARRIER_HZ: f64 = 1e5;
 
 /// Moves a drive to a frequency whose ripple the plant averages away. Its phase against other such
 /// drives stays.
-fn averaged(drive: CoilDrive) -> CoilDrive {
-    let shift_hz = if drive.frequency_hz >= AVERAGED_FROM_HZ {
-        CARRIER_HZ
-    } else {
-        0.0
-    };
-    CoilDrive {
-        frequency_hz: drive.frequency_hz + shift_hz,
-        ..drive
+fn averaged(mut drive: CoilDrive) -> CoilDrive {
+    for tone in &mut drive.tones {
+        if tone.frequency_hz >= AVERAGED_FROM_HZ {
+            tone.frequency_hz += CARRIER_HZ;
+        }
     }
+    drive
 }
 
 /// What is perturbed for a finite difference.
@@ -100,7 +97,7 @@ impl<'a> FrozenPlant<'a> {
                 report
                     .coils
                     .iter()
-                    .map(|coil| averaged(coil.carried))
+                    .map(|coil| averaged(coil.carried.clone()))
                     .collect(),
             );
         }
@@ -189,7 +186,7 @@ impl<'a> FrozenPlant<'a> {
                 Input::Torque(axis) => {
                     plant.push(world, &tick, body, &push(Vec3::zeros(), axis * size))?
                 }
-                Input::Current(coil) => drives[body][coil].current_a += size,
+                Input::Current(coil) => drives[body][coil].tones[0].current_a += size,
                 Input::Wheel(wheel) => tick.states[body].wheels[wheel].command_n_m += size,
                 Input::Joint(axis) => match &mut tick.states[body].linkage.drives[axis] {
                     drive if drive.mode == DriveMode::Free => drive.set(DriveMode::Effort, size),

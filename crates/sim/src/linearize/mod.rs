@@ -147,7 +147,8 @@ fn max_acceleration(states: &[Named<Coordinate>], drift: &DVector<f64>) -> f64 {
 
 /// Returns the frame of the one rigid body that has the free bodies' mass and momenta.
 fn corotating_frame(world: &World, states: &[BodyState]) -> RotatingFrame {
-    let world_frame = world.settings.environment.frame();
+    // Only the momenta are wanted, which do not depend on the frame's gravity.
+    let world_frame = lodestone_physics::orbit::WorldFrame::default();
     let mut totals = Totals::default();
     let mut whole: Option<MassProperties> = None;
     for (id, body) in world.present().filter(|(_, body)| !body.mechanism.fixed) {

@@ -226,7 +226,7 @@ impl MobilityMemory {
         let Some(navigator) = &mut self.software.navigator else {
             return StateEstimate::from_truth(&tick.states[readings.body]);
         };
-        let frame = world.settings.environment.frame();
+        let frame = world.settings.environment.frame(time_s);
         let fix = readings.fix.as_ref();
         navigator.step(vehicle, &frame, time_s, &readings.imu, fix)
     }
@@ -298,8 +298,8 @@ fn start_navigator(
     let mut noise = Noise::new(world, readings.body, tick.index, NoiseStream::FirstEstimate);
     let truth = &tick.states[readings.body];
     let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
-    let frame = world.settings.environment.frame();
     let time_s = world.time_s(tick.index);
+    let frame = world.settings.environment.frame(time_s);
     Navigator::start(vehicle, truth, &bias, &frame, time_s, || {
         noise.normal_vector()
     })

@@ -11,15 +11,15 @@ mod mobility;
 pub use answers::{Answer, Answers};
 pub use emff::{
     CoilMemory, CoilPower, CoilReading, CoilsIntersect, EmffAnswer, EmffError, EmffReport,
+    SunlightReport,
 };
-pub(crate) use emff::{HeldLoads, magnetic_field_t};
+pub(crate) use emff::{HeldLoads, fill_law, magnetic_field_t};
 pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;
 pub use mating::berths;
 pub use mobility::{MobilityAnswer, MobilityMemory, NoFlightSoftware};
 
 use crate::{SimError, Tick};
-use lodestone_flight::formation::Formation;
 use lodestone_model::World;
 use lodestone_physics::BodyId;
 use serde::{Deserialize, Serialize};
@@ -46,8 +46,8 @@ pub enum Memory {
     Contact(contact::Arming),
     /// A robot, and the state of its flight software.
     Mobility(BodyId, Box<MobilityMemory>),
-    /// The state of each formation's controller.
-    Formation(Vec<Formation>),
+    /// The state of each formation's controller, and of the satellites' filters.
+    Formation(formation::FormationMemory),
 }
 
 impl Role {
@@ -107,7 +107,7 @@ impl Role {
         match self {
             Self::Emff => Memory::Emff(Vec::new()),
             Self::Contact => Memory::Contact(Default::default()),
-            Self::Formation => Memory::Formation(Vec::new()),
+            Self::Formation => Memory::Formation(Default::default()),
             Self::Mobility(body) => {
                 Memory::Mobility(body, Box::new(MobilityMemory::new(&world.bodies[body])))
             }
@@ -145,8 +145,8 @@ impl Memory {
                 emff::answer(world, bodies, tick, ticks, &mut answer)?;
                 Answer::Emff(answer)
             }
-            Self::Formation(controllers) => {
-                Answer::Formation(formation::answer(world, controllers, tick, ticks))
+            Self::Formation(memory) => {
+                Answer::Formation(formation::answer(world, memory, tick, ticks))
             }
             Self::Contact(arming) => Answer::Contact(arming.answer(world, tick)),
             Self::Mobility(body, robot) => {
@@ -173,8 +173,8 @@ impl Memory {
                 }
                 Err(_) => answers.insert(self.answer(world, tick)?),
             },
-            Self::Formation(controllers) => {
-                answers.formations = formation::answer(world, controllers, tick, 1)
+            Self::Formation(memory) => {
+                answers.formations = formation::answer(world, memory, tick, 1)
             }
         }
         Ok(())

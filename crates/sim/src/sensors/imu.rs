@@ -151,10 +151,17 @@ fn before_any_step(context: &SensorContext) -> ImuSample {
     in_link_axes.rotated(&link_from_sensor.rotation.inverse())
 }
 
+/// Returns the world's frame in the middle of the step, which stands for its mean.
+#[inline]
+fn frame_midway(context: &SensorContext) -> WorldFrame {
+    let environment = &context.world().settings.environment;
+    environment.frame(context.time_s() - 0.5 * context.step_s())
+}
+
 /// Returns the ideal reading from the sensor's change of attitude and of velocity over the step, as
 /// an IMU that integrates gives it. An impact within the step counts in full.
 fn mean_along_chord(context: &SensorContext) -> ImuSample {
-    let frame = context.frame();
+    let frame = &frame_midway(context);
     let step_s = context.step_s();
     let before = context.state_before();
     let after = context.state();
@@ -177,7 +184,7 @@ fn mean_along_chord(context: &SensorContext) -> ImuSample {
 /// another link's origin, which is at its joint. What comes of the turning is the mean of its
 /// values at the two ends of the step.
 fn mean_in_fast_turn(context: &SensorContext) -> ImuSample {
-    let frame = context.frame();
+    let frame = &frame_midway(context);
     let step_s = context.step_s();
     let before = context.link_before;
     let after = context.link_after;
@@ -239,7 +246,7 @@ fn mean_specific_force(
     let start = before.pose.translation.vector;
     let end = after.pose.translation.vector;
     let velocity_change = after.velocity - before.velocity;
-    // The mean of the cubic that has both ends' positions and velocities. Free fall is linear in
+    // The mean of the cubic that has both ends' positions and velocities. Free fall is all but linear in
     // position and in velocity, so its mean is its value at their means.
     let mean_position = (start + end) * 0.5 - velocity_change * (step_s / 12.0);
     velocity_change / step_s - frame.free_fall_acceleration(mean_position, (end - start) / step_s)
@@ -255,6 +262,6 @@ fn inertial_rate(frame: &WorldFrame, link: &LinkState) -> Vec3 {
 /// the link turns steadily. Both vectors are in the link's axes.
 fn centripetal_and_tidal(frame: &WorldFrame, link: &LinkState, lever_m: Vec3) -> Vec3 {
     let rate = inertial_rate(frame, link);
-    let tide_world = frame.tidal_acceleration(link.pose.rotation * lever_m);
+    let tide_world = frame.tidal_acceleration(link.pose.translation.vector, link.pose.rotation * lever_m);
     rate.cross(&rate.cross(&lever_m)) - link.pose.rotation.inverse_transform_vector(&tide_world)
 }

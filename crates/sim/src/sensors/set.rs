@@ -171,7 +171,7 @@ impl SensorSet {
     ) -> Result<(), SensorError> {
         let inputs = SensorInputs {
             world,
-            frame: world.settings.environment.frame(),
+            frame: world.settings.environment.frame(world.time_s(tick.index)),
             tick: tick.index,
             step_s: world.tick_s(),
             states: &tick.states,
@@ -275,7 +275,7 @@ impl SensorSet {
         let coils = &answers.emff.bodies;
         let inputs = SensorInputs {
             world,
-            frame: world.settings.environment.frame(),
+            frame: world.settings.environment.frame(world.time_s(tick.index)),
             tick: tick.index,
             step_s: world.tick_s(),
             states: &tick.states,

@@ -1,7 +1,7 @@
 //! The series RLC circuit of one coil: its components, its command and its state.
 
 use crate::magnetics::averaging::{Averaging, Tone};
-use crate::magnetics::drive::CoilDrive;
+use crate::magnetics::drive::{CoilDrive, DriveTone};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -44,20 +44,43 @@ pub struct Branch {
 }
 
 impl Circuit {
+    /// What stands for the circuit of an ideal current source, which carries its command whatever
+    /// is induced in it.
+    pub const IDEAL: Self = Self {
+        resistance_ohm: 0.0,
+        inductance_h: 0.0,
+        capacitors_f: Vec::new(),
+        max_voltage_v: None,
+    };
+
+    /// Returns whether this is [`Self::IDEAL`].
+    pub fn is_ideal(&self) -> bool {
+        self.inductance_h == 0.0
+    }
+
+    /// Returns the peak voltage that a command needs, with no other coil near. The peaks of its
+    /// tones add up.
+    #[inline]
+    pub fn peak_voltage_v(&self, drive: &CoilDrive) -> f64 {
+        let tuning_hz = drive.tuning_hz();
+        let of_tone = |tone: &DriveTone| tone.current_a.abs() * self.volts_per_ampere(tone.frequency_hz, tuning_hz);
+        drive.tones.iter().map(of_tone).sum()
+    }
+
     /// Returns the peak voltage that drives one ampere, with no other coil near. That is R for DC,
-    /// and √2·|R + i·(ωL − 1/(ωC))| for one RMS ampere of AC.
-    pub fn volts_per_ampere(&self, frequency_hz: f64) -> f64 {
+    /// and √2·|R + i·(ωL − 1/(ωC))| for one RMS ampere of AC. The capacitor is the one for `tuning_hz`.
+    pub fn volts_per_ampere(&self, frequency_hz: f64, tuning_hz: f64) -> f64 {
         if frequency_hz == 0.0 {
             return self.resistance_ohm;
         }
         let omega = TAU * frequency_hz;
-        let reactance_ohm = omega * self.inductance_h - self.elastance(frequency_hz) / omega;
+        let reactance_ohm = omega * self.inductance_h - self.elastance(tuning_hz) / omega;
         SQRT_2 * self.resistance_ohm.hypot(reactance_ohm)
     }
 
     /// Returns the greatest current that the driver's voltage can drive, with no other coil near.
     pub fn max_current_a(&self, frequency_hz: f64) -> f64 {
-        self.max_voltage_v.unwrap_or(f64::INFINITY) / self.volts_per_ampere(frequency_hz)
+        self.max_voltage_v.unwrap_or(f64::INFINITY) / self.volts_per_ampere(frequency_hz, frequency_hz)
     }
 
     /// Returns one over the capacitance that tunes the coil best to that frequency, or zero if no
@@ -91,7 +114,11 @@ impl Branch {
 
     /// Returns the resonant frequency 1/√(LC), or zero if no capacitor is switched in.
     pub(super) fn resonance_rad_s(&self) -> f64 {
-        (self.state.elastance / self.circuit.inductance_h).sqrt()
+        if self.has_capacitor() {
+            (self.state.elastance / self.circuit.inductance_h).sqrt()
+        } else {
+            0.0
+        }
     }
 
     /// Returns the energy in the capacitor at that instant.
@@ -103,7 +130,7 @@ impl Branch {
     /// Switches in the capacitor that suits the drive. Returns the heat from discharging the one
     /// that is switched out.
     pub(super) fn retune(&mut self, averaging: Averaging, time_s: f64) -> f64 {
-        let elastance = self.circuit.elastance(self.drive.frequency_hz);
+        let elastance = self.circuit.elastance(self.drive.tuning_hz());
         if elastance == self.state.elastance {
             return 0.0;
         }

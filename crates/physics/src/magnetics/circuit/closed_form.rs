@@ -4,11 +4,13 @@
 //! that x′ = A·x. Forces and powers are all quadratic in x, and so they follow from the mean of
 //! x·xᵀ over the tick.
 
+use super::branch::Branch;
 use super::driver::DriverVoltage;
 use super::energy::CoilEnergies;
 use super::exponential::MatrixExponential;
 use super::network::{Induction, Network, Overcoupled};
 use crate::magnetics::averaging::{Averaging, Phasor, Tone, unit_phasor};
+use crate::magnetics::dense::multiply;
 use nalgebra::{DMatrix, DVector};
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
@@ -64,7 +66,8 @@ impl NetworkLayout {
         }
         let mut waves = vec![None; network.frequencies_hz.len()];
         for (tone, wave) in waves.iter_mut().enumerate().skip(1) {
-            if voltages.iter().any(|driver| driver.tones[tone].rms() > 0.0) {
+            let is_imposed = |branch: &Branch| branch.circuit.is_ideal() && branch.state.currents[tone].rms() > 0.0;
+            if voltages.iter().any(|driver| driver.tones[tone].rms() > 0.0) || network.branches.iter().any(is_imposed) {
                 *wave = Some(next);
                 next += 2;
             }
@@ -107,6 +110,7 @@ impl Network {
         let layout = NetworkLayout::new(self, &voltages);
         let matrix = self.state_matrix(&layout, induction, &voltages)?;
         let max_rate_rad_s = self.max_rate_rad_s(&layout, &matrix);
+        let current_rates = matrix.rows(0, self.branches.len()).into_owned();
         let exponential = MatrixExponential::new(matrix, max_rate_rad_s, step_s);
 
         let tones = 0..self.frequencies_hz.len();
@@ -129,6 +133,7 @@ impl Network {
         }
 
         let mut energies = self.energies(&layout, induction, &voltages, &products, step_s);
+        self.add_ideal_supplies(induction, &current_rates, &products, step_s, &mut energies);
         let end_inductance = &induction.inductance_h + &induction.inductance_rate * (0.5 * step_s);
         let stored_j = self.stored_energies_j(&end_inductance, averaging, end_s);
         for (body, account) in self.accounts.iter_mut().enumerate() {
@@ -185,8 +190,19 @@ impl Network {
                 matrix[(charge, row)] = branch.resonance_rad_s();
             }
         }
-        let inductance = induction.factorise()?;
-        inductance.solve_mut(&mut matrix.rows_mut(0, count));
+        for (row, branch) in self.branches.iter().enumerate() {
+            if branch.circuit.is_ideal() {
+                matrix.row_mut(row).fill(0.0);
+                for (wave, current) in layout.waves.iter().zip(&branch.state.currents) {
+                    if let Some(cosine) = *wave {
+                        let rate = current.phasor * Phasor::new(0.0, TAU * current.frequency_hz);
+                        matrix[(row, cosine)] = rate.re;
+                        matrix[(row, cosine + 1)] = -rate.im;
+                    }
+                }
+            }
+        }
+        induction.solve(matrix.rows_mut(0, count))?;
         for (wave, frequency_hz) in layout.waves.iter().zip(&self.frequencies_hz) {
             if let Some(cosine) = *wave {
                 matrix[(cosine, cosine + 1)] = -TAU * frequency_hz;
@@ -201,6 +217,9 @@ impl Network {
     fn max_rate_rad_s(&self, layout: &NetworkLayout, matrix: &DMatrix<f64>) -> f64 {
         let mut scales = Vec::new();
         for (index, branch) in self.branches.iter().enumerate() {
+            if branch.circuit.is_ideal() {
+                continue;
+            }
             let scale = branch.circuit.inductance_h.sqrt();
             scales.push((index, scale));
             if let Some(charge) = layout.charges[index] {
@@ -288,6 +307,28 @@ impl Network {
             }
         }
         energies
+    }
+
+    /// Adds what each ideal source supplies, which is its current times all that is induced in it.
+    /// `current_rates` has I′ for each branch, as a row of factors on the state.
+    fn add_ideal_supplies(
+        &self,
+        induction: &Induction,
+        current_rates: &DMatrix<f64>,
+        products: &DMatrix<f64>,
+        step_s: f64,
+        energies: &mut [CoilEnergies],
+    ) {
+        for (row, branch) in self.branches.iter().enumerate() {
+            if branch.circuit.is_ideal() {
+                let with_current = products.row(row);
+                let mutuals_h = induction.inductance_h.rows(row, 1).into_owned();
+                let power_w = multiply(&mutuals_h, current_rates).row(0).dot(&with_current)
+                    + induction.inductance_rate.row(row).dot(&with_current.columns(0, self.branches.len()))
+                    + induction.back_emf_v[row] * with_current[products.ncols() - 1];
+                energies[branch.body].supplied_j += power_w * step_s;
+            }
+        }
     }
 
     /// Returns how far the currents' phasors have moved from `start_currents`, as a fraction of

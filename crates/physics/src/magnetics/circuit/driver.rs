@@ -34,9 +34,9 @@ impl Network {
         supply_fraction: impl Fn(usize) -> f64,
     ) -> Vec<DriverVoltage> {
         let mut voltages = vec![DriverVoltage::default(); self.branches.len()];
-        for &frequency_hz in &self.frequencies_hz {
+        for (tone, &frequency_hz) in self.frequencies_hz.iter().enumerate() {
             let crest_factor = if frequency_hz > 0.0 { SQRT_2 } else { 1.0 };
-            let phasors = self.steady_voltages(induction, frequency_hz);
+            let phasors = self.steady_voltages(induction, tone);
             for (voltage, phasor) in voltages.iter_mut().zip(phasors) {
                 let tone = Tone {
                     frequency_hz,
@@ -64,8 +64,8 @@ impl Network {
     pub(super) fn fade_charges_j(&self) -> Vec<f64> {
         let mut charges_j = vec![MIN_FADE_J; self.accounts.len()];
         for branch in &self.branches {
-            let max_current_a = branch.circuit.max_current_a(branch.drive.frequency_hz);
-            let current_a = branch.drive.current_a.abs().min(max_current_a);
+            let max_current_a = branch.circuit.max_current_a(branch.drive.tuning_hz());
+            let current_a = branch.drive.current_a().abs().min(max_current_a);
             charges_j[branch.body] +=
                 FADE_S * branch.circuit.resistance_ohm * current_a * current_a;
         }
@@ -74,11 +74,15 @@ impl Network {
 
     /// Returns the voltage of each branch at one frequency, in the steady state. There a driven
     /// coil has its commanded current, and a loaded one has no voltage.
-    fn steady_voltages(&self, induction: &Induction, frequency_hz: f64) -> Vec<Phasor> {
+    fn steady_voltages(&self, induction: &Induction, tone: usize) -> Vec<Phasor> {
+        let frequency_hz = self.frequencies_hz[tone];
         let omega = TAU * frequency_hz;
         let impedance = |row: usize, column: usize| {
             let branch = &self.branches[row];
             let mut ohms = Phasor::new(0.0, omega * induction.inductance_h[(row, column)]);
+            if let Some(reaction) = &induction.reaction {
+                ohms += reaction.impedances_ohm[tone][(row, column)];
+            }
             if row == column {
                 let capacitor_ohm = if omega > 0.0 {
                     branch.state.elastance / omega
@@ -97,9 +101,7 @@ impl Network {
 
         let mut currents = vec![Phasor::default(); count];
         for (current, branch) in currents.iter_mut().zip(&self.branches) {
-            if branch.drive.frequency_hz == frequency_hz {
-                *current = branch.drive.tone().phasor;
-            }
+            *current = branch.drive.phasor_at(frequency_hz);
         }
         let is_loaded = |branch: usize| self.branches[branch].drive.is_loaded();
         let loaded = Vec::from_iter((0..count).filter(|&branch| is_loaded(branch)));
@@ -117,7 +119,8 @@ impl Network {
             }
         }
         let mut voltages = vec![Phasor::default(); count];
-        for row in (0..count).filter(|&branch| !is_loaded(branch)) {
+        let is_ideal = |branch: usize| self.branches[branch].circuit.is_ideal();
+        for row in (0..count).filter(|&branch| !is_loaded(branch) && !is_ideal(branch)) {
             voltages[row] = voltage(row, &currents);
         }
         voltages

@@ -7,6 +7,7 @@
 //!     q′ + iω·q = I
 //! ```
 
+use super::driver::DriverVoltage;
 use super::energy::CoilEnergies;
 use super::network::{Induction, Network, Overcoupled};
 use crate::magnetics::averaging::{Averaging, Phasor, Tone};
@@ -100,7 +101,7 @@ impl NetworkEquations {
         let mut entries = Vec::new();
         let mut commanded_strength: f64 = 0.0;
         for (index, branch) in network.branches.iter().enumerate() {
-            let strength = branch.drive.current_a.abs() * branch.circuit.inductance_h.sqrt();
+            let strength = branch.drive.current_a().abs() * branch.circuit.inductance_h.sqrt();
             commanded_strength = commanded_strength.max(strength);
             for tone in 0..network.frequencies_hz.len() {
                 for is_charge in [false, true] {
@@ -171,7 +172,8 @@ impl NetworkEquations {
     ) -> Result<(), Overcoupled> {
         let network = &self.network;
         let mut current_rates = self.inductor_voltages(induction, averaging, time_s, flow_rates);
-        induction.factorise()?.solve_mut(&mut current_rates);
+        induction.solve(current_rates.as_view_mut())?;
+        self.add_induced_powers(induction, &current_rates, averaging, time_s, flow_rates);
 
         let (phasor_rates, battery_rates) = state_rates.split_at_mut(self.entries.len());
         for (entry, rate) in self.entries.iter().zip(phasor_rates) {
@@ -203,7 +205,7 @@ impl NetworkEquations {
         flow_rates: &mut [f64],
     ) -> DMatrix<f64> {
         let network = &self.network;
-        let drivers = network.voltages(induction, |body| self.supply_fractions[body]);
+        let drivers = self.driver_voltages(induction);
         let mut voltages = DMatrix::zeros(drivers.len(), 2 * network.frequencies_hz.len());
         flow_rates.fill(0.0);
         for (row, (branch, driver)) in network.branches.iter().zip(&drivers).enumerate() {
@@ -213,8 +215,12 @@ impl NetworkEquations {
                 let capacitor_v = branch.state.charges[tone].phasor
                     * (branch.resonance_rad_s() * branch.circuit.inductance_h);
                 let resistor_v = currents[tone].phasor * branch.resistance_ohm();
-                let voltage =
-                    driver.tones[tone].phasor - resistor_v - capacitor_v - back_emf.phasor;
+                let voltage = if branch.circuit.is_ideal() {
+                    // Its row holds the rate of its current.
+                    currents[tone].phasor * Phasor::new(0.0, TAU * back_emf.frequency_hz)
+                } else {
+                    driver.tones[tone].phasor - resistor_v - capacitor_v - back_emf.phasor
+                };
                 voltages[(row, 2 * tone)] = voltage.re;
                 voltages[(row, 2 * tone + 1)] = voltage.im;
             }
@@ -226,6 +232,41 @@ impl NetworkEquations {
             powers_w[BACK_EMF] += averaging.product(&back_emfs, currents, time_s);
         }
         voltages
+    }
+
+    /// Returns the voltage of each branch's driver, for the state that was last unpacked.
+    pub fn driver_voltages(&self, induction: &Induction) -> Vec<DriverVoltage> {
+        self.network.voltages(induction, |body| self.supply_fractions[body])
+    }
+
+    /// Adds the powers that depend on the currents' rates: the rest of what iron and eddy currents
+    /// take, and what the ideal sources supply.
+    fn add_induced_powers(
+        &self,
+        induction: &Induction,
+        current_rates: &DMatrix<f64>,
+        averaging: Averaging,
+        time_s: f64,
+        flow_rates: &mut [f64],
+    ) {
+        for (row, branch) in self.network.branches.iter().enumerate() {
+            let currents = &branch.state.currents;
+            let power_w = |inductance_h: &DMatrix<f64>| {
+                let voltage = |part: usize| inductance_h.row(row).tr_dot(&current_rates.column(part));
+                let voltages = currents.iter().enumerate().map(|(tone, current)| Tone {
+                    phasor: Phasor::new(voltage(2 * tone), voltage(2 * tone + 1)),
+                    ..*current
+                });
+                averaging.product(&Vec::from_iter(voltages), currents, time_s)
+            };
+            let reaction_w = induction.reaction.as_ref().map_or(0.0, |reaction| power_w(&reaction.inductance_h));
+            let powers_w = &mut flow_rates[FLOWS_PER_BODY * branch.body..];
+            powers_w[BACK_EMF] += reaction_w;
+            if branch.circuit.is_ideal() {
+                let back_emf_w = averaging.product(&self.back_emfs(induction, row), currents, time_s);
+                powers_w[SUPPLIED] += power_w(&induction.inductance_h) + reaction_w + back_emf_w;
+            }
+        }
     }
 
     /// Returns the size of a `change` to `state`, as a multiple of the error that one sub-step may
@@ -282,14 +323,21 @@ impl NetworkEquations {
         network
     }
 
+    /// An ideal source has no inductance of its own, so it counts as the least that a coil may have.
     fn root_inductance(&self, branch: usize) -> f64 {
-        self.network.branches[branch].circuit.inductance_h.sqrt()
+        self.network.branches[branch].circuit.inductance_h.max(1e-12).sqrt()
     }
 
-    /// Returns the voltage that motion induces in one branch at each frequency, L′·I included.
+    /// Returns the voltage that motion and eddy currents induce in one branch at each frequency, L′·I
+    /// included.
     fn back_emfs(&self, induction: &Induction, row: usize) -> Vec<Tone> {
         let mut tones = Vec::from_iter(self.network.frequencies_hz.iter().copied().map(Tone::zero));
         tones[0].phasor.re = induction.back_emf_v[row];
+        if let Some(reaction) = &induction.reaction {
+            for (tone, voltage_v) in tones.iter_mut().zip(&reaction.voltages_v.row(row)) {
+                tone.phasor += voltage_v;
+            }
+        }
         for (column, other) in self.network.branches.iter().enumerate() {
             for (tone, current) in tones.iter_mut().zip(&other.state.currents) {
                 tone.phasor += current.phasor * induction.inductance_rate[(row, column)];

@@ -3,9 +3,8 @@
 //! This is the matrix exponential by scaling and squaring. Taylor series cover a short first step,
 //! and every result is then doubled up to the whole interval.
 
-use crate::VectorPath;
-use crate::checkpoint::checkpoint;
 use crate::magnetics::averaging::{Phasor, unit_phasor};
+use crate::magnetics::dense::multiply;
 use nalgebra::{DMatrix, DVector};
 
 /// The first step, times the fastest rate, is at most this.
@@ -97,30 +96,6 @@ impl MatrixExponential {
     fn doubled_increments(&self) -> &[DMatrix<f64>] {
         &self.increments[..self.increments.len() - 1]
     }
-}
-
-/// Multiplies two square matrices. nalgebra's product fuses operations on some processors, and so
-/// gives other bits there.
-fn multiply(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
-    checkpoint();
-    let size = left.nrows();
-    let mut product = DMatrix::zeros(size, size);
-    VectorPath::chosen().run(
-        #[inline(always)]
-        || {
-            let product_columns = product.as_mut_slice().chunks_exact_mut(size);
-            for (sums, factors) in product_columns.zip(right.as_slice().chunks_exact(size)) {
-                for (left_column, &factor) in left.as_slice().chunks_exact(size).zip(factors) {
-                    if factor != 0.0 {
-                        for (sum, value) in sums.iter_mut().zip(left_column) {
-                            *sum += value * factor;
-                        }
-                    }
-                }
-            }
-        },
-    );
-    product
 }
 
 /// Multiplies a real square matrix by a complex vector.

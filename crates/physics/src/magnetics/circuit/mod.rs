@@ -18,4 +18,4 @@ pub use closed_form::NetworkSolution;
 pub use driver::DriverVoltage;
 pub use energy::{BatteryState, CoilEnergies, EnergyAccount};
 pub(crate) use equations::NetworkEquations;
-pub use network::{Induction, Network, Overcoupled};
+pub use network::{Induction, Network, Overcoupled, Reaction};

@@ -2,8 +2,8 @@
 
 use super::branch::Branch;
 use super::energy::EnergyAccount;
-use crate::magnetics::averaging::{Averaging, Tone};
-use nalgebra::{Cholesky, DMatrix, Dyn};
+use crate::magnetics::averaging::{Averaging, Phasor, Tone};
+use nalgebra::{DMatrix, DMatrixViewMut};
 use serde::{Deserialize, Serialize};
 
 /// A frequency that nothing drives is dropped once its currents have decayed below this.
@@ -31,6 +31,32 @@ pub struct Induction {
     pub(super) inductance_rate: DMatrix<f64>,
     /// The voltage in each branch from the changing flux of magnets and of the world's field.
     pub(super) back_emf_v: Vec<f64>,
+    /// The branches that are ideal current sources.
+    ideal: Vec<usize>,
+    /// What the rods and the conductors add, if the world has any.
+    pub(in crate::magnetics) reaction: Option<Reaction>,
+}
+
+/// What iron and eddy currents add to a network's equations.
+#[derive(Clone, Debug)]
+pub struct Reaction {
+    /// The change of the matrix L, for the part of them that follows the branches' currents at once.
+    pub(in crate::magnetics) inductance_h: DMatrix<f64>,
+    /// The rest of the voltage that they induce, by branch and frequency.
+    pub(in crate::magnetics) voltages_v: DMatrix<Phasor>,
+    /// For each frequency, the change of the impedance matrix once all is steady.
+    pub(in crate::magnetics) impedances_ohm: Vec<DMatrix<Phasor>>,
+}
+
+impl Reaction {
+    /// Returns no reaction, on that many branches at that many frequencies.
+    pub(in crate::magnetics) fn none(branches: usize, frequencies: usize) -> Self {
+        Self {
+            inductance_h: DMatrix::zeros(branches, branches),
+            voltages_v: DMatrix::zeros(branches, frequencies),
+            impedances_ohm: vec![DMatrix::zeros(branches, branches); frequencies],
+        }
+    }
 }
 
 /// The error that a network's inductance matrix is not positive definite, so that its equations
@@ -57,9 +83,7 @@ impl Network {
         let mut frequencies_hz = vec![0.0];
         for branch in &mut branches {
             accounts[branch.body].totals.heat_j += branch.retune(averaging, time_s);
-            if branch.drive.current_a != 0.0 {
-                frequencies_hz.push(branch.drive.frequency_hz);
-            }
+            frequencies_hz.extend(branch.drive.live_tones().iter().map(|tone| tone.frequency_hz));
             for tone in branch.state.currents.iter().chain(&branch.state.charges) {
                 if tone.rms() > NEGLIGIBLE_CURRENT_A {
                     frequencies_hz.push(tone.frequency_hz);
@@ -92,6 +116,8 @@ impl Network {
             inductance_h: DMatrix::zeros(count, count),
             inductance_rate: DMatrix::zeros(count, count),
             back_emf_v: vec![0.0; count],
+            ideal: (0..count).filter(|&index| self.branches[index].circuit.is_ideal()).collect(),
+            reaction: None,
         };
         for (index, branch) in self.branches.iter().enumerate() {
             induction.inductance_h[(index, index)] = branch.circuit.inductance_h;
@@ -100,6 +126,27 @@ impl Network {
             induction.add_pair(branches.map(Some), mutual_h, 0.0);
         }
         induction
+    }
+
+    /// Gives each ideal source its commanded current. In that instant, every other branch keeps
+    /// its flux.
+    pub fn impose_ideal_currents(&mut self, induction: &Induction) -> Result<(), Overcoupled> {
+        if induction.ideal.is_empty() {
+            return Ok(());
+        }
+        for (tone, &frequency_hz) in self.frequencies_hz.iter().enumerate() {
+            let mut jumps_a = DMatrix::zeros(self.branches.len(), 2);
+            for &index in &induction.ideal {
+                let branch = &self.branches[index];
+                let jump_a = branch.drive.phasor_at(frequency_hz) - branch.state.currents[tone].phasor;
+                jumps_a.row_mut(index).copy_from_slice(&[jump_a.re, jump_a.im]);
+            }
+            induction.solve(jumps_a.as_view_mut())?;
+            for (branch, jump_a) in self.branches.iter_mut().zip(jumps_a.row_iter()) {
+                branch.state.currents[tone].phasor += Phasor::new(jump_a[0], jump_a[1]);
+            }
+        }
+        Ok(())
     }
 
     /// Returns the energy in each body's capacitors and coils: its part of q²/(2C) + ½·Iᵀ·L·I.
@@ -143,9 +190,26 @@ impl Induction {
         self.back_emf_v[branch] += flux_rate_v;
     }
 
-    /// Returns the Cholesky factorisation of the inductance matrix.
-    pub(super) fn factorise(&self) -> Result<Cholesky<f64, Dyn>, Overcoupled> {
-        self.inductance_h.clone().cholesky().ok_or(Overcoupled)
+    /// Turns each column of voltages across the inductances into the rates of the currents. The row
+    /// of an ideal source holds the rate of its current already, and keeps it.
+    pub(super) fn solve(&self, mut columns: DMatrixViewMut<f64>) -> Result<(), Overcoupled> {
+        let mut inductance_h = self.inductance_h.clone();
+        if let Some(reaction) = &self.reaction {
+            inductance_h += &reaction.inductance_h;
+        }
+        for &source in &self.ideal {
+            inductance_h.row_mut(source).fill(0.0);
+        }
+        for &source in &self.ideal {
+            for mut column in columns.column_iter_mut() {
+                let rate = column[source];
+                column.axpy(-rate, &inductance_h.column(source), 1.0);
+            }
+            inductance_h.column_mut(source).fill(0.0);
+            inductance_h[(source, source)] = 1.0;
+        }
+        inductance_h.cholesky().ok_or(Overcoupled)?.solve_mut(&mut columns);
+        Ok(())
     }
 }
 

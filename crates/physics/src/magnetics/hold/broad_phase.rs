@@ -3,7 +3,7 @@
 //! It finds the gap at which even the worst pair of sources varies little, and gives each link a
 //! sphere that reaches half of that gap beyond its wires.
 
-use super::ripple::{fastest_beat_variation, ripple_cutoff_hz};
+use super::ripple::ripple_cutoff_hz;
 use super::summary::{LinkSummary, MagneticSummary};
 use super::variation::{MAX_HELD_VARIATION, PairMotion, SourceScales, Variation};
 use crate::Vec3;
@@ -48,7 +48,9 @@ impl InfluenceSphere {
 pub fn find_far_gap_m(summary: &mut MagneticSummary, law: &MagneticLaw) -> f64 {
     let mut worst = SourceScales::default();
     // Motion is measured from the first source. Two sources differ by at most twice as much.
-    let reference = summary.sources[0];
+    let Some(reference) = summary.sources.first() else {
+        return f64::INFINITY;
+    };
     let mut max_speed_squared: f64 = 0.0;
     let mut max_error_squared: f64 = 0.0;
     for (link, link_summary) in law.links.iter().zip(&mut summary.links) {
@@ -91,11 +93,11 @@ fn widen_until_held(
     mut pair: PairMotion,
 ) -> f64 {
     let frequencies_hz = if summary.has_ac {
-        distinct_frequencies_hz(law)
+        law.distinct_frequencies_hz(0..law.sources.len())
     } else {
         SmallVec::new()
     };
-    let beat_variation = fastest_beat_variation(&frequencies_hz, law);
+    let fastest_beat_hz = law.ac.averaging().fastest_kept_among(&frequencies_hz);
     for _ in 0..GAPS_TRIED {
         let mut variation = Variation::between(worst, worst, &pair, law.step_s);
         if frequencies_hz.len() > 1 {
@@ -103,7 +105,7 @@ fn widen_until_held(
         }
         let keeps_default_filter = !summary.has_ac
             || ripple_cutoff_hz(&variation, law.step_s) <= Averaging::DEFAULT.min_cutoff_hz;
-        let total = variation.with_current_change(summary.current_change.fraction) + beat_variation;
+        let total = variation.with_current_change(summary.current_change.fraction) + summary.beat_variation(&variation, fastest_beat_hz, law.step_s);
         if keeps_default_filter && total <= FAR_VARIATION {
             return pair.gap_m;
         }
@@ -111,15 +113,4 @@ fn widen_until_held(
         pair.range_m = pair.gap_m;
     }
     f64::INFINITY
-}
-
-/// Returns every frequency that any source may carry, each once.
-fn distinct_frequencies_hz(law: &MagneticLaw) -> SmallVec<[f64; 8]> {
-    let mut frequencies_hz = SmallVec::new();
-    for frequency_hz in (0..law.sources.len()).flat_map(|source| law.frequencies_hz(source)) {
-        if !frequencies_hz.contains(frequency_hz) {
-            frequencies_hz.push(*frequency_hz);
-        }
-    }
-    frequencies_hz
 }

@@ -1,7 +1,7 @@
 //! Finds the interactions whose loads vary too fast to be held, and adds them to the magnetic law.
 
 use super::broad_phase::{FAR_VARIATION, InfluenceSphere, find_far_gap_m};
-use super::ripple::{MAX_BEAT_VARIATION, STRUCTURAL_RIPPLE_HZ, beat_variation, ripple_cutoff_hz};
+use super::ripple::{MAX_BEAT_VARIATION, STRUCTURAL_RIPPLE_HZ, ripple_cutoff_hz};
 use super::summary::{CurrentChange, MagneticSummary};
 use super::variation::{MAX_HELD_VARIATION, SourceScales, Variation};
 use crate::frame::MovingFrame;
@@ -83,12 +83,12 @@ impl HoldCheck {
 
     /// Adds to the law the interactions that vary too fast to hold. Returns true if it added any.
     pub fn add_fast_interactions(&mut self, law: &mut MagneticLaw) -> bool {
-        let is_all_or_none = law.network.is_some() || law.links.len() <= FEW_LINKS;
+        let is_all_or_none = law.network.is_some() || law.induced.is_some() || law.links.len() <= FEW_LINKS;
         if is_all_or_none && !law.interactions.is_empty() {
             return false;
         }
         self.find_fast(law);
-        if self.fast.is_empty() && !self.summary.current_change.supply_switches {
+        if self.fast.is_empty() && !self.summary.current_change.supply_switches && law.induced.is_none() {
             return false;
         }
         if is_all_or_none {
@@ -118,16 +118,12 @@ impl HoldCheck {
     /// Adds every interaction, all with the same filter. A network's currents depend on all its
     /// links, and its energy balances only if all are averaged alike.
     fn add_every_interaction(&self, law: &mut MagneticLaw) {
-        let mut averaging = law.ac.averaging();
+        let induced_hz = law.induced.as_ref().map_or(0.0, |parts| parts.cutoff_hz);
+        let mut averaging = law.ac.averaging().with_min_cutoff(induced_hz);
         for fast in &self.fast {
             averaging = averaging.with_min_cutoff(fast.interaction.averaging.min_cutoff_hz);
         }
-        for first in 0..law.links.len() {
-            for second in first..law.links.len() {
-                let links = [first, second];
-                law.interactions.push(Interaction { links, averaging });
-            }
-        }
+        law.add_every_interaction(averaging);
     }
 
     /// Lists the fast interactions: between links that the broad phase leaves, and with the field.
@@ -148,9 +144,8 @@ impl HoldCheck {
         for link in &self.summary.links {
             self.spheres.push(InfluenceSphere::new(link, far_gap_m));
         }
-        let has_field = law.field.mid_tick_t != Vec3::zeros();
         for second in 0..self.spheres.len() {
-            if has_field {
+            if law.links[second].field.mid_tick_t != Vec3::zeros() {
                 self.examine_in_field(law, second);
             }
             let sphere = self.spheres[second];
@@ -183,7 +178,7 @@ impl HoldCheck {
                 let slow_b = b.slow_fraction();
                 let slow_with_fast = slow_a * (1.0 - slow_b) + slow_b * (1.0 - slow_a);
                 part.zero_mean_stiffness = part.stiffness * slow_with_fast;
-            } else if summary.has_ac && law.frequencies_hz(first) != law.frequencies_hz(second) {
+            } else if summary.has_ac && (law.frequencies_hz(first).nth(1).is_some() || law.frequencies_hz(first).ne(law.frequencies_hz(second))) {
                 part.zero_mean_stiffness = part.stiffness;
             }
             variation.include(part);
@@ -207,8 +202,8 @@ impl HoldCheck {
                 moment_a_m2: source.slow_moment_a_m2,
                 ..source.scales
             };
-            whole.include(Variation::in_field(&source.scales, &law.field, law.step_s));
-            averaged.include(Variation::in_field(&slow_scales, &law.field, law.step_s));
+            whole.include(Variation::in_field(&source.scales, &law.links[link].field, law.step_s));
+            averaged.include(Variation::in_field(&slow_scales, &law.links[link].field, law.step_s));
         }
         whole.zero_mean_stiffness = whole.stiffness - averaged.stiffness;
         self.list_if_fast(law, [link; 2], &whole, &averaged);
@@ -237,7 +232,7 @@ impl HoldCheck {
             let Some(fastest_hz) = law.fastest_kept_hz(links, averaging) else {
                 return;
             };
-            variation += beat_variation(fastest_hz, law.step_s);
+            variation += self.summary.beat_variation(whole, fastest_hz, law.step_s);
             if keeps_extra_ripple(law, links, averaging) {
                 variation = variation.max(MAX_BEAT_VARIATION);
             }

@@ -18,14 +18,22 @@ pub struct CurrentSize {
 impl CurrentSize {
     /// Returns the size of the current of one of the law's sources.
     #[inline]
-    pub fn new(current: SourceCurrent, law: &MagneticLaw) -> Self {
+    pub fn new(current: &SourceCurrent, law: &MagneticLaw) -> Self {
         let mut size = Self::default();
         match (current, &law.network) {
-            (SourceCurrent::Prescribed { tone, .. }, _) => {
-                size.add_tone(tone.rms(), tone.frequency_hz)
+            (SourceCurrent::Prescribed { tones, .. }, _) => {
+                for tone in tones {
+                    size.add_tone(tone.rms(), tone.frequency_hz);
+                }
+                if tones.len() > 1 {
+                    // Only tones of one frequency give a steady load, so they add by their squares.
+                    let rms_a = f64::sqrt(tones.iter().map(|tone| tone.rms().powi(2)).sum());
+                    size.slow_a *= rms_a / size.total_a;
+                    size.total_a = rms_a;
+                }
             }
             (SourceCurrent::Branch(branch), Some(network)) => {
-                size.add_branch(&network.branches[branch], law.step_s)
+                size.add_branch(&network.branches[*branch], law.step_s)
             }
             (SourceCurrent::Branch(_), None) => {}
         }
@@ -35,14 +43,11 @@ impl CurrentSize {
     /// Counts each frequency by its present current, or by its commanded one if that is greater.
     fn add_branch(&mut self, branch: &Branch, step_s: f64) {
         // An induced current decays as it builds up.
-        self.induced_a_per_wb =
-            1.0 / (branch.circuit.inductance_h + branch.resistance_ohm() * step_s);
+        if !branch.circuit.is_ideal() {
+            self.induced_a_per_wb = 1.0 / (branch.circuit.inductance_h + branch.resistance_ohm() * step_s);
+        }
         for tone in branch.state.currents() {
-            let commanded_a = if tone.frequency_hz == branch.drive.frequency_hz {
-                branch.drive.current_a.abs()
-            } else {
-                0.0
-            };
+            let commanded_a = branch.drive.phasor_at(tone.frequency_hz).norm();
             self.add_tone(tone.rms().max(commanded_a), tone.frequency_hz);
         }
     }

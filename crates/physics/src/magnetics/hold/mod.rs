@@ -13,4 +13,5 @@ mod summary;
 mod variation;
 
 pub use check::HoldCheck;
+pub use ripple::induced_cutoff_hz;
 pub use summary::CurrentChange;

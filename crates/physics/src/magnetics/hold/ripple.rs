@@ -1,6 +1,8 @@
 //! Which ripple of an alternating load must be simulated, and how much a beat varies in a tick.
 
-use super::variation::Variation;
+use super::variation::{MAX_HELD_VARIATION, Variation};
+use crate::Mechanism;
+use crate::magnetics::induced::Encounter;
 use crate::magnetics::law::MagneticLaw;
 use std::f64::consts::TAU;
 
@@ -34,14 +36,33 @@ pub fn beat_variation(frequency_hz: f64, step_s: f64) -> f64 {
     angle_rad.powi(2).min(MAX_BEAT_VARIATION)
 }
 
-/// Returns the variation from the fastest beat that is kept between any two of the frequencies.
-pub fn fastest_beat_variation(frequencies_hz: &[f64], law: &MagneticLaw) -> f64 {
-    let mut fastest_hz: f64 = 0.0;
-    for &first_hz in frequencies_hz {
-        for &second_hz in frequencies_hz {
-            let kept_hz = law.ac.averaging().fastest_kept_hz(first_hz, second_hz);
-            fastest_hz = fastest_hz.max(kept_hz.unwrap_or(0.0));
+/// Returns whether the beats of a load are too quick to need sub-steps, where coils carry several
+/// tones. Each beat is then a ripple on the steady load of a shared tone, and the held load has its
+/// exact impulse. Against that load, what a beat of ω adds to a motion at Ω goes as (Ω/ω)².
+pub fn can_hold_beats(variation: &Variation, slowest_beat_hz: f64, step_s: f64) -> bool {
+    variation.total() <= MAX_HELD_VARIATION * (TAU * slowest_beat_hz * step_s).powi(2)
+}
+
+/// Returns the frequency up to which the ripple of one coupling of an induced part must be kept.
+pub fn induced_cutoff_hz(encounter: &Encounter, law: &MagneticLaw, bodies: &[impl AsRef<Mechanism>]) -> f64 {
+    let mut inverse_mass = 0.0;
+    for link in encounter.links.map(|link| &law.links[link]) {
+        let mechanism = bodies[link.body].as_ref();
+        if mechanism.is_still(link.link) {
+            continue;
         }
+        if !mechanism.linkage.is_empty() {
+            return STRUCTURAL_RIPPLE_HZ;
+        }
+        inverse_mass += 1.0 / mechanism.mass_kg();
     }
-    beat_variation(fastest_hz, law.step_s)
+    let is_within_link = encounter.links[0] == encounter.links[1];
+    let strength_j = if is_within_link { 0.0 } else { encounter.strength_j };
+    let variation = Variation {
+        motion: (encounter.change_per_s * law.step_s).powi(2),
+        stiffness: strength_j * inverse_mass * (2.0 * law.step_s / encounter.distance_m).powi(2),
+        zero_mean_stiffness: 0.0,
+        strength_j,
+    };
+    ripple_cutoff_hz(&variation, law.step_s)
 }

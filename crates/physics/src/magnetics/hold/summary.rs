@@ -2,9 +2,11 @@
 //! their loads is estimated.
 
 use super::current_size::CurrentSize;
-use super::variation::{PairMotion, SourceScales};
+use super::ripple::{beat_variation, can_hold_beats};
+use super::variation::{PairMotion, SourceScales, Variation};
 use crate::frame::MovingFrame;
-use crate::magnetics::law::{MagneticLaw, MagneticLink, SourceCurrent};
+use crate::magnetics::averaging::AcMode;
+use crate::magnetics::law::{LinkSource, MagneticLaw, MagneticLink, SourceCurrent};
 use crate::magnetics::moving::MovingCoil;
 use crate::{Mat3, Mechanism, Vec3};
 use serde::{Deserialize, Serialize};
@@ -29,10 +31,12 @@ pub struct MagneticSummary {
     pub current_change: CurrentChange,
     /// Whether any source may carry an alternating current.
     pub has_ac: bool,
+    /// The least difference between two frequencies, if any coil is given several tones.
+    slowest_beat_hz: Option<f64>,
 }
 
 /// The motion and the strength of one coil or magnet over a tick.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct SourceSummary {
     /// The source as the tick begins.
     pub start: MovingCoil,
@@ -90,7 +94,24 @@ impl MagneticSummary {
         self.links.clear();
         self.current_change = current_change;
         self.has_ac = (0..law.sources.len())
-            .any(|source| law.frequencies_hz(source).iter().any(|hz| *hz > 0.0));
+            .any(|source| law.frequencies_hz(source).any(|hz| hz > 0.0));
+        let has_several_tones = |source: &LinkSource| matches!(&source.current, SourceCurrent::Prescribed { tones, .. } if tones.len() > 1);
+        self.slowest_beat_hz = None;
+        if self.has_ac && law.ac == AcMode::Averaged && law.sources.iter().any(has_several_tones) {
+            let mut frequencies_hz = law.distinct_frequencies_hz(0..law.sources.len());
+            frequencies_hz.push(0.0);
+            frequencies_hz.sort_by(f64::total_cmp);
+            let beats_hz = frequencies_hz.windows(2).map(|pair| pair[1] - pair[0]);
+            self.slowest_beat_hz = beats_hz.filter(|beat_hz| *beat_hz > 0.0).reduce(f64::min);
+        }
+    }
+
+    /// Returns what the beats of a load add to its `variation`.
+    pub fn beat_variation(&self, variation: &Variation, fastest_hz: f64, step_s: f64) -> f64 {
+        match self.slowest_beat_hz {
+            Some(slowest_hz) if can_hold_beats(variation, slowest_hz, step_s) => 0.0,
+            _ => beat_variation(fastest_hz, step_s),
+        }
     }
 
     /// Adds a link of `mechanism` and its sources. `frame` is the link's as the tick begins.
@@ -113,14 +134,15 @@ impl MagneticSummary {
                 None => 1.0 / f64::EPSILON,
             };
         }
-        let first_centre_m = law.sources[link.sources.start].coil.centre_m;
+        let first_source = law.sources[link.sources.clone()].first();
+        let first_centre_m = first_source.map_or(mass.com_m, |source| source.coil.centre_m);
         let mut radius_m: f64 = 0.0;
         let mut switches_off = false;
         let mut moment_spread = Mat3::zeros();
         for source in &law.sources[link.sources.clone()] {
             let coil = &source.coil;
             let start = source.placed(frame);
-            let current = CurrentSize::new(source.current, law);
+            let current = CurrentSize::new(&source.current, law);
             let area_m2 = coil.moment_per_ampere();
             let lever_squared = (coil.centre_m - mass.com_m).norm_squared();
             let scales = SourceScales {
@@ -146,7 +168,8 @@ impl MagneticSummary {
             {
                 switches_off |= for_s < law.step_s;
             }
-            moment_spread += coil.axis * scales.moment_a_m2 * coil.axis.transpose();
+            let direction = coil.moment() / area_m2.max(f64::MIN_POSITIVE);
+            moment_spread += direction * scales.moment_a_m2 * direction.transpose();
         }
         discount_skewed_moments(&mut self.sources[link.sources.clone()], &moment_spread);
         self.links.push(LinkSummary {
@@ -179,12 +202,19 @@ impl MagneticSummary {
             for index in link.sources.clone() {
                 let local = &law.sources[index].coil;
                 let source = &mut self.sources[index];
-                let start = source.start;
+                let start = &source.start;
                 source.travel_error_m =
                     frame.point(local.centre_m) - start.coil.centre_m - start.velocity * law.step_s;
-                let axis = start.coil.axis;
-                let predicted_axis = axis + start.omega.cross(&axis) * law.step_s;
-                source.scales.tilt_error_rad = (frame.axes * local.axis - predicted_axis).norm();
+                let turn_error_rad = |on_link: Vec3, at_start: Vec3| {
+                    let predicted = at_start + start.omega.cross(&at_start) * law.step_s;
+                    (frame.axes * on_link - predicted).norm()
+                };
+                source.scales.tilt_error_rad = turn_error_rad(local.axis, start.coil.axis);
+                if let (Some(on_link), Some(at_start)) = (&local.shape, &start.coil.shape)
+                    && !on_link.winding.is_round()
+                {
+                    source.scales.tilt_error_rad += turn_error_rad(on_link.across, at_start.across);
+                }
                 let error_m = source.travel_error_m.norm();
                 max_load_error = max_load_error.max(source.scales.load_error(error_m, gap_m));
             }

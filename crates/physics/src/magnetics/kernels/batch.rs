@@ -33,7 +33,7 @@ pub fn node_counts(pairs: &[[Coil; 2]], tolerance: f64) -> Vec<usize> {
             },
         );
         for (lane, ([a, b], count)) in group.iter().zip(group_counts).enumerate() {
-            let is_thin = a.winding_radius_m + b.winding_radius_m == 0.0;
+            let is_thin = a.is_thin_circle() && b.is_thin_circle();
             let is_apart = gap_over_radius.0[lane] > gap::MIN_PROJECTED_GAP;
             if is_thin && is_apart && needed.0[lane] <= MAX_NODES_PER_LANE as f64 {
                 *count = needed.0[lane] as usize;

@@ -1,20 +1,32 @@
 //! Coils as finite loops, with one ampere in each.
 //!
 //! The exact field B and vector potential A of one loop, the source, are integrated round the
-//! other, the target: F = ∮ dl × B, T = ∮ r × (dl × B) and M = ∮ A·dl. A thick winding is the sum
-//! of seven thin filaments.
+//! other, the target: F = ∮ dl × B, T = ∮ r × (dl × B) and M = ∮ A·dl. A round cross-section is
+//! the sum of some thin filaments.
 
 use super::filament::Filament;
 use super::line_integral::{Integrand, LineIntegral, NodeSums};
 use super::loop_field::{SeriesLimit, loop_field};
 use super::quadrature::TrapezoidRule;
+use super::{gap, gauss, shaped};
 use crate::lanes::{Lanes, Lanes3};
 use crate::magnetics::coil::{Coil, CoilCoupling};
 use crate::{Vec3, VectorPath, Wrench};
+use arrayvec::ArrayVec;
 use std::f64::consts::TAU;
 
 /// The outer filaments of a winding lie at this fraction, √⅔, of the radius of its section.
 const OUTER_FILAMENT_FRACTION: f64 = 0.816_496_580_927_726;
+/// Every filament lies under its winding's surface by at least this fraction of that radius.
+const OUTERMOST_DEPTH: f64 = 0.05;
+
+/// The most filaments on one circle of a round cross-section, and the most circles.
+const MAX_FILAMENTS_ROUND: f64 = 16.0;
+const MAX_CIRCLES: f64 = 3.0;
+
+/// The relative error allowed in the field at a point, where that takes any quadrature.
+const FIELD_TOLERANCE: f64 = 1e-10;
+
 /// The geometric mean distance of a disc from itself, over its radius, is e^(−1/4).
 const DISC_MEAN_DISTANCE: f64 = 0.7788;
 /// The quadrature for wires that cross, whose integrand is too sharp for the usual error bound.
@@ -27,11 +39,11 @@ pub fn couple(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> CoilCoupling {
     if thickness_m == 0.0 {
         return couple_filaments(a, b, gap_m, tolerance);
     }
-    let filament_gap_m = gap_m + (1.0 - OUTER_FILAMENT_FRACTION) * thickness_m;
+    let filament_gap_m = gap_m + OUTERMOST_DEPTH * thickness_m;
     let mut on_b = Wrench::default();
     let mut mutual_h = 0.0;
-    for source in filaments(a) {
-        for target in filaments(b) {
+    for source in filaments(a, gap_m, tolerance) {
+        for target in filaments(b, gap_m, tolerance) {
             let part = couple_filaments(&source, &target, filament_gap_m, tolerance);
             on_b += part.on_b.shifted(b.centre_m - target.centre_m);
             mutual_h += part.mutual_h.unwrap_or_default();
@@ -43,20 +55,10 @@ pub fn couple(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> CoilCoupling {
 
 /// Returns the field of a coil at a point, in tesla.
 pub fn field(coil: &Coil, point: Vec3) -> Vec3 {
-    // Each filament has a lane. The spare lanes have no turns.
-    let mut offset = Lanes3::splat(point - coil.centre_m);
-    let mut radius = Lanes::splat(coil.radius_m);
-    let mut turns = Lanes::ZERO;
-    for (lane, filament) in filaments(coil).enumerate() {
-        offset.set_lane(lane, point - filament.centre_m);
-        radius.0[lane] = filament.radius_m;
-        turns.0[lane] = filament.turns;
-    }
-    let axis = Lanes3::splat(coil.axis);
-    VectorPath::chosen().run(
-        #[inline(always)]
-        || (field_in_lanes(radius, axis, offset, SeriesLimit::FULL_PRECISION) * turns).sum(),
-    )
+    let parts = filaments(coil, gap::point_gap(coil, point), FIELD_TOLERANCE);
+    parts
+        .map(|part| shaped::PlacedWinding::new(&part).field_t(point, FIELD_TOLERANCE))
+        .sum()
 }
 
 /// Returns the field of each lane's thin loop, per ampere-turn, at `offset` from its centre.
@@ -92,30 +94,48 @@ pub fn mutual_through_crossing(source: &Coil, target: &Coil) -> f64 {
     flux * source.turns * target.turns * CROSSING_RULE.spacing()
 }
 
-/// Returns the thin loops that stand for a winding. For a thick one they are the points of a
-/// cubature rule of degree five on a disc: six on a circle, and one in the middle.
-fn filaments(coil: &Coil) -> impl Iterator<Item = Coil> {
-    let mut middle = *coil;
-    middle.winding_radius_m = 0.0;
-    let mut outer_count = 0;
-    if coil.winding_radius_m > 0.0 {
-        middle.turns /= 4.0;
-        outer_count = 6;
-    }
-    let outer = (0..outer_count).map(move |sixth| {
-        let (sin, cos) = (TAU * f64::from(sixth) / 6.0).sin_cos();
-        let offset_m = OUTER_FILAMENT_FRACTION * coil.winding_radius_m;
-        Coil {
-            centre_m: coil.centre_m + coil.axis * (offset_m * sin),
-            radius_m: coil.radius_m + offset_m * cos,
-            turns: coil.turns / 8.0,
-            ..middle
+/// Returns the thin loops that stand for a round cross-section, as it is seen from `gap_m` away. Any
+/// other coil stands for itself.
+///
+/// Where that is enough, they are the points of a cubature rule of degree five on a disc: six on a
+/// circle, and one in the middle. Otherwise they lie on circles at Gauss nodes of the area.
+pub fn filaments(coil: &Coil, gap_m: f64, tolerance: f64) -> impl Iterator<Item = Coil> {
+    let section_m = coil.winding_radius_m;
+    let nearness = section_m / (section_m + gap_m.max(1e-3 * section_m));
+    // Each circle has a radius as a share of the section's, a share of the turns, and a count.
+    let mut circles = ArrayVec::<(f64, f64, u32), 3>::new();
+    if section_m == 0.0 {
+        circles.push((0.0, 1.0, 1));
+    } else if 10.0 * nearness.powi(6) <= tolerance {
+        circles.extend([(OUTER_FILAMENT_FRACTION, 0.75, 6), (0.0, 0.25, 1)]);
+    } else {
+        // Across a straight wire the field is harmonic, so only the wire's bend needs more circles.
+        let accuracy = (0.1 * tolerance).ln();
+        let count = (accuracy / nearness.ln()).ceil().clamp(8.0, MAX_FILAMENTS_ROUND) as u32;
+        let bend = nearness * section_m / coil.radius_m;
+        let circle_count = (0.5 * accuracy / bend.ln()).ceil().clamp(2.0, MAX_CIRCLES);
+        for node in gauss::rule(circle_count as usize) {
+            circles.push(((0.5 + 0.5 * node.place).sqrt(), node.share, count));
         }
-    });
-    outer.chain([middle])
+    }
+    circles.into_iter().flat_map(move |(radius, share, count)| {
+        (0..count).map(move |step| {
+            let (sin, cos) = (TAU * f64::from(step) / f64::from(count)).sin_cos();
+            Coil {
+                centre_m: coil.centre_m + coil.axis * (radius * section_m * sin),
+                radius_m: coil.radius_m + radius * section_m * cos,
+                turns: coil.turns * share / f64::from(count),
+                winding_radius_m: 0.0,
+                ..coil.clone()
+            }
+        })
+    })
 }
 
 fn couple_filaments(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> CoilCoupling {
+    if a.shape.is_some() || b.shape.is_some() {
+        return shaped::couple(a, b, tolerance);
+    }
     let [source, target] = source_and_target(a, b);
     coupling_on_b(a, b, integrate(source, target, gap_m, tolerance))
 }

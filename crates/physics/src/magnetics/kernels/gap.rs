@@ -1,6 +1,7 @@
 //! Lower bounds on the distance between the windings of two coils, in metres.
 
 use super::filament::Filament;
+use super::shaped;
 use crate::Vec3;
 use crate::lanes::{Number, Vector};
 use crate::magnetics::coil::{Coil, TOUCH_FRACTION};
@@ -11,9 +12,12 @@ const INITIAL_ARCS: u32 = 16;
 /// A [`projected_gap`] below this fraction of a coil's radius says too little about the wires.
 pub const MIN_PROJECTED_GAP: f64 = 0.25;
 
-/// Returns the distance of a point from a coil's winding, √(x² + (ρ − a)²) − w in the coil's
+/// Returns the distance of a point from a coil's winding. For a circle that is √(x² + (ρ − a)²) − w in the coil's
 /// cylindrical coordinates. It is negative inside the winding.
 pub fn point_gap(coil: &Coil, point: Vec3) -> f64 {
+    if coil.shape.is_some() {
+        return shaped::PlacedWinding::new(coil).distance_m(point);
+    }
     let offset = point - coil.centre_m;
     let x = offset.dot(&coil.axis);
     let radial = (offset - coil.axis * x).norm() - coil.radius_m;
@@ -37,6 +41,9 @@ pub fn travel_gap(a: &Coil, b: &Coil) -> f64 {
 /// Returns the cheap projected gap, unless that is narrow against `radius_m`.
 #[inline]
 fn projected_or_wire_gap(a: &Coil, b: &Coil, radius_m: f64) -> f64 {
+    if a.shape.is_some() || b.shape.is_some() {
+        return shaped::gap_m(a, b);
+    }
     let thin_gap_m = projected_gap(&Filament::from_coil(a), &Filament::from_coil(b));
     let gap_m = thin_gap_m - a.winding_radius_m - b.winding_radius_m;
     if gap_m > MIN_PROJECTED_GAP * radius_m {
@@ -62,6 +69,9 @@ pub fn projected_gap<V: Vector>(a: &Filament<V>, b: &Filament<V>) -> V::Number {
 /// Returns a lower bound on the distance between two windings, in metres. It is at least half of
 /// the true distance, and zero if they touch.
 pub fn wire_gap(a: &Coil, b: &Coil) -> f64 {
+    if a.shape.is_some() || b.shape.is_some() {
+        return shaped::gap_m(a, b);
+    }
     let thickness_m = a.winding_radius_m + b.winding_radius_m;
     let radii_m = a.radius_m + b.radius_m + thickness_m;
     let sphere_gap_m = (b.centre_m - a.centre_m).norm() - radii_m;

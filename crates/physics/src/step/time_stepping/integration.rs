@@ -187,6 +187,7 @@ impl IslandIntegration<'_> {
         };
         !self.equations.island.pairs.is_empty()
             && scratch.circuits.is_empty()
+            && !scratch.magnetic.has_history
             && !scratch.latches.iter().any(|latch| latch.is_closed())
             && scratch.members.iter().all(|member| is_plain(member.body))
     }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 /// The battery of a body whose coils all have a `circuit`.
 #[derive(Deserialize, JsonSchema)]
 pub struct BatteryKeys {
-    /// A battery, which feeds the coils' drivers and stores what the coils receive.
+    /// A battery, which feeds the coils' drivers and stores what the coils and solar cells receive.
     battery: Option<BatterySpec>,
 }
 
@@ -23,6 +23,9 @@ struct BatterySpec {
     capacity_j: f64,
     /// The energy in the battery at the start, in J.
     charge_j: f64,
+    /// The steady power that all but the coils draws from the battery, in W.
+    #[serde(default)]
+    load_w: f64,
 }
 
 impl Part for BatteryKeys {
@@ -31,8 +34,9 @@ impl Part for BatteryKeys {
             return Ok(());
         };
         let coils = &draft.body.coils;
-        if coils.is_empty() {
-            let cause = "only coils draw on a battery or charge it, and this body has none";
+        let has_cells = draft.body.panels.iter().any(|panel| panel.efficiency > 0.0);
+        if coils.is_empty() && !has_cells && spec.load_w == 0.0 {
+            let cause = "only coils, solar cells and a load_w use a battery, and this body has none";
             return refuse("battery", cause);
         }
         if let Some(index) = coils.iter().position(|coil| coil.circuit.is_none()) {
@@ -44,6 +48,7 @@ impl Part for BatteryKeys {
         draft.body.battery = Some(Battery {
             capacity_j: positive("battery.capacity_j", spec.capacity_j)?,
             charge_j: between("battery.charge_j", spec.charge_j, 0.0, spec.capacity_j)?,
+            load_w: between("battery.load_w", spec.load_w, 0.0, 1e9)?,
         });
         Ok(())
     }

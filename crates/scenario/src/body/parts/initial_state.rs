@@ -4,6 +4,7 @@ use super::{BodyDraft, Part};
 use crate::checks::refuse;
 use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{self, between};
+use lodestone_physics::orbit::OrbitState;
 use lodestone_physics::{Pose, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -22,6 +23,9 @@ pub struct InitialStateKeys {
     velocity_m_s: [f64; 3],
     /// The angular velocity in body axes, in rad/s.
     body_rate_rad_s: [f64; 3],
+    /// The position and the velocity relative to the Earth at the orbit's epoch, in place of
+    /// `position_m` and `velocity_m_s`.
+    orbit_state: Option<OrbitState>,
 }
 
 impl Part for InitialStateKeys {
@@ -38,9 +42,14 @@ impl Part for InitialStateKeys {
         check_rate("body_rate_rad_s", self.body_rate_rad_s, is_fixed)?;
 
         draft.body.start.rpy_deg = self.rpy_deg.into();
+        let mut pose = self.pose()?;
+        let mut velocity_m_s = self.velocity_m_s.into();
+        if let Some(orbit_state) = &self.orbit_state {
+            [pose.translation.vector, velocity_m_s] = self.state_in_world(orbit_state, draft).at_key("orbit_state")?;
+        }
         let state = &mut draft.body.start.state;
-        state.pose = self.pose()? * draft.urdf.start;
-        state.velocity_world = self.velocity_m_s.into();
+        state.pose = pose * draft.urdf.start;
+        state.velocity_world = velocity_m_s;
         state.angular_velocity_world = state.pose.rotation * Vec3::from(self.body_rate_rad_s);
 
         let is_in_plane = check::is_in_plane(state.velocity_world, state.angular_velocity_world);
@@ -53,6 +62,21 @@ impl Part for InitialStateKeys {
 }
 
 impl InitialStateKeys {
+    fn state_in_world(&self, state: &OrbitState, draft: &BodyDraft) -> Result<[Vec3; 2], KeyError> {
+        let Some(track) = draft.world.settings.environment.track() else {
+            return refuse("", "this needs `world: orbit`");
+        };
+        if self.position_m != [0.0; 3] || self.velocity_m_s != [0.0; 3] {
+            refuse("", "give this, or position_m and velocity_m_s")
+        } else if draft.body.mechanism.fixed {
+            refuse("", "a fixed body stays where it is in the world, and has no orbit of its own")
+        } else if !draft.builder.is_at_start {
+            refuse("", "this is a state at the epoch, so a body that is spawned takes position_m and velocity_m_s")
+        } else {
+            track.state_in_world(state).at_key("")
+        }
+    }
+
     fn pose(&self) -> Result<Pose, KeyError> {
         let mut rotation = check::unit_quaternion(self.orientation).at_key("orientation")?;
         if self.rpy_deg != [0.0; 3] {

@@ -5,13 +5,14 @@
 
 mod arm;
 mod battery;
-pub mod coils;
 mod docking;
 mod forces;
 mod initial_state;
 mod joints;
+pub mod magnetics;
 mod manipulator;
 mod mass_and_shape;
+mod panels;
 mod propulsion;
 mod sensors;
 mod surfaces;
@@ -28,7 +29,8 @@ pub const PARTS: &[PartEntry] = &[
     entry::<mass_and_shape::MassAndShapeKeys>("mass and shape"),
     entry::<initial_state::InitialStateKeys>("initial state"),
     entry::<joints::JointKeys>("joints"),
-    entry::<coils::CoilKeys>("coils and magnets"),
+    entry::<magnetics::MagneticKeys>("coils, magnets, iron and conductors"),
+    entry::<panels::PanelKeys>("panels"),
     entry::<battery::BatteryKeys>("battery"),
     entry::<wheels::WheelKeys>("reaction wheels"),
     entry::<manipulator::ManipulatorKeys>("manipulator"),

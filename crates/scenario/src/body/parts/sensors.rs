@@ -66,7 +66,7 @@ impl Part for SensorKeys {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         if let Some(imu) = &self.imu {
             imu.add_to(draft).at_key("imu")?;
-        } else if draft.body.is_robot() {
+        } else if draft.body.is_robot() || draft.navigates_by_ranging {
             ImuSpec::default().add_to(draft)?;
         }
         let load_sensors = read_entries(
@@ -94,6 +94,13 @@ impl Part for SensorSpecs {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), KeyError> {
         self.check(&draft.body.frames)?;
         draft.body.sensors = self.clone();
+        if draft.navigates_by_ranging {
+            draft.body.sensors.ranging.get_or_insert_default();
+        } else {
+            let cause = "this is for a free body that has coils, no propulsion and `navigation: filter`";
+            draft.refuse_keys(&["ranging"], &["navigation", "fixed"], cause)?;
+            draft.body.sensors.ranging = None;
+        }
         Ok(())
     }
 }
@@ -114,6 +121,9 @@ impl ImuSpec {
                              `navigation: truth`";
                 return refuse("link", cause);
             }
+        }
+        if draft.navigates_by_ranging && mount.link != LinkId::ROOT {
+            return refuse("link", "the satellite's filter needs an IMU that is fixed to its root");
         }
         body.imu = Some(MountedImu {
             link: self.link.clone(),

@@ -5,7 +5,7 @@ use super::sources::PlacedSources;
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::magnetics::circuit::{CoilEnergies, EnergyAccount, Network};
-use lodestone_physics::magnetics::{Averaging, CoilDrive, CurrentChange, Tone, UniformField};
+use lodestone_physics::magnetics::{Averaging, CoilDrive, CurrentChange, Tone, Tones, UniformField};
 use lodestone_physics::step::MagneticLoad;
 use lodestone_physics::{BodyId, Vec3};
 use serde::{Deserialize, Serialize};
@@ -21,15 +21,15 @@ pub struct EmffAnswer {
     pub loads: Vec<MagneticLoad>,
     /// Whether any body's report has `power`.
     pub counts_energy: bool,
-    /// The environment's magnetic field, without that of any coil or magnet.
-    pub field: UniformField,
+    /// The frequency up to which the ripple of the loads on rods and conductors must be kept.
+    pub induced_cutoff_hz: f64,
     /// The coils' circuits as the tick begins, if `emff.circuits` is on.
     pub network: Option<Arc<Network>>,
     /// How much the currents in the circuits change within the tick.
     pub current_change: CurrentChange,
     /// The warnings for the user, each after the body that it is about.
     pub warnings: Vec<(BodyId, String)>,
-    /// No body has a coil, a magnet or a magnetometer, so the answer holds while the world does.
+    /// No body has a magnetic part, a magnetometer, a battery or a panel, so the answer holds while the world does.
     #[serde(skip)]
     pub(super) is_inert: bool,
     #[serde(skip)]
@@ -41,21 +41,40 @@ pub struct EmffAnswer {
 pub struct EmffReport {
     /// The state of each of the body's coils.
     pub coils: Vec<CoilReading>,
-    /// The body's electrical power, if circuits are on or it has a battery.
+    /// The body's electrical power, if circuits are on, it has a battery, or it is in orbit.
     pub power: Option<CoilPower>,
     /// With circuits off, the time into the tick at which the battery runs out and the currents
     /// stop, if that happens in this tick.
     pub runs_flat_after_s: Option<f64>,
     /// The magnetometer's reading: the field at mid-tick in the sensor's axes, with AC averaged.
     pub field_t: Option<Vec3>,
+    /// The environment's magnetic field at the body, without that of any coil or magnet.
+    pub field: UniformField,
+    /// The sunlight at a body in orbit that has coils, panels or a battery.
+    pub sunlight: Option<SunlightReport>,
+    /// The polarisation of each iron rod as the tick begins, in the order of their links.
+    pub rod_polarisations_t: Vec<f64>,
+    /// The power that eddy currents turn into heat as the tick begins, if it has conductors.
+    pub eddy_heat_w: Option<f64>,
+}
+
+/// The Sun's light at a body, in the middle of a tick.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SunlightReport {
+    /// The unit vector toward the Sun, in world axes.
+    pub direction: Vec3,
+    /// The share of the Sun's disc that the Earth does not hide.
+    pub visible_share: f64,
+    /// The power of the body's solar cells.
+    pub solar_w: f64,
 }
 
 /// What one coil was asked to carry in a tick, and what it carries.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CoilReading {
     /// The current that was asked for.
     pub commanded: CoilDrive,
-    /// The current that flows, at its strongest frequency.
+    /// The current that flows: at each frequency of a command for several, or else at the strongest.
     pub carried: CoilDrive,
     /// The mean of the current over the tick.
     pub mean_current_a: f64,
@@ -104,9 +123,9 @@ impl CoilPower {
 impl EmffReport {
     /// Returns the current that a coil carries with circuits off, or `None` if it carries none.
     #[inline]
-    pub(crate) fn prescribed_current(&self, coil: usize) -> Option<Tone> {
-        let carried = &self.coils.get(coil)?.carried;
-        (carried.current_a != 0.0).then(|| carried.tone())
+    pub(crate) fn prescribed_current(&self, coil: usize) -> Option<Tones> {
+        let tones = self.coils.get(coil)?.carried.live_tones();
+        (!tones.is_empty()).then_some(tones)
     }
 
     pub(super) fn has_empty_battery(&self) -> bool {
@@ -118,8 +137,8 @@ impl EmffReport {
         let coil = self.coils.iter().position(|reading| reading.is_limited)?;
         let reading = &self.coils[coil];
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
-        let asked_a = rounded(reading.commanded.current_a);
-        let carried_a = rounded(reading.carried.current_a);
+        let asked_a = rounded(reading.commanded.current_a());
+        let carried_a = rounded(reading.carried.current_a());
         let volts = rounded(reading.voltage_v);
         Some(if self.has_empty_battery() {
             "its battery is empty, so its drivers give no voltage".into()
@@ -138,12 +157,13 @@ impl EmffReport {
 impl EmffAnswer {
     /// Returns the potential whose gradient is the load at steady currents: −Σ M·I·I over the pairs
     /// of sources, and −Σ m·B in the environment's field. It is NaN if the coil model has no M.
+    /// Iron and eddy currents are left out.
     pub fn potential_j(&self, world: &World, tick: &Tick) -> f64 {
         let current_of =
             |body: BodyId, coil: usize| self.bodies.get(body.0)?.prescribed_current(coil);
         let sources = PlacedSources::new(world, tick, 0.0, Vec::new(), current_of);
         let time_s = world.time_s(tick.index);
-        let product = |a: &Tone, b: &Tone| Averaging::DEFAULT.mean_product(a, b, time_s, 0.0);
+        let product = |a: &[Tone], b: &[Tone]| Averaging::DEFAULT.product(a, b, time_s);
 
         let mut energy_j = 0.0;
         for pair in sources.pairs() {
@@ -153,9 +173,9 @@ impl EmffAnswer {
             let currents = product(&sources.list[pair.a].current, &sources.list[pair.b].current);
             energy_j += pair.coupling.mutual_h.unwrap_or(f64::NAN) * currents;
         }
-        let field_t = world.settings.environment.field_t(time_s);
         for source in &sources.list {
-            energy_j += source.coil().moment().dot(&field_t) * product(&source.current, &Tone::ONE);
+            let field_t = world.settings.environment.field_t(time_s, source.coil().centre_m);
+            energy_j += source.coil().moment().dot(&field_t) * product(&source.current, &[Tone::ONE]);
         }
         // A plain negation would give -0 for a world with no currents.
         0.0 - energy_j

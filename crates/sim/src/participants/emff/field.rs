@@ -2,9 +2,10 @@
 //!
 //! Where a field has no value, the error is the body in whose coil or magnet the point lies.
 
+use super::induced::InducedStart;
 use super::sources::PlacedSources;
 use super::summation::try_each;
-use super::{AnswerInterval, EmffReport, HeldLoads};
+use super::{EmffReport, HeldLoads};
 use crate::sensors::{MountedSensor, SensorError, SensorInputs, sampled_by_emff};
 use lodestone_model::World;
 use lodestone_physics::magnetics::{Coil, CoilModel};
@@ -32,18 +33,18 @@ impl Magnetometers {
         &mut self,
         sources: &PlacedSources,
         held: &HeldLoads,
-        interval: &AnswerInterval,
+        induced: Option<&InducedStart>,
         reports: &mut [EmffReport],
     ) -> Result<(), SensorError> {
         let PlacedSources { world, tick, .. } = *sources;
         let field_t = |body: BodyId, point_m: Vec3| {
-            Ok(interval.field.mid_tick_t + field_of_sources_t(sources, held, body, point_m)?)
+            Ok(reports[body].field.mid_tick_t + field_of_sources_t(sources, held, body, point_m)?)
         };
         let is_parallel = held.summation.is_parallel();
         try_each(is_parallel, &mut self.0, |_, (sensor, reading)| {
             let inputs = SensorInputs {
                 world,
-                frame: world.settings.environment.frame(),
+                frame: world.settings.environment.frame(world.time_s(tick.index)),
                 tick: tick.index,
                 step_s: world.tick_s(),
                 states: &tick.states,
@@ -55,8 +56,13 @@ impl Magnetometers {
             let mechanism = &world.bodies[sensor.body].mechanism;
             let com_m = mechanism.links[sensor.mount.link.0].mass.com_m;
             let mut link = sensor.link_state(world, &tick.states);
+            let at_start = link.pose * sensor.mount.link_from_frame;
             link.pose = link.extrapolated_pose(com_m, 0.5 * inputs.step_s);
             *reading = sensor.sample_at(&inputs, &link)?.magnetic_field_t();
+            // Iron and eddy currents are known only as the tick begins.
+            if let (Some(reading), Some(induced)) = (reading, induced) {
+                *reading += at_start.rotation.inverse() * induced.field_t(at_start.translation.vector);
+            }
             Ok::<_, SensorError>(())
         })?;
         for (sensor, reading) in &self.0 {
@@ -89,7 +95,7 @@ fn field_of_sources_t(
     Ok(near.field_t? + far_t)
 }
 
-/// Returns the whole field at a point on the body `observer`, with the bodies as a tick has them.
+/// Returns the field of the world, the coils and the magnets at a point on the body `observer`, with the bodies as a tick has them.
 /// Each coil has the mean current that `reports` give it, or none if they lack it.
 pub fn magnetic_field_t(
     world: &World,
@@ -117,7 +123,7 @@ pub fn magnetic_field_t(
             sum.add(id, &placed(*link, coil), 1.0);
         }
     }
-    Ok(world.settings.environment.field_t(world.time_s(tick)) + sum.field_t?)
+    Ok(world.settings.environment.field_t(world.time_s(tick), point_m) + sum.field_t?)
 }
 
 /// A sum of the fields of coils at one point on the body `observer`.

@@ -6,7 +6,7 @@ use super::{AnswerInterval, EmffReport};
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::BodyId;
-use lodestone_physics::magnetics::{MagneticLaw, Tone};
+use lodestone_physics::magnetics::{MagneticLaw, Tone, Tones};
 use lodestone_physics::step::MagneticLoad;
 
 /// Finds the held loads, with scratch that is kept from tick to tick.
@@ -39,7 +39,7 @@ impl HeldLoads {
         let interval = AnswerInterval::new(world, tick, 1);
         let mut sources = self.place_live_sources(world, tick, reports, &interval);
         sources.substepped = Some(law);
-        self.find_loads(&sources, &interval, loads)?;
+        self.find_loads(&sources, &interval, reports, loads)?;
         self.sources = sources.list;
         Ok(())
     }
@@ -50,7 +50,7 @@ impl HeldLoads {
         &mut self,
         world: &'a World,
         tick: &'a Tick,
-        current_of: impl Fn(BodyId, usize) -> Option<Tone>,
+        current_of: impl Fn(BodyId, usize) -> Option<Tones>,
     ) -> PlacedSources<'a> {
         let storage = std::mem::take(&mut self.sources);
         PlacedSources::new(world, tick, 0.5 * world.tick_s(), storage, current_of)
@@ -69,24 +69,32 @@ impl HeldLoads {
             let report = reports.get(body.0)?;
             let mut current = report.prescribed_current(coil)?;
             if let Some(after_s) = report.runs_flat_after_s {
-                current.phasor *= after_s / interval.step_s;
+                for tone in &mut current {
+                    tone.phasor *= after_s / interval.step_s;
+                }
             }
             Some(current)
         })
     }
 
-    /// Finds each source's mean load over the interval.
+    /// Finds each source's mean current over the interval, and chooses how to sum the sources.
+    pub(super) fn arrange(&mut self, sources: &PlacedSources, interval: &AnswerInterval) {
+        let mean_a = |source: &PlacedSource| interval.mean_product(&source.current, &[Tone::ONE]);
+        self.mean_currents_a.clear();
+        self.mean_currents_a.extend(sources.list.iter().map(mean_a));
+        self.summation.arrange(sources, &self.mean_currents_a);
+    }
+
+    /// Finds each source's mean load over the interval. `reports` have the world's field.
     pub(super) fn find_loads(
         &mut self,
         sources: &PlacedSources,
         interval: &AnswerInterval,
+        reports: &[EmffReport],
         loads: &mut Vec<MagneticLoad>,
     ) -> Result<(), CoilsIntersect> {
-        let mean_a = |source: &PlacedSource| interval.mean_product(&source.current, &Tone::ONE);
-        self.mean_currents_a.clear();
-        self.mean_currents_a.extend(sources.list.iter().map(mean_a));
-        sources.begin_loads(&self.mean_currents_a, interval.field.mid_tick_t, loads);
-        self.summation.arrange(sources, &self.mean_currents_a);
+        self.arrange(sources, interval);
+        sources.begin_loads(&self.mean_currents_a, reports, loads);
         self.summation.add_every_pair(sources, interval, loads)?;
         sources.finish_loads(loads);
         Ok(())

@@ -14,17 +14,14 @@ const BISECTIONS: u32 = 50;
 
 /// Returns the reading of a coil that carries the commanded current, up to its `max_current_a`.
 pub fn clip_current(commanded: &CoilDrive, coil: &MountedCoil) -> CoilReading {
-    let max_a = coil.max_current_a.unwrap_or(f64::INFINITY);
-    let carried = CoilDrive {
-        current_a: commanded.current_a.clamp(-max_a, max_a),
-        ..*commanded
-    };
+    let mut carried = commanded.clone();
+    let is_limited = carried.limit_to(coil.max_current_a.unwrap_or(f64::INFINITY));
     CoilReading {
-        commanded: *commanded,
+        commanded: commanded.clone(),
         carried,
         mean_current_a: 0.0,
         voltage_v: 0.0,
-        is_limited: carried != *commanded,
+        is_limited,
     }
 }
 
@@ -43,40 +40,45 @@ pub fn limit_by_supply(body: &Body, account: &EnergyAccount, readings: &mut [Coi
             circuit.max_voltage_v.unwrap_or(f64::INFINITY)
         };
         let carried = &mut reading.carried;
-        let wanted_v = carried.current_a.abs() * circuit.volts_per_ampere(carried.frequency_hz);
+        let wanted_v = circuit.peak_voltage_v(carried);
         reading.voltage_v = wanted_v.min(max_v);
         if wanted_v > max_v {
-            carried.current_a *= max_v / wanted_v;
+            for tone in &mut carried.tones {
+                tone.current_a *= max_v / wanted_v;
+            }
             reading.is_limited = true;
         }
     }
 }
 
-/// Draws the heat of a body's coils over the interval from its battery, if it has one.
-pub fn drain_battery(
+/// Counts the heat of a body's coils over the interval, and draws it from its battery. That is done
+/// for a body that has a battery, and for one that is in orbit and has a circuit.
+pub fn account_for_heat(
     body: &Body,
     account: &mut EnergyAccount,
     interval: &AnswerInterval,
     report: &mut EmffReport,
 ) {
-    let Some(battery) = account.battery else {
+    let is_satellite = report.sunlight.is_some() && body.coils.iter().any(|coil| coil.circuit.is_some());
+    if account.battery.is_none() && !is_satellite {
         return;
-    };
+    }
+    let charge_j = account.battery.map_or(f64::INFINITY, |battery| battery.charge_j);
     let heat_within_j = |duration_s: f64| {
         let averaging = &interval.averaging;
         let mut heat_w = 0.0;
         for (reading, coil) in report.coils.iter().zip(&body.coils) {
             if let Some(circuit) = &coil.circuit {
-                let tone = reading.carried.tone();
-                let mean_square = averaging.mean_product(&tone, &tone, interval.from_s, duration_s);
+                let tones = reading.carried.live_tones();
+                let mean_square = averaging.mean_of_sums(&tones, &tones, interval.from_s, duration_s);
                 heat_w += circuit.resistance_ohm * mean_square;
             }
         }
         duration_s * heat_w
     };
     let mut heat_j = heat_within_j(interval.step_s);
-    if heat_j > battery.charge_j {
-        heat_j = battery.charge_j;
+    if heat_j > charge_j {
+        heat_j = charge_j;
         let mut charged_s = 0.0;
         let mut empty_s = interval.step_s;
         for _ in 0..BISECTIONS {

@@ -4,7 +4,7 @@ use crate::Tick;
 use lodestone_model::{Body, CoilCommand, Command, World, WorldCommand};
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilDrive;
-use lodestone_physics::magnetics::circuit::{BatteryState, CircuitState, EnergyAccount, Network};
+use lodestone_physics::magnetics::circuit::{BatteryState, CircuitState, CoilEnergies, EnergyAccount, Network};
 use serde::{Deserialize, Serialize};
 
 /// What is remembered of one body's coils.
@@ -17,6 +17,15 @@ pub struct CoilMemory {
     /// How each coil and magnet moved in the tick before, while circuits are on.
     pub(super) last_motions: Vec<SourceMotion>,
     pub(super) account: EnergyAccount,
+    /// The totals of that account as the tick before began.
+    pub(super) last_totals: CoilEnergies,
+    /// What the solar cells gave in the last interval, less the battery's steady load.
+    pub(super) income_j: f64,
+    /// Each two coils that are on one link, with their mutual inductance, once it has been needed.
+    pub(super) fixed_mutuals_h: Option<Vec<([usize; 2], f64)>>,
+    pub(super) has_warned_of_dipole: bool,
+    pub(super) has_warned_of_resolution: bool,
+    pub(super) has_warned_of_skin_depth: bool,
     pub(super) has_warned_of_clipping: bool,
     pub(super) has_warned_of_battery: bool,
 }
@@ -72,6 +81,7 @@ pub fn update(world: &World, memory: &mut Vec<CoilMemory>, tick: &Tick) {
         }
         if body.is_deleted {
             memory.account.battery = None;
+            memory.fixed_mutuals_h = None;
         }
     }
 }

@@ -4,11 +4,15 @@
 //! | Module | Job |
 //! |---|---|
 //! | `memory` | What is kept of each body from tick to tick, and the commands that change it |
+//! | `surroundings` | The world's field at each body, and the sunlight that charges its battery |
 //! | `ideal` | The currents with `emff.circuits` off |
 //! | `circuits` | The currents and the loads with `emff.circuits` on |
 //! | `sources` | The coils and magnets at mid-tick, and the load of one pair |
 //! | `summation` | The sum over all pairs |
 //! | `held` | The loads of prescribed currents, which the plant holds over the tick |
+//! | `law` | The parts of a tick as a law, which the plant sub-steps |
+//! | `induced` | That law as the tick begins, in a world with iron rods or conductors |
+//! | `warnings` | Clipped currents, and point magnets that are too near |
 //! | `field` | The magnetic field at a point, and the magnetometers |
 //! | `answer` | What the plant and the topics are told |
 
@@ -17,22 +21,27 @@ mod circuits;
 mod field;
 mod held;
 mod ideal;
+mod induced;
+mod law;
 mod memory;
 mod sources;
 mod summation;
+mod surroundings;
+mod warnings;
 
-pub use answer::{CoilPower, CoilReading, EmffAnswer, EmffReport};
+pub use answer::{CoilPower, CoilReading, EmffAnswer, EmffReport, SunlightReport};
 pub(crate) use field::magnetic_field_t;
 pub(crate) use held::HeldLoads;
+pub(crate) use law::fill_law;
 pub use memory::CoilMemory;
 pub use sources::CoilsIntersect;
 
 use crate::{SensorError, Tick};
 use field::Magnetometers;
+use induced::InducedStart;
 use lodestone_model::{Body, World};
 use lodestone_physics::magnetics::circuit::Overcoupled;
-use lodestone_physics::magnetics::{Averaging, Tone, UniformField};
-use lodestone_physics::with_body_ids;
+use lodestone_physics::magnetics::{Averaging, Tone, Tones};
 
 /// Why `emff` cannot answer a tick.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -40,9 +49,6 @@ pub enum EmffError {
     /// Two coils or magnets are where their force has no value.
     #[error(transparent)]
     CoilsIntersect(#[from] CoilsIntersect),
-    /// Circuits are on, and a coil has none.
-    #[error("a coil has no circuit")]
-    MissingCircuit,
     /// The mutual inductances are too great for the coils' self-inductances.
     #[error(transparent)]
     Overcoupled(#[from] Overcoupled),
@@ -56,6 +62,8 @@ pub enum EmffError {
 struct EmffScratch {
     held: HeldLoads,
     magnetometers: Magnetometers,
+    /// The law as the tick begins, if the world has iron rods or conductors.
+    induced: Option<InducedStart>,
 }
 
 /// The stretch of time that an answer is for.
@@ -63,32 +71,22 @@ struct AnswerInterval {
     from_s: f64,
     step_s: f64,
     averaging: Averaging,
-    /// The environment's field over the interval's first tick.
-    field: UniformField,
 }
 
 impl AnswerInterval {
     /// Returns the interval that begins with `tick`, and lasts a number of `ticks`.
     fn new(world: &World, tick: &Tick, ticks: u64) -> Self {
-        let from_s = world.time_s(tick.index);
-        let tick_s = world.tick_s();
-        let environment = &world.settings.environment;
-        let field = UniformField {
-            mid_tick_t: environment.field_t(from_s + 0.5 * tick_s),
-            rate_t_s: (environment.field_t(from_s + tick_s) - environment.field_t(from_s)) / tick_s,
-        };
         Self {
-            from_s,
+            from_s: world.time_s(tick.index),
             step_s: world.time_s(ticks),
             averaging: world.settings.emff.ac.averaging(),
-            field,
         }
     }
 
     /// Returns the mean of the product of two currents over the interval, in A².
     #[inline]
-    fn mean_product(&self, a: &Tone, b: &Tone) -> f64 {
-        self.averaging.mean_product(a, b, self.from_s, self.step_s)
+    fn mean_product(&self, a: &[Tone], b: &[Tone]) -> f64 {
+        self.averaging.mean_of_sums(a, b, self.from_s, self.step_s)
     }
 }
 
@@ -107,6 +105,9 @@ pub fn answer(
     memory::update(world, memory, tick);
     let has_circuits = world.settings.emff.circuits;
     let interval = AnswerInterval::new(world, tick, ticks);
+    answer.warnings.clear();
+    answer.bodies.resize_with(world.bodies.len(), EmffReport::default);
+    surroundings::meet_surroundings(world, tick, &interval, memory, &mut answer.bodies);
     drive_coils(world, memory, &interval, &mut answer.bodies);
 
     let mut scratch = match answer.scratch.take() {
@@ -114,33 +115,38 @@ pub fn answer(
         None => Box::new(EmffScratch {
             held: HeldLoads::default(),
             magnetometers: Magnetometers::new(world)?,
+            induced: world.bodies.iter().any(Body::has_induced_parts).then(InducedStart::default),
         }),
     };
-    let held = &mut scratch.held;
+    let EmffScratch { held, magnetometers, induced } = &mut *scratch;
     let mut sources;
     if has_circuits {
         // Any coil may carry current, which the network finds.
-        sources = held.place_sources(world, tick, |_, _| Some(Tone::default()));
-        held.mean_currents_a = circuits::step(&mut sources, memory, &interval, answer)?;
+        sources = held.place_sources(world, tick, |_, _| Some(Tones::from([Tone::default()])));
+        held.mean_currents_a = circuits::step(&mut sources, memory, &interval, induced.as_mut(), answer)?;
         held.summation.arrange(&sources, &held.mean_currents_a);
     } else {
         sources = held.place_live_sources(world, tick, &answer.bodies, &interval);
-        held.find_loads(&sources, &interval, &mut answer.loads)?;
+        if let Some(induced) = induced {
+            held.arrange(&sources, &interval);
+            induced.evaluate(world, tick, memory, answer);
+        } else {
+            held.find_loads(&sources, &interval, &answer.bodies, &mut answer.loads)?;
+        }
     }
     for (source, &mean_current_a) in sources.list.iter().zip(&held.mean_currents_a) {
         if let Some(coil) = source.coil_index {
             answer.bodies[source.body].coils[coil].mean_current_a = mean_current_a;
         }
     }
-    let magnetometers = &mut scratch.magnetometers;
-    magnetometers.read(&sources, held, &interval, &mut answer.bodies)?;
+    magnetometers.read(&sources, held, induced.as_ref(), &mut answer.bodies)?;
+    warnings::warn_of_near_dipoles(world, &sources.list, memory, answer);
+    warnings::warn_of_limits(memory, answer);
     held.sources = sources.list;
 
-    warn_of_limits(memory, answer);
     answer.scratch = Some(scratch);
-    answer.field = interval.field;
     answer.counts_energy = answer.bodies.iter().any(|report| report.power.is_some());
-    answer.is_inert = !has_circuits && !world.bodies.iter().any(is_magnetic);
+    answer.is_inert = !has_circuits && !world.bodies.iter().any(concerns_emff);
     Ok(())
 }
 
@@ -150,9 +156,8 @@ fn drive_coils(
     world: &World,
     memory: &mut [CoilMemory],
     interval: &AnswerInterval,
-    reports: &mut Vec<EmffReport>,
+    reports: &mut [EmffReport],
 ) {
-    reports.resize_with(world.bodies.len(), EmffReport::default);
     for ((memory, body), report) in memory.iter_mut().zip(&world.bodies).zip(reports) {
         report.coils.clear();
         let coils = memory.drives.iter().zip(&body.coils);
@@ -160,32 +165,17 @@ fn drive_coils(
             .coils
             .extend(coils.map(|(drive, coil)| ideal::clip_current(drive, coil)));
         report.power = None;
+        report.rod_polarisations_t.clear();
+        report.eddy_heat_w = None;
         report.runs_flat_after_s = None;
         if !world.settings.emff.circuits {
             ideal::limit_by_supply(body, &memory.account, &mut report.coils);
-            ideal::drain_battery(body, &mut memory.account, interval, report);
+            ideal::account_for_heat(body, &mut memory.account, interval, report);
         }
     }
 }
 
-/// Warns once for each body of a clipped current, and once of an empty battery.
-fn warn_of_limits(memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
-    answer.warnings.clear();
-    for (body, (report, memory)) in with_body_ids(answer.bodies.iter().zip(memory)) {
-        let has_warned = if report.has_empty_battery() {
-            &mut memory.has_warned_of_battery
-        } else {
-            &mut memory.has_warned_of_clipping
-        };
-        if !*has_warned && let Some(limit) = report.describe_limit() {
-            *has_warned = true;
-            let text = limit + "; emff/coils and /diagnostics show when that happens again";
-            answer.warnings.push((body, text));
-        }
-    }
-}
-
-/// Returns whether a body has anything that makes or reads a magnetic field.
-fn is_magnetic(body: &Body) -> bool {
-    !body.coils.is_empty() || !body.magnets.is_empty() || body.sensors.magnetometer.is_some()
+/// Returns whether a body has anything that makes or reads a magnetic field, or stores energy.
+fn concerns_emff(body: &Body) -> bool {
+    body.is_magnetic() || body.sensors.magnetometer.is_some() || body.battery.is_some() || !body.panels.is_empty()
 }

@@ -5,11 +5,12 @@
 //! to rounding. The plant holds these loads over the tick, unless it finds that they vary too fast
 //! and sub-steps them.
 
+use super::EmffReport;
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::magnetics::{
-    Coil, CoilCoupling, MagneticLaw, MovingCoil, SingularPose, Tone,
+    Coil, CoilCoupling, MagneticLaw, MovingCoil, SingularPose, Tone, Tones,
 };
 use lodestone_physics::step::MagneticLoad;
 use lodestone_physics::{BodyId, LinkId, Vec3, Wrench, with_body_ids};
@@ -29,7 +30,7 @@ pub struct PlacedSource {
     /// The source's geometry and motion.
     pub moving: MovingCoil,
     /// The source's current. A magnet is a coil at one ampere.
-    pub current: Tone,
+    pub current: Tones,
     /// The vector from the link's centre of mass to the coil's centre.
     lever_m: Vec3,
 }
@@ -39,6 +40,12 @@ impl PlacedSource {
     #[inline]
     pub fn coil(&self) -> &Coil {
         &self.moving.coil
+    }
+
+    /// Returns whether the source's current is one that does not alternate.
+    #[inline]
+    pub fn is_steady(&self) -> bool {
+        matches!(&self.current[..], [only] if !only.is_ac())
     }
 
     /// Returns whether two sources are on one link, so that their loads cancel.
@@ -90,7 +97,7 @@ impl<'a> PlacedSources<'a> {
         tick: &'a Tick,
         ahead_s: f64,
         mut list: Vec<PlacedSource>,
-        current_of: impl Fn(BodyId, usize) -> Option<Tone>,
+        current_of: impl Fn(BodyId, usize) -> Option<Tones>,
     ) -> Self {
         list.clear();
         for (id, (body, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
@@ -118,7 +125,7 @@ impl<'a> PlacedSources<'a> {
                 }
             }
             for (link, coil) in &body.magnets {
-                place(None, *link, coil, Tone::ONE);
+                place(None, *link, coil, Tones::from([Tone::ONE]));
             }
         }
         Self {
@@ -200,7 +207,7 @@ impl<'a> PlacedSources<'a> {
     pub fn begin_loads(
         &self,
         mean_currents_a: &[f64],
-        field_t: Vec3,
+        reports: &[EmffReport],
         loads: &mut Vec<MagneticLoad>,
     ) {
         loads.clear();
@@ -211,6 +218,9 @@ impl<'a> PlacedSources<'a> {
                 .map(|(source, &mean_a)| {
                     let is_held = !self.is_substepped(source, source);
                     let current_a = if is_held { mean_a } else { 0.0 };
+                    // On the real-time clock a new body may have no report yet.
+                    let report = reports.get(source.body.0);
+                    let field_t = report.map_or(Vec3::zeros(), |report| report.field.mid_tick_t);
                     MagneticLoad {
                         body: source.body,
                         link: source.link,

@@ -2,9 +2,9 @@
 //! on every core.
 
 use super::AnswerInterval;
-use super::sources::{CoilsIntersect, PlacedSources};
+use super::sources::{CoilsIntersect, PlacedSource, PlacedSources};
 use lodestone_physics::magnetics::{
-    CoilModel, FarFieldLoads, MultipoleSource, MultipoleSummation, Tone,
+    CoilModel, FarFieldLoads, MultipoleSource, MultipoleSummation, Tone, ToneProducts,
 };
 use lodestone_physics::step::MagneticLoad;
 use rayon::prelude::*;
@@ -23,6 +23,8 @@ pub struct PairSummation {
     multipoles: MultipoleSummation,
     /// There are no batches while pairs are summed one by one.
     batches: Vec<FarFieldLoads>,
+    /// The sources' currents and then the constant 1, while any source has several tones.
+    tone_products: ToneProducts,
 }
 
 impl PairSummation {
@@ -40,7 +42,7 @@ impl PairSummation {
             .map(|(index, source)| MultipoleSource {
                 coil: source.coil(),
                 mean_a: mean_currents_a[index],
-                is_steady: !source.current.is_ac(),
+                is_steady: source.is_steady(),
                 is_on_previous_link: index > 0 && source.shares_link(&list[index - 1]),
             });
         self.multipoles.arrange(coils, settings.tolerance);
@@ -67,8 +69,21 @@ impl PairSummation {
         loads: &mut [MagneticLoad],
     ) -> Result<(), CoilsIntersect> {
         let list = &sources.list;
-        let product =
-            |a: usize, b: usize| interval.mean_product(&list[a].current, &list[b].current);
+        // The index after the last source's stands for the constant 1.
+        let current = |index: usize| list.get(index).map_or(&[Tone::ONE][..], |source| &source.current);
+        let has_several_tones = list.iter().any(|source| source.current.len() > 1);
+        if has_several_tones {
+            let currents = (0..=list.len()).map(current);
+            self.tone_products.arrange(currents, interval.averaging, interval.from_s, interval.step_s);
+        }
+        let tone_products = &self.tone_products;
+        let product = |a: usize, b: usize| {
+            if has_several_tones {
+                tone_products.mean(a, b)
+            } else {
+                interval.mean_product(current(a), current(b))
+            }
+        };
         if self.batches.is_empty() {
             for pair in sources.pairs() {
                 let pair = pair?;
@@ -78,20 +93,17 @@ impl PairSummation {
         }
 
         // A steady current is already in its cluster's moments.
-        let ac_factor = |index: usize| match &list[index].current {
-            current if current.is_ac() => current,
-            _ => &Tone::ONE,
-        };
+        let ac_factor = |index: usize| if list[index].is_steady() { list.len() } else { index };
         let weight = |a: usize, b: usize| {
             if sources.interact(a, b) {
-                interval.mean_product(ac_factor(a), ac_factor(b))
+                product(ac_factor(a), ac_factor(b))
             } else {
                 0.0
             }
         };
         // The weight is asked of every two clusters, so the usual case has a quicker form.
         let is_all_dc_and_held =
-            sources.substepped.is_none() && list.iter().all(|source| !source.current.is_ac());
+            sources.substepped.is_none() && list.iter().all(PlacedSource::is_steady);
         let dc_weight = |a: usize, b: usize| {
             if list[a].shares_link(&list[b]) {
                 0.0
@@ -102,7 +114,7 @@ impl PairSummation {
 
         let multipoles = &self.multipoles;
         let batch_count = self.batches.len();
-        try_each(self.is_parallel(), &mut self.batches, |index, batch| {
+        try_each(batch_count > 1, &mut self.batches, |index, batch| {
             let targets = (index..multipoles.cluster_count()).step_by(batch_count);
             if is_all_dc_and_held {
                 multipoles.far_loads(targets, dc_weight, batch);
