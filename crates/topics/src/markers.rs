@@ -164,7 +164,7 @@ pub fn forces(finished: FinishedTick, now: &Time) -> MarkerArray {
                 });
             }
         };
-        if emff::is_magnetic(body) {
+        if body.is_magnetic() {
             let load = emff::coil_load(world, tick, &finished.answers.emff, id);
             add_arrow("coils", load.force, COIL_FORCE);
         }

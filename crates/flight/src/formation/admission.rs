@@ -2,46 +2,50 @@
 //!
 //! Throughout, `present` has the members' motions now, and `motions` those at a point of the path.
 
-use super::context::{FormationMotion, line_of_pair};
+use super::central::MAX_CENTRAL_MEMBERS;
+use super::clearance::Clearance;
+use super::context::{CoilEffort, line_of_pair};
+use super::decentralised::steady_effort;
+use super::detour::bend_round_obstacles;
 use super::error::{FormationRefusal, PathStage};
-use super::path::{FormationPath, MemberMotion, best_turn};
-use super::{FormationContext, FormationMember, FormationShape, FormationTarget};
-use lodestone_physics::magnetics::check_wires_clear;
-use lodestone_physics::{Pose, Quat, Vec3, Wrench};
+use super::path::{FormationPath, MemberMotion};
+use super::target_path::path_to;
+use super::{FormationContext, FormationController, FormationMember, FormationTarget};
+use lodestone_physics::{Vec3, Wrench};
 use nalgebra::DMatrix;
 
-/// How far a target in the world may put the centre of mass from where it is.
-const CENTRE_SLACK_M: f64 = 0.005;
-/// How fast the centre of mass may drift, for a target in the world.
-const CENTRE_SLACK_M_S: f64 = 1e-5;
 /// The share of the coils, the actuators or the wheels' momentum that just holding a shape may
 /// use. The rest is for corrections.
 const MAX_HOLDING_USE: f64 = 0.95;
-/// A shape whose torque would fill the wheels sooner than this is refused.
+/// A shape that would fill the wheels or drain a battery sooner than this is refused.
 const MIN_HOLD_S: f64 = 600.0;
+/// The user is warned of a shape that would do so sooner than this.
+const WARN_OF_HOLD_S: f64 = 1e5;
 const MIN_DURATION_S: f64 = 2.0;
 const MAX_DURATION_S: f64 = 1e5;
-/// The number of points of a path at which its loads are checked.
-const LOAD_SAMPLES: u32 = 10;
-/// The number of points of a path at which its clearances are checked.
-const CLEARANCE_SAMPLES: u32 = 60;
+/// The number of points of a straight path at which its loads are checked.
+const STRAIGHT_SAMPLES: u32 = 10;
+/// The number of points of a bent path at which its loads are checked.
+const BENT_SAMPLES: u32 = 30;
 
 /// A way to a target that the formation can fly.
 pub struct FormationPlan {
     /// The path to the target.
     pub path: FormationPath,
-    /// How long the target's shape can be held before the wheels are full.
-    pub hold_s: f64,
+    /// What the user should know of holding the target's shape.
+    pub warnings: Vec<String>,
 }
 
 /// What a motion takes, as shares of what the formation's hardware allows.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct HardwareUse {
     coils: f64,
     /// The use of the wheels' torque, or of the fans.
     actuators: f64,
     /// The use of the wheels' momentum.
     momentum: f64,
+    /// The power that each member's coils draw.
+    heats_w: Vec<f64>,
 }
 
 /// Plans the fastest path to `target` that leaves the hardware enough to spare for corrections.
@@ -56,59 +60,119 @@ pub fn plan(
     path.duration_s = MIN_DURATION_S;
 
     let held = path.at(2.0 * path.duration_s);
-    check_clearance(context, &held, PathStage::AtTarget)?;
+    let clearance = Clearance::new(context, &motion);
+    clearance.check_members(&held, PathStage::AtTarget)?;
     let mut seed = DMatrix::zeros(0, 0);
     let at_end = hardware_use(context, present, &held, &mut seed);
-    let hold_s = check_holding(context, &held, at_end)?;
-    fit_duration(context, present, &mut path, at_end, &mut seed)?;
+    let income_w = |member: &FormationMember| member.battery.as_ref().map_or(0.0, |battery| (battery.mean_income_w)());
+    let mut timing = Timing { context, present, at_end, incomes_w: context.members.iter().map(income_w).collect(), seed };
+    let mut warnings = timing.check_batteries_hold()?;
+    warnings.extend(check_holding(context, &held, &timing.at_end)?);
 
-    // Members that touch now need some of the way to get clear.
-    let is_clear_now = context.closed_latches.is_empty()
-        && check_clearance(context, present, PathStage::OnTheWay).is_ok();
-    let first_sample = if is_clear_now {
-        1
-    } else {
-        CLEARANCE_SAMPLES / 5
-    };
-    for sample in first_sample..CLEARANCE_SAMPLES {
-        let time_s = path.duration_s * f64::from(sample) / f64::from(CLEARANCE_SAMPLES);
-        check_clearance(context, &path.at(time_s), PathStage::OnTheWay)?;
+    // Try detours to each side in turn. If none will do, the straight path still may.
+    let mut first_refusal = None;
+    for passing_axis in [Vec3::z(), Vec3::y(), Vec3::x()] {
+        let mut bent = path.clone();
+        let mut is_bent = bend_round_obstacles(&clearance, &mut bent, passing_axis);
+        let mut outcome = timing.fit_duration(&mut bent, is_bent);
+        // Only now is it known how far the formation and the obstacles drift meanwhile.
+        if outcome.is_ok() && bend_round_obstacles(&clearance, &mut bent, passing_axis) {
+            is_bent = true;
+            outcome = timing.fit_duration(&mut bent, is_bent);
+        }
+        match outcome.and_then(|()| clearance.check_path(&bent)) {
+            Ok(()) => return Ok(FormationPlan { path: bent, warnings }),
+            Err(refusal) if !is_bent => return Err(refusal),
+            Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+        }
     }
-    Ok(FormationPlan { path, hold_s })
+    let outcome = timing.fit_duration(&mut path, false).and_then(|()| clearance.check_path(&path));
+    outcome.map_err(|refusal| first_refusal.unwrap_or(refusal))?;
+    Ok(FormationPlan { path, warnings })
 }
 
-/// Slows `path` until it takes no more than its share of what holding its ends leaves to spare.
-fn fit_duration(
-    context: &FormationContext,
-    present: &[MemberMotion],
-    path: &mut FormationPath,
+/// Finds how long the paths to one target must take.
+struct Timing<'a> {
+    context: &'a FormationContext<'a>,
+    present: &'a [MemberMotion],
+    /// What holding the target takes.
     at_end: HardwareUse,
-    seed: &mut DMatrix<f64>,
-) -> Result<(), FormationRefusal> {
-    let at_start = hardware_use(context, present, &path.at(-1.0), seed);
-    let excess = |used: f64, at_start: f64, at_end: f64| {
-        let holding = at_start.max(at_end).min(MAX_HOLDING_USE);
-        (used - holding).max(0.0) / (context.params.plan_share * (1.0 - holding))
-    };
-    loop {
-        let mut slowdown = 0.0_f64;
-        for sample in 0..LOAD_SAMPLES {
-            let share = (f64::from(sample) + 0.5) / f64::from(LOAD_SAMPLES);
-            let used = hardware_use(context, present, &path.at(share * path.duration_s), seed);
-            // Loads fall as the square of the duration, and momentum as the duration.
-            slowdown = slowdown
-                .max(excess(used.coils, at_start.coils, at_end.coils).sqrt())
-                .max(excess(used.actuators, at_start.actuators, at_end.actuators).sqrt())
-                .max(excess(used.momentum, at_start.momentum, at_end.momentum));
+    /// The mean power that charges each member's battery.
+    incomes_w: Vec<f64>,
+    /// The last currents, from which the next search starts.
+    seed: DMatrix<f64>,
+}
+
+impl Timing<'_> {
+    /// Slows `path` until it takes no more than its share of what holding its ends leaves to spare,
+    /// and until the batteries last.
+    fn fit_duration(&mut self, path: &mut FormationPath, is_bent: bool) -> Result<(), FormationRefusal> {
+        let Self { context, present, ref at_end, .. } = *self;
+        let samples = if is_bent { BENT_SAMPLES } else { STRAIGHT_SAMPLES };
+        let at_start = hardware_use(context, present, &path.at(-1.0), &mut self.seed);
+        let excess = |used: f64, at_start: f64, at_end: f64| {
+            let holding = at_start.max(at_end).min(MAX_HOLDING_USE);
+            (used - holding).max(0.0) / (context.params.plan_share * (1.0 - holding))
+        };
+        let mut last_battery_use = f64::INFINITY;
+        loop {
+            let mut slowdown = 0.0_f64;
+            let mut mean_heats_w = vec![0.0; context.members.len()];
+            for sample in 0..samples {
+                let share = (f64::from(sample) + 0.5) / f64::from(samples);
+                let used = hardware_use(context, present, &path.at(share * path.duration_s), &mut self.seed);
+                // Loads fall as the square of the duration, and momentum as the duration.
+                slowdown = slowdown
+                    .max(excess(used.coils, at_start.coils, at_end.coils).sqrt())
+                    .max(excess(used.actuators, at_start.actuators, at_end.actuators).sqrt())
+                    .max(excess(used.momentum, at_start.momentum, at_end.momentum));
+                for (mean_w, heat_w) in mean_heats_w.iter_mut().zip(used.heats_w) {
+                    *mean_w += heat_w / f64::from(samples);
+                }
+            }
+            if slowdown <= 1.0 {
+                // A slower move takes less energy, until that of holding the shape outweighs it.
+                let Some((name, lasts_s)) = self.weakest_battery(&mean_heats_w) else {
+                    return Ok(());
+                };
+                slowdown = path.duration_s / (context.params.plan_share * lasts_s);
+                if slowdown <= 1.0 {
+                    return Ok(());
+                } else if slowdown >= last_battery_use {
+                    return Err(FormationRefusal::BatteryTooLow { name, when: PathStage::OnTheWay });
+                }
+                last_battery_use = slowdown;
+            }
+            path.duration_s *= (1.02 * slowdown).clamp(1.1, 100.0);
+            if path.duration_s > MAX_DURATION_S {
+                return Err(FormationRefusal::TooSlow { max_s: MAX_DURATION_S });
+            }
         }
-        if slowdown <= 1.0 {
-            return Ok(());
+    }
+
+    /// Returns the member whose battery would come down to its reserve first under these powers, and
+    /// how soon. It is `None` if every battery would last.
+    fn weakest_battery(&self, heats_w: &[f64]) -> Option<(String, f64)> {
+        let mut weakest: Option<(&str, f64)> = None;
+        for ((member, heat_w), income_w) in self.context.members.iter().zip(heats_w).zip(&self.incomes_w) {
+            if let Some(battery) = &member.battery
+                && (heat_w > income_w || battery.usable_j == 0.0)
+            {
+                let lasts_s = battery.usable_j / (heat_w - income_w).max(f64::MIN_POSITIVE);
+                if weakest.is_none_or(|(_, least_s)| lasts_s < least_s) {
+                    weakest = Some((member.name, lasts_s));
+                }
+            }
         }
-        path.duration_s *= (1.02 * slowdown).clamp(1.1, 100.0);
-        if path.duration_s > MAX_DURATION_S {
-            return Err(FormationRefusal::TooSlow {
-                max_s: MAX_DURATION_S,
-            });
+        weakest.map(|(name, lasts_s)| (name.into(), lasts_s))
+    }
+
+    /// Checks that the batteries can hold the target's shape, and returns any warning.
+    fn check_batteries_hold(&self) -> Result<Vec<String>, FormationRefusal> {
+        match self.weakest_battery(&self.at_end.heats_w) {
+            Some((name, lasts_s)) if lasts_s < MIN_HOLD_S => Err(FormationRefusal::BatteryTooLow { name, when: PathStage::AtTarget }),
+            Some((name, lasts_s)) if lasts_s < WARN_OF_HOLD_S => Ok(vec![format!("holding that shape drains the battery of {name} in about {lasts_s:.0} s")]),
+            _ => Ok(Vec::new()),
         }
     }
 }
@@ -119,7 +183,14 @@ fn check_hardware(context: &FormationContext) -> Result<(), FormationRefusal> {
         let member = context.members.iter().find(|member| !has(member))?;
         Some(member.name.to_owned())
     };
+    let is_central = context.params.controller == FormationController::Central;
+    if is_central && context.members.len() > MAX_CENTRAL_MEMBERS {
+        return Err(FormationRefusal::TooManyMembers { max: MAX_CENTRAL_MEMBERS });
+    }
     if let Some(few_coils) = first_without(|member| member.has_three_coils()) {
+        if !is_central {
+            return Err(FormationRefusal::TooFewCoilsForPairs { name: few_coils });
+        }
         if context.members.len() > 2 {
             return Err(FormationRefusal::TooFewCoils { name: few_coils });
         }
@@ -130,88 +201,6 @@ fn check_hardware(context: &FormationContext) -> Result<(), FormationRefusal> {
     match first_without(|member| member.has_three_wheels() || member.vehicle.is_some()) {
         Some(name) => Err(FormationRefusal::NoAttitudeControl { name }),
         None => Ok(()),
-    }
-}
-
-/// Returns the path from the present `motion` to `target`, with its duration still to be chosen.
-fn path_to(
-    context: &FormationContext,
-    target: &FormationTarget,
-    motion: &FormationMotion,
-) -> Result<FormationPath, FormationRefusal> {
-    let origins = context.origins();
-    let wanted = match &target.shape {
-        FormationShape::Range(range_m) => {
-            let line = (origins[1] - origins[0]).try_normalize(0.0);
-            vec![Vec3::zeros(), line.unwrap_or(Vec3::x()) * *range_m]
-        }
-        FormationShape::Relative(positions) | FormationShape::InWorld(positions) => {
-            positions.clone()
-        }
-        FormationShape::Dock => origins.clone(),
-    };
-    let centred = |positions: &[Vec3]| {
-        let mean = context.mass_mean(positions.iter().copied());
-        Vec::from_iter(positions.iter().map(|position| position - mean))
-    };
-    let turn = best_turn(&centred(&origins), &centred(&wanted));
-
-    let mut to = Vec::new();
-    for (index, member) in context.members.iter().enumerate() {
-        let present = member.state.pose.rotation;
-        let attitude = if let Some(&Some(attitude)) = target.attitudes.get(index) {
-            attitude
-        } else if context.is_axial() {
-            // A single coil is strongest, and gives no shear, along the line.
-            let axis = turn * present * member.coils[0].coil.axis;
-            let line = wanted[1] - wanted[0];
-            let nearer_way = line * axis.dot(&line).signum();
-            Quat::rotation_between(&axis, &nearer_way).unwrap_or_default() * turn * present
-        } else if target.spin_rad_s == Vec3::zeros() {
-            present
-        } else {
-            turn * present
-        };
-        let position = wanted[index] + attitude * member.mass.com_m;
-        to.push(Pose::from_parts(position.into(), attitude));
-    }
-    let centre_m = context.mass_mean(to.iter().map(|pose| pose.translation.vector));
-    if matches!(target.shape, FormationShape::InWorld(_)) {
-        check_centre(context, motion, centre_m)?;
-    }
-    for pose in &mut to {
-        pose.translation.vector -= centre_m;
-    }
-    let from: Vec<Pose> = motion.members.iter().map(|member| member.pose).collect();
-    let rate_rad_s = context.common_rate(&motion.members);
-    Ok(FormationPath::new(
-        &from,
-        &to,
-        turn,
-        rate_rad_s,
-        target.spin_rad_s,
-    ))
-}
-
-/// Checks that the centre of mass is at `wanted_m` and will stay there, since coils cannot move it.
-fn check_centre(
-    context: &FormationContext,
-    motion: &FormationMotion,
-    wanted_m: Vec3,
-) -> Result<(), FormationRefusal> {
-    let shift_m = (wanted_m - motion.centre_m).norm();
-    let drift_m_s = motion.drift_m_s.norm();
-    let frame = &context.frame;
-    let tidal = frame.orbit_acceleration(motion.centre_m, motion.drift_m_s);
-    if shift_m > CENTRE_SLACK_M {
-        let centre_m = motion.centre_m.into();
-        Err(FormationRefusal::MovesCentre { centre_m, shift_m })
-    } else if drift_m_s > CENTRE_SLACK_M_S {
-        Err(FormationRefusal::CentreDrifts { drift_m_s })
-    } else if tidal.norm() > 3.0 * frame.omega().norm_squared() * CENTRE_SLACK_M {
-        Err(FormationRefusal::CentreOffOrbit)
-    } else {
-        Ok(())
     }
 }
 
@@ -258,32 +247,36 @@ fn hardware_use(
     motions: &[MemberMotion],
     seed: &mut DMatrix<f64>,
 ) -> HardwareUse {
-    // Wires that touch are for `check_clearance` to report.
-    let Ok(couplings) = context.couplings(motions) else {
+    let required = context.required_loads(motions);
+    let effort = match context.params.controller {
+        FormationController::Central => context.couplings(motions).map(|couplings| context.allocate_currents(&couplings, motions, &required, None, seed).effort),
+        FormationController::Decentralised => steady_effort(context, motions, &required),
+    };
+    // Wires that touch are for `Clearance` to report.
+    let Ok(CoilEffort { loads, heats_w, coil_use }) = effort else {
         return HardwareUse::default();
     };
-    let required = context.required_loads(motions);
-    let allocation = context.allocate_currents(&couplings, motions, &required, None, seed);
     let mut actuators = 0.0_f64;
     for (index, member) in context.members.iter().enumerate() {
         let load =
-            context.residual_load(motions, index, &required[index], &allocation.loads[index]);
+            context.residual_load(motions, index, &required[index], &loads[index]);
         actuators = actuators.max(member.actuator_use(load));
     }
     let momentum = wheel_momentum_at(context, present, motions);
     HardwareUse {
-        coils: allocation.coil_use,
+        coils: coil_use,
+heats_w,
         actuators,
         momentum: momentum_use(context, motions, momentum),
     }
 }
 
-/// Checks that the shape `held` can be kept. Returns how long that takes to fill the wheels.
+/// Checks that the shape `held` can be kept. Returns a warning if that soon fills the wheels.
 fn check_holding(
     context: &FormationContext,
     held: &[MemberMotion],
-    used: HardwareUse,
-) -> Result<f64, FormationRefusal> {
+    used: &HardwareUse,
+) -> Result<Option<String>, FormationRefusal> {
     let mut torque = Vec3::zeros();
     for (load, motion) in context.required_loads(held).iter().zip(held) {
         torque += motion.position().cross(&load.force);
@@ -302,8 +295,12 @@ fn check_holding(
         Err(FormationRefusal::TooMuchMomentum { times })
     } else if hold_s < MIN_HOLD_S {
         Err(FormationRefusal::WheelsWouldFill { hold_s })
+    } else if hold_s < WARN_OF_HOLD_S {
+        let has_field = context.field_t != Vec3::zeros() && context.params.dump_above < 1.0;
+        let hope = if has_field { ", unless the Earth's field can empty them" } else { "" };
+        Ok(Some(format!("holding that shape takes a steady torque, which fills the wheels in about {hold_s:.0} s{hope}")))
     } else {
-        Ok(hold_s)
+        Ok(None)
     }
 }
 
@@ -321,55 +318,6 @@ fn gives_axial_force(context: &FormationContext, held: &[MemberMotion]) -> bool 
     });
     let mut seed = DMatrix::zeros(0, 0);
     let allocation = context.allocate_currents(&couplings, held, &required, None, &mut seed);
-    force.norm() > 1e-12 && allocation.coil_use <= 1.0
+    force.norm() > 1e-12 && allocation.effort.coil_use <= 1.0
 }
 
-/// Checks that at the poses of `motions` no members touch, and none leaves its air bearing.
-fn check_clearance(
-    context: &FormationContext,
-    motions: &[MemberMotion],
-    when: PathStage,
-) -> Result<(), FormationRefusal> {
-    let members = &context.members;
-    let mut poses = Vec::new();
-    let mut hulls = Vec::new();
-    for (member, motion) in members.iter().zip(motions) {
-        poses.push(member.root_pose(&motion.pose));
-        hulls.push((member.hull)());
-    }
-    let rise_m =
-        |index: usize| poses[index].translation.z - members[index].state.pose.translation.z;
-    for (b, member) in members.iter().enumerate() {
-        let turn = poses[b].rotation * member.state.pose.rotation.inverse();
-        let is_tilted = (turn * Vec3::z()).xy().norm() > context.params.settled_rad;
-        let is_lifted = (rise_m(b) - rise_m(0)).abs() > CENTRE_SLACK_M;
-        if context.is_planar && (is_lifted || is_tilted) {
-            let name = member.name.into();
-            return Err(FormationRefusal::LeavesBearing { name, when });
-        }
-        for a in 0..b {
-            if wires_touch(&members[a], &poses[a], member, &poses[b])
-                || hulls[a].touches(&poses[a], &hulls[b], &poses[b])
-            {
-                return Err(FormationRefusal::Collision {
-                    first: members[a].name.into(),
-                    second: member.name.into(),
-                    when,
-                });
-            }
-        }
-    }
-    Ok(())
-}
-
-fn wires_touch(a: &FormationMember, pose_a: &Pose, b: &FormationMember, pose_b: &Pose) -> bool {
-    for first in &a.coils {
-        let first = first.coil.transformed(pose_a);
-        for second in &b.coils {
-            if check_wires_clear(&first, &second.coil.transformed(pose_b)).is_err() {
-                return true;
-            }
-        }
-    }
-    false
-}

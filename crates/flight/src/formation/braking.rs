@@ -1,7 +1,8 @@
 //! Paths start from a shape that does not change, so members that close or part fast are first
 //! stopped, at full effort.
 
-use super::FormationContext;
+use super::pairing::Pairing;
+use super::{FormationContext, FormationController};
 use super::path::FormationPath;
 use lodestone_physics::{Pose, Quat};
 
@@ -25,11 +26,14 @@ pub enum RelativeSpeed {
 /// Measures the members' relative speed by how far they would coast while their coils stop them.
 pub fn relative_speed(context: &FormationContext) -> RelativeSpeed {
     let motions = context.motion().members;
-    let Ok(couplings) = context.couplings(&motions) else {
-        return RelativeSpeed::Slow;
+    let max_forces_n = match context.params.controller {
+        FormationController::Central => match context.couplings(&motions) {
+            Ok(couplings) => couplings.max_forces_n(&context.current_limits_a()),
+            Err(_) => return RelativeSpeed::Slow,
+        },
+        FormationController::Decentralised => Pairing::new(context, &motions).max_forces_n(&motions),
     };
     let rate_rad_s = context.common_rate(&motions);
-    let max_forces_n = couplings.max_forces_n(&context.current_limits_a());
     let mut coast_m = 0.0_f64;
     let mut size_m = 0.0_f64;
     let mut expansion = 0.0;

@@ -4,10 +4,11 @@
 
 use super::currents::{CoilCouplings, FormationCoil, LoadConstraint};
 use super::path::MemberMotion;
-use super::{FormationMember, FormationParams};
-use crate::LatchName;
+use super::{FormationMember, FormationParams, Obstacle};
+use crate::{LatchName, Zone};
+use indexmap::IndexMap;
 use lodestone_physics::magnetics::SingularPose;
-use lodestone_physics::orbit::WorldFrame;
+use lodestone_physics::orbit::{OrbitingMass, WorldFrame};
 use lodestone_physics::{Mat3, Pose, Vec3, Wrench};
 use nalgebra::DMatrix;
 
@@ -29,6 +30,10 @@ pub struct FormationContext<'a> {
     pub is_planar: bool,
     /// The Earth's magnetic field, in world axes.
     pub field_t: Vec3,
+    /// The world's keep-in and keep-out zones.
+    pub zones: &'a IndexMap<String, Zone>,
+    /// Lists the bodies that are no members, which is costly and seldom needed.
+    pub obstacles: Box<dyn Fn() -> Vec<Obstacle> + 'a>,
 }
 
 /// The present motion of a formation.
@@ -41,12 +46,20 @@ pub struct FormationMotion {
     pub members: Vec<MemberMotion>,
 }
 
-/// Currents for a formation's coils, and what they give.
+/// Currents of one frequency for a formation's coils, and what they give.
 pub struct CurrentAllocation {
     /// The currents, within their limits, with a row for each coil and a column for each channel.
     pub currents: DMatrix<f64>,
+    /// What the currents give and take.
+    pub effort: CoilEffort,
+}
+
+/// What the currents in a formation's coils give and take.
+pub struct CoilEffort {
     /// The load that the currents put on each member, about its centre of mass.
     pub loads: Vec<Wrench>,
+    /// The power that each member's coils draw.
+    pub heats_w: Vec<f64>,
     /// The force that was asked for, as a share of the greatest that the limits allow. It is
     /// infinite if no currents could give it.
     pub coil_use: f64,
@@ -126,20 +139,32 @@ impl FormationContext<'_> {
     }
 
     /// Returns the load that each member needs for its motion, about its centre of mass, by the
-    /// Newton-Euler equations. The forces add up to zero.
+    /// Newton-Euler equations. It allows for the orbit, the air and sunlight. The forces add up to
+    /// zero.
     pub(super) fn required_loads(&self, motions: &[MemberMotion]) -> Vec<Wrench> {
-        let specific_force = |motion: &MemberMotion| {
-            let position = motion.position();
-            motion.accel - self.frame.orbit_acceleration(position, motion.velocity)
-        };
-        let common = self.mass_mean(motions.iter().map(specific_force));
+        let centre_m = self.mass_mean(self.origins());
+        let drift_m_s = self.mass_mean(self.members.iter().map(|member| member.state.velocity));
         let mut loads = Vec::with_capacity(motions.len());
         for (member, motion) in self.members.iter().zip(motions) {
             let inertia = member.inertia(&motion.pose);
-            loads.push(Wrench {
-                force: (specific_force(motion) - common) * member.mass.mass_kg,
+            let mass_kg = member.mass.mass_kg;
+            let inertial = Wrench {
+                force: motion.accel * mass_kg,
                 torque: inertia * motion.alpha + motion.omega.cross(&(inertia * motion.omega)),
+            };
+            let from_orbit = self.frame.orbit_load(&OrbitingMass {
+                mass_kg,
+                inertia,
+                position: centre_m + motion.position(),
+                velocity: drift_m_s + motion.velocity,
+                omega: motion.omega,
+                rotor_momentum: member.wheel_momentum(),
             });
+            loads.push(inertial + (from_orbit + member.surface_load) * -1.0);
+        }
+        let common_m_s2 = loads.iter().map(|load| load.force).sum::<Vec3>() / self.mass_kg();
+        for (load, member) in loads.iter_mut().zip(&self.members) {
+            load.force -= common_m_s2 * member.mass.mass_kg;
         }
         loads
     }
@@ -149,25 +174,32 @@ impl FormationContext<'_> {
         &self,
         motions: &[MemberMotion],
     ) -> Result<CoilCouplings, SingularPose> {
+        self.couplings_among(0..self.members.len(), motions)
+    }
+
+    /// Returns the couplings between some members' coils. They number the members from zero.
+    pub(super) fn couplings_among(&self, members: impl IntoIterator<Item = usize>, motions: &[MemberMotion]) -> Result<CoilCouplings, SingularPose> {
         let mut coils = Vec::new();
-        for (index, (member, motion)) in self.members.iter().zip(motions).enumerate() {
-            let pose = member.root_pose(&motion.pose);
+        let mut centres = Vec::new();
+        for index in members {
+            let member = &self.members[index];
+            let pose = member.root_pose(&motions[index].pose);
             for mounted in &member.coils {
                 coils.push(FormationCoil {
-                    member: index,
+                    member: centres.len(),
                     coil: mounted.coil.transformed(&pose),
-                    resistance_ohm: mounted.resistance_ohm,
+                    resistance_ohm: member.power_weight_ohm(mounted),
                 });
             }
+            centres.push(motions[index].position());
         }
-        let centres: Vec<Vec3> = motions.iter().map(MemberMotion::position).collect();
         CoilCouplings::new(coils, &centres, self.params.model)
     }
 
     /// Returns the greatest current of each coil, member by member.
     pub(super) fn current_limits_a(&self) -> Vec<f64> {
         let coils = self.members.iter().flat_map(|member| &member.coils);
-        coils.map(|coil| coil.max_current_a).collect()
+        coils.map(|coil| coil.limit_a(self.params.frequency_hz)).collect()
     }
 
     /// Returns the part of a member's `required` load that the coils leave to its wheels and fans.
@@ -228,15 +260,25 @@ impl FormationContext<'_> {
         let (currents, is_met) = couplings.solve(&constraints, channels, seed);
 
         let mut max_use = 0.0_f64;
-        for (current, limit_a) in currents.row_iter().zip(self.current_limits_a()) {
-            max_use = max_use.max(current.norm_squared() / (limit_a * limit_a));
+        let mut heats_w = Vec::with_capacity(self.members.len());
+        let mut mean_squares = currents.row_iter().map(|current| current.norm_squared());
+        for member in &self.members {
+            let mut heat_w = 0.0;
+            for (coil, mean_square) in member.coils.iter().zip(&mut mean_squares) {
+                max_use = max_use.max(mean_square / coil.limit_a(self.params.frequency_hz).powi(2));
+                heat_w += coil.heat_w(mean_square);
+            }
+            max_use = max_use.max(heat_w / member.max_heat_w());
+            heats_w.push(heat_w);
         }
         // Stay a little inside the limits, so that rounding does not clip a current.
-        let currents = currents / (max_use * (1.0 + 1e-9)).max(1.0).sqrt();
-        CurrentAllocation {
+        let overload = (max_use * (1.0 + 1e-9)).max(1.0);
+        let currents = &currents / overload.sqrt();
+        let effort = CoilEffort {
             loads: couplings.loads(&currents),
-            currents,
+            heats_w: heats_w.iter().map(|heat_w| heat_w / overload).collect(),
             coil_use: if is_met { max_use } else { f64::INFINITY },
-        }
+        };
+        CurrentAllocation { currents, effort }
     }
 }

@@ -1,11 +1,25 @@
 //! Why a formation cannot fly to a target.
 
+use crate::planning::ZoneViolation;
+
 /// Why a formation's members cannot reach a target that makes sense in itself.
 #[derive(Debug, thiserror::Error)]
 pub enum FormationRefusal {
     /// A member lacks coils along three axes, and the formation is not a pair.
     #[error("{name} has no coils along three axes, so it can fly only in a pair")]
     TooFewCoils { name: String },
+    /// The decentralised controller is given a member that lacks coils along three axes.
+    #[error("{name} has no coils along three axes, which the decentralised controller needs")]
+    TooFewCoilsForPairs { name: String },
+    /// The central controller is given more than `max` members.
+    #[error("the central controller flies at most {max} members; set formation.controller to decentralised")]
+    TooManyMembers { max: usize },
+    /// A member would break a zone.
+    #[error("{name} cannot keep to the zones: {violation}")]
+    BreaksZone { name: String, violation: ZoneViolation },
+    /// A member's battery would come down to its reserve.
+    #[error("the battery of {name} would not last {when}")]
+    BatteryTooLow { name: String, when: PathStage },
     /// The pair needs fans for shear forces, and one member has none.
     #[error(
         "{few_coils} has no coils along three axes, so the pair needs fans for shear, and \
@@ -37,7 +51,7 @@ pub enum FormationRefusal {
     /// A member would have to leave its air bearing.
     #[error("{name} would have to leave its air bearing {when}")]
     LeavesBearing { name: String, when: PathStage },
-    /// Two members would touch.
+    /// A member would touch another body.
     #[error("{first} and {second} would touch {when}")]
     Collision {
         first: String,

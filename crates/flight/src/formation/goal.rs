@@ -6,9 +6,8 @@ use lodestone_physics::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The most members of a formation. Their currents are solved for together, at a cost that grows as
-/// the cube.
-pub const MAX_MEMBERS: usize = 100;
+/// The most members of a formation.
+const MAX_MEMBERS: usize = 1000;
 const MAX_SPIN_RAD_S: f64 = 10.0;
 
 /// A goal for the formation controller.
@@ -49,14 +48,31 @@ pub enum FormationShape {
     Dock,
 }
 
+/// How the currents of a formation are found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FormationController {
+    /// All currents have one frequency, and are solved for together.
+    #[default]
+    Central,
+    /// Each pair of neighbours has a frequency of its own, and finds its own currents.
+    Decentralised,
+}
+
 /// The settings of the formation controller. `params/formation.yaml` holds the shipped values.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FormationParams {
+    /// How the currents are found. A change takes effect with the next goal.
+    #[serde(default)]
+    pub controller: FormationController,
     /// The model by which the controller computes the coils' loads.
     pub model: CoilModel,
-    /// The frequency of the currents. Zero is DC.
+    /// The frequency of the central controller's currents. Zero is DC.
     pub frequency_hz: f64,
+    /// The decentralised controller's frequencies are whole multiples of this.
+    #[serde(default = "default_frequency_step_hz")]
+    pub frequency_step_hz: f64,
     /// The greatest current in a coil that has no limit of its own.
     pub max_current_a: f64,
     /// The time between two solutions for the currents.
@@ -84,6 +100,24 @@ pub struct FormationParams {
     pub unload_above: f64,
     /// Wheels are evened out until each is within this share of the capacity that is left.
     pub unload_until: f64,
+    /// Wheels that are fuller than this share are emptied against the Earth's field.
+    #[serde(default = "default_dump_above")]
+    pub dump_above: f64,
+    /// The share of a battery's capacity that the coils leave in it.
+    #[serde(default = "default_battery_reserve")]
+    pub battery_reserve: f64,
+}
+
+fn default_frequency_step_hz() -> f64 {
+1.0
+}
+
+fn default_dump_above() -> f64 {
+0.05
+}
+
+fn default_battery_reserve() -> f64 {
+0.05
 }
 
 fn default_tolerance_rad() -> f64 {
@@ -94,8 +128,10 @@ fn default_tolerance_rad() -> f64 {
 impl Default for FormationParams {
     fn default() -> Self {
         Self {
+            controller: FormationController::Central,
             model: CoilModel::Exact,
             frequency_hz: 83.882,
+frequency_step_hz: default_frequency_step_hz(),
             max_current_a: 16.0,
             period_s: 0.1,
             bandwidth_rad_s: 0.3,
@@ -108,6 +144,8 @@ impl Default for FormationParams {
             tolerance_rad: default_tolerance_rad(),
             unload_above: 0.3,
             unload_until: 0.1,
+dump_above: default_dump_above(),
+battery_reserve: default_battery_reserve(),
         }
     }
 }

@@ -3,19 +3,50 @@
 use crate::{Hull, PropulsionStatus, Vehicle};
 use lodestone_physics::contact::DockingHardware;
 use lodestone_physics::magnetics::Coil;
+use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::{LinkState, MassProperties, Mat3, Pose, Vec3, Wheel, WheelState, Wrench};
 
 /// Axes whose Gram matrix has a smaller determinant than this are taken not to span space.
 const MIN_SPAN: f64 = 1e-3;
+/// The controller uses this share of a supply's voltage. The rest is for what other coils induce.
+pub(super) const VOLTAGE_SHARE: f64 = 0.8;
+/// The coils draw no more power than would take a battery down to its reserve in this time.
+const SHORTEST_DRAIN_S: f64 = 60.0;
 
 /// One coil of a formation's member.
-pub struct MemberCoil {
+pub struct MemberCoil<'a> {
     /// The coil in the frame of the member's root link, with the joints where they are now.
     pub coil: Coil,
-    /// The coil's resistance, by which its heat is weighed against the other coils'.
-    pub resistance_ohm: f64,
-    /// The greatest current that the controller may ask of the coil.
+    /// The coil's circuit. A coil without one needs no voltage and no power.
+    pub circuit: Option<&'a Circuit>,
+    /// The greatest current that the coil may carry.
     pub max_current_a: f64,
+}
+
+/// The battery from which a member's coils draw.
+pub struct MemberBattery<'a> {
+    /// The energy that the coils may use, which is the charge above the reserve.
+    pub usable_j: f64,
+    /// The energy that the battery holds when it is full.
+    pub capacity_j: f64,
+    /// Finds the solar cells' mean power over an orbit, less the battery's other loads. It is
+    /// costly and seldom needed.
+    pub mean_income_w: Box<dyn Fn() -> f64 + 'a>,
+}
+
+impl MemberCoil<'_> {
+    /// Returns the greatest current that the controller may ask of the coil at one frequency.
+    pub(super) fn limit_a(&self, frequency_hz: f64) -> f64 {
+        match self.circuit {
+            Some(circuit) => self.max_current_a.min(VOLTAGE_SHARE * circuit.max_current_a(frequency_hz)),
+            None => self.max_current_a,
+        }
+    }
+
+    /// Returns the power that heats the coil, if its current has this mean square.
+    pub(super) fn heat_w(&self, mean_square_a2: f64) -> f64 {
+        self.circuit.map_or(0.0, |circuit| circuit.resistance_ohm * mean_square_a2)
+    }
 }
 
 /// One vehicle of a formation, as the controller sees it in one tick.
@@ -27,7 +58,13 @@ pub struct FormationMember<'a> {
     /// The mass properties of the whole member, in the frame of its root link.
     pub mass: MassProperties,
     /// The member's coils.
-    pub coils: Vec<MemberCoil>,
+    pub coils: Vec<MemberCoil<'a>>,
+    /// The member's battery, if it has one.
+    pub battery: Option<MemberBattery<'a>>,
+    /// The load of air and sunlight on the member in orbit, in world axes about its centre of mass.
+    pub surface_load: Wrench,
+    /// How far off the estimated position may be. It is zero for a member that knows its true state.
+    pub position_noise_m: f64,
     /// The member's reaction wheels.
     pub wheels: &'a [Wheel],
     /// The state of each reaction wheel.
@@ -50,6 +87,31 @@ impl FormationMember<'_> {
     /// Returns whether the member has coils along three axes.
     pub(super) fn has_three_coils(&self) -> bool {
         spanning_gram(self.coils.iter().map(|mounted| mounted.coil.axis)).is_some()
+    }
+
+    /// Returns the greatest power that the member's coils may draw.
+    pub(super) fn max_heat_w(&self) -> f64 {
+        match &self.battery {
+            Some(battery) => (battery.usable_j / SHORTEST_DRAIN_S).max(1e-12),
+            None => f64::INFINITY,
+        }
+    }
+
+    /// Returns the weight of a coil's squared current in the cost that the controller minimises. It
+    /// is the resistance, and grows as the battery empties so that the fuller members do more.
+    pub(super) fn power_weight_ohm(&self, coil: &MemberCoil) -> f64 {
+        let resistance_ohm = coil.circuit.map_or(1.0, |circuit| circuit.resistance_ohm);
+        let fill = self.battery.as_ref().map_or(1.0, |battery| battery.usable_j / battery.capacity_j);
+        resistance_ohm / (2.0 * fill).clamp(0.05, 1.0)
+    }
+
+    /// Returns the least currents that give the member a magnetic moment, in body axes. The member
+    /// must have coils along three axes.
+    pub(super) fn currents_for(&self, moment_a_m2: Vec3) -> impl Iterator<Item = f64> {
+        let moments = self.coils.iter().map(|mounted| mounted.coil.moment());
+        let gram: Mat3 = moments.clone().map(|moment| moment * moment.transpose()).sum();
+        let multipliers = gram.try_inverse().unwrap_or_default() * moment_a_m2;
+        moments.map(move |moment| moment.dot(&multipliers))
     }
 
     /// Returns whether the member has wheels about three axes.

@@ -1,12 +1,19 @@
 //! Flies vehicles in formation on the forces between their coils.
 //!
-//! [`Formation`] takes the goals. `admission` plans a path for each, `tracking` keeps the members
-//! to that path, and `currents` finds the currents that give the forces.
+//! [`Formation`] takes the goals. `admission` plans a path for each, with `detour` and `clearance`,
+//! and `tracking` keeps the members to that path. Either `central` or `decentralised` finds the
+//! currents that give the forces.
 
 mod admission;
 mod attitude;
 mod braking;
+mod central;
+mod clearance;
 mod context;
+mod decentralised;
+mod detour;
+mod pairing;
+mod target_path;
 mod currents;
 mod docking;
 mod error;
@@ -17,14 +24,15 @@ mod report;
 mod tracking;
 mod unloading;
 
+pub use clearance::Obstacle;
 pub use context::FormationContext;
 pub use currents::{CoilCouplings, FormationCoil, LoadConstraint};
-pub use goal::{FormationGoal, FormationParams, FormationShape, FormationTarget, TargetError};
-pub use member::{FormationMember, MemberCoil};
+pub use goal::{FormationController, FormationGoal, FormationParams, FormationShape, FormationTarget, TargetError};
+pub use member::{FormationMember, MemberBattery, MemberCoil};
 pub use report::{Actuation, FormationProgress, LatchRequest};
 
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
-use crate::{GoalOutcome, MotionResponse, Navigation};
+use crate::{GoalOutcome, MotionResponse};
 use admission::FormationPlan;
 use braking::RelativeSpeed;
 use docking::PairDocking;
@@ -35,8 +43,6 @@ use tracking::PathTracker;
 
 /// A goal is not done while a member would drift out of `settled_m` within this time.
 const SETTLED_S: f64 = 5.0;
-/// The user is warned of wheels that would fill within this time.
-const WARN_OF_HOLD_S: f64 = 1e5;
 /// How long two members press on each other for their latch to close.
 const PRESSING_S: f64 = 20.0;
 
@@ -97,7 +103,7 @@ impl Formation {
             }
             target = docking.stand_off(&target.members);
         }
-        let FormationPlan { path, hold_s } = admission::plan(context, &target)?;
+        let FormationPlan { path, warnings } = admission::plan(context, &target)?;
         let speed = braking::relative_speed(context);
         if speed == RelativeSpeed::Escaping {
             return Err(FormationRefusal::Escaping);
@@ -112,12 +118,7 @@ impl Formation {
                 "it lets go of {names}. To fly both formations, give the new goal another name"
             ));
         }
-        if hold_s < WARN_OF_HOLD_S {
-            self.warnings.push(format!(
-                "holding that shape takes a steady torque, which fills the wheels in about \
-                 {hold_s:.0} s"
-            ));
-        }
+        self.warnings.extend(warnings);
         for latch in &context.closed_latches {
             self.latches.push(LatchRequest::Release(latch.clone()));
         }
@@ -207,9 +208,7 @@ impl Formation {
             self.lose(MotionResponse::ToleranceViolationPosition, &text);
             return Default::default();
         }
-        if let Some(warning) = tracker.take_warning() {
-            self.warnings.push(warning);
-        }
+        self.warnings.append(&mut tracker.warnings);
 
         let has_lost_attitude =
             self.holds_attitudes && progress.attitude_error_rad > context.params.tolerance_rad;
@@ -319,14 +318,8 @@ impl Formation {
 /// Returns whether the members are as near to their plan as a goal needs them to be.
 fn is_settled(context: &FormationContext, progress: &FormationProgress) -> bool {
     // A member on its filter cannot tell that it is nearer than its fixes are good.
-    let mut noise_m = 0.0_f64;
-    for member in &context.members {
-        if let Some(vehicle) = member.vehicle
-            && vehicle.navigation == Navigation::Filter
-        {
-            noise_m = noise_m.max(vehicle.params.sensors.fix_position_m);
-        }
-    }
+    let noises_m = context.members.iter().map(|member| member.position_noise_m);
+    let noise_m = noises_m.fold(0.0, f64::max);
     let drift_m = progress.velocity_error_m_s * SETTLED_S;
     progress.position_error_m.max(drift_m) < context.params.settled_m + noise_m
         && progress.attitude_error_rad < context.params.settled_rad

@@ -1,7 +1,7 @@
 //! What formation control commands and reports in one tick.
 
 use crate::LatchName;
-use lodestone_physics::Wrench;
+use lodestone_physics::{Vec3, Wrench};
 use lodestone_physics::magnetics::CoilDrive;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ pub struct Actuation {
     pub wheel_torques: Option<Vec<f64>>,
     /// The wrench for the member's fans, in body axes.
     pub wrench: Option<Wrench>,
+    /// The force that the coils are expected to put on the member, in world axes.
+    pub coil_force_n: Vec3,
 }
 
 /// A command for a latch between two members of a formation.

@@ -1,15 +1,13 @@
 //! Keeps a formation to its path: coils give the forces, and wheels or fans give the rest.
 
 use super::attitude::{AttitudeLoop, MAX_RAD_PER_TICK, delay_matters};
-use super::context::CurrentAllocation;
+use super::central::CentralController;
+use super::context::CoilEffort;
+use super::decentralised::DecentralisedController;
 use super::path::{FormationPath, MemberError, MemberMotion};
-use super::unloading::{choose_polarity, unloading_constraint};
-use super::{
-    Actuation, CoilCouplings, FormationContext, FormationParams, FormationProgress, LoadConstraint,
-};
+use super::{Actuation, FormationContext, FormationController, FormationParams, FormationProgress};
 use lodestone_physics::magnetics::{CoilDrive, SingularPose};
 use lodestone_physics::{Vec3, Wrench};
-use nalgebra::{Complex, DMatrix};
 use serde::{Deserialize, Serialize};
 
 /// The gains are as high as lets an error of this size use all of the coils' force, which falls as
@@ -42,7 +40,7 @@ impl FormationParams {
         for_attitude.min(for_position).min(for_spin)
     }
 
-    fn position_bandwidth_rad_s(&self, weakest_m_s2: f64) -> f64 {
+    pub(super) fn position_bandwidth_rad_s(&self, weakest_m_s2: f64) -> f64 {
         (weakest_m_s2 / (3.0 * LINEAR_RANGE_M))
             .sqrt()
             .min(self.bandwidth_rad_s)
@@ -57,76 +55,88 @@ pub struct PathTracker {
     start_s: f64,
     /// The time at which the currents are next solved for.
     next_solve_s: f64,
-    /// The last currents, from which the next search starts.
-    seed: DMatrix<f64>,
+    coils: CoilController,
     loops: Vec<MemberLoops>,
     coil_use: f64,
-    is_unloading: bool,
     /// The velocity that the centre of mass had at the start.
     start_drift_m_s: Vec3,
-    /// The longest tick that would have done, once a longer one has slowed the position loop.
-    needed_tick_s: Option<f64>,
-    has_warned: bool,
+    has_warned_of_tick: bool,
+    has_warned_of_battery: bool,
+    /// The warnings for the user, which the caller is to take.
+    pub warnings: Vec<String>,
+}
+
+/// The part of the tracker that runs the position loops and finds the currents.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum CoilController {
+    Central(CentralController),
+    Decentralised(DecentralisedController),
+}
+
+/// The currents of one period.
+pub struct CoilCommands {
+    /// The drive of each coil of each member.
+    pub drives: Vec<Vec<CoilDrive>>,
+    /// What they give and take.
+    pub effort: CoilEffort,
 }
 
 /// What the tracker remembers of one member.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct MemberLoops {
-    /// The acceleration that the position loop adds to the plan's.
-    correction_m_s2: Vec3,
-    /// The part of that correction which is the integral term.
-    integral_m_s2: Vec3,
     /// The load of the last currents, in body axes.
     coil_load: Wrench,
     attitude: AttitudeLoop,
 }
 
 /// What the stages of one tick share. Each list has an entry for each member.
-struct TrackingTick<'a> {
-    context: &'a FormationContext<'a>,
-    actual: Vec<MemberMotion>,
-    planned: Vec<MemberMotion>,
-    errors: Vec<MemberError>,
+pub struct TrackingTick<'a> {
+    pub context: &'a FormationContext<'a>,
+    pub actual: Vec<MemberMotion>,
+    pub planned: Vec<MemberMotion>,
+    pub errors: Vec<MemberError>,
     /// The time for which currents are held, which is a whole number of ticks.
-    period_s: f64,
+    pub period_s: f64,
     attitude_bandwidth_rad_s: f64,
     /// Whether the tick is so long that the controller must allow for its delay.
     looks_ahead: bool,
 }
 
+impl TrackingTick<'_> {
+    /// Returns the greatest bandwidth of a position loop that bears the tick's delay.
+    pub fn max_position_bandwidth_rad_s(&self) -> f64 {
+        UTMOST_RAD_PER_TICK / self.context.step_s
+    }
+}
+
 impl PathTracker {
     /// Returns a tracker that starts on `path` now.
     pub fn new(context: &FormationContext, path: FormationPath) -> Self {
+        let coils = match context.params.controller {
+            FormationController::Central => CoilController::Central(CentralController::new(context.members.len())),
+            FormationController::Decentralised => CoilController::Decentralised(DecentralisedController::new(context, &path.at(0.0))),
+        };
         Self {
             path,
             start_s: context.time_s,
             next_solve_s: context.time_s,
-            seed: DMatrix::zeros(0, 0),
+            coils,
             loops: vec![MemberLoops::default(); context.members.len()],
             coil_use: 0.0,
-            is_unloading: false,
             start_drift_m_s: context.motion().drift_m_s,
-            needed_tick_s: None,
-            has_warned: false,
+            has_warned_of_tick: false,
+            has_warned_of_battery: false,
+            warnings: Vec::new(),
         }
-    }
-
-    /// Returns a warning, once, if the tick has slowed the position loop.
-    pub fn take_warning(&mut self) -> Option<String> {
-        let needed_tick_s = self.needed_tick_s.filter(|_| !self.has_warned)?;
-        self.has_warned = true;
-        Some(format!(
-            "the members are so close that this tick slows its corrections; {needed_tick_s:.2} s \
-             would not"
-        ))
     }
 
     /// Starts on another path now, and forgets the errors from the old one.
     pub fn follow(&mut self, context: &FormationContext, path: FormationPath) {
         self.path = path;
         self.start_s = context.time_s;
-        for member in &mut self.loops {
-            member.integral_m_s2 = Vec3::zeros();
+        match &mut self.coils {
+            CoilController::Central(central) => central.integrals_m_s2.fill(Vec3::zeros()),
+            CoilController::Decentralised(pairs) => pairs.integrals_n.fill(Vec3::zeros()),
         }
     }
 
@@ -164,15 +174,15 @@ impl PathTracker {
         };
 
         // The position loop and the currents run once in a period, and the rest in every tick.
-        let mut couplings = None;
+        let mut commanded = self.commanded_motions(&tick);
+        let mut drives = Vec::new().into_iter();
         if context.time_s >= self.next_solve_s - 1e-9 {
-            let couplings = couplings.insert(context.couplings(&tick.actual)?);
-            self.run_position_loops(&tick, couplings);
+            drives = self.update_currents(&tick, &commanded)?.into_iter();
         }
-        let commanded = self.commanded_motions(&tick);
+        if let CoilController::Central(central) = &self.coils {
+            commanded = central.corrected(&commanded);
+        }
         let required = context.required_loads(&commanded);
-        let currents =
-            couplings.map(|couplings| self.update_currents(&tick, &couplings, &required));
 
         // Flaps move in steps, whose errors would carry a pair off. But in orbit the centre of mass
         // has a motion of its own.
@@ -183,7 +193,6 @@ impl PathTracker {
         };
         let drift_accel = (self.start_drift_m_s - motion.drift_m_s) * drift_gain;
         let mut actuations = Vec::with_capacity(required.len());
-        let mut first_coil = 0;
         for (index, member) in context.members.iter().enumerate() {
             let extra = Wrench {
                 force: drift_accel * member.mass.mass_kg,
@@ -192,42 +201,14 @@ impl PathTracker {
             let load = required[index] + extra;
             let mut actuation =
                 self.drive_wheels_and_fans(&tick, index, &load, commanded[index].alpha);
-            if let Some(currents) = &currents {
-                let coils = first_coil..first_coil + member.coils.len();
-                let drives = coils.map(|coil| coil_drive(currents, coil, params.frequency_hz));
-                actuation.drives = Some(drives.collect());
-            }
-            first_coil += member.coils.len();
+            actuation.drives = drives.next();
             actuations.push(actuation);
         }
         Ok((actuations, self.progress(context, &tick.errors)))
     }
 
-    /// Runs a PID loop on each member's position, with all three poles at one bandwidth.
-    fn run_position_loops(&mut self, tick: &TrackingTick, couplings: &CoilCouplings) {
-        let context = tick.context;
-        let max_forces_n = couplings.max_forces_n(&context.current_limits_a());
-        let mut weakest_m_s2 = f64::INFINITY;
-        for (member, force_n) in context.members.iter().zip(max_forces_n) {
-            weakest_m_s2 = weakest_m_s2.min(force_n / member.mass.mass_kg);
-        }
-        let designed_rad_s = context.params.position_bandwidth_rad_s(weakest_m_s2);
-        let bandwidth = designed_rad_s.min(UTMOST_RAD_PER_TICK / context.step_s);
-        if bandwidth < designed_rad_s && self.needed_tick_s.is_none() {
-            self.needed_tick_s = Some(ADMITTED_RAD_PER_TICK / designed_rad_s);
-        }
-        for (member, error) in self.loops.iter_mut().zip(&tick.errors) {
-            // The integral rests while the coils are saturated, so that it does not wind up.
-            if self.coil_use < 1.0 {
-                member.integral_m_s2 += error.position * (bandwidth.powi(3) * tick.period_s);
-            }
-            let feedback = (error.position * bandwidth + error.velocity) * (3.0 * bandwidth);
-            member.correction_m_s2 = feedback + member.integral_m_s2;
-        }
-    }
-
     /// Runs the attitude loops. Returns each member's actual motion, with the accelerations that
-    /// the plan and the feedback ask for.
+    /// the plan and those loops ask for.
     fn commanded_motions(&mut self, tick: &TrackingTick) -> Vec<MemberMotion> {
         let step_s = tick.context.step_s;
         // Currents act from the next tick, for a period.
@@ -253,83 +234,47 @@ impl PathTracker {
                 tick.attitude_bandwidth_rad_s,
                 step_s,
             );
-            motion.accel = accel + member.correction_m_s2;
+            motion.accel = accel;
             motion.alpha = alpha + correction;
         }
         commanded
     }
 
-    /// Solves for the currents of the next period, and remembers the loads that they give.
-    fn update_currents(
-        &mut self,
-        tick: &TrackingTick,
-        couplings: &CoilCouplings,
-        required: &[Wrench],
-    ) -> DMatrix<f64> {
-        let context = tick.context;
-        let mut allocation = self.allocate_currents(tick, couplings, required);
-        if context.params.frequency_hz == 0.0 && context.field_t != Vec3::zeros() {
-            let members = 0..context.members.len();
-            let momenta = Vec::from_iter(members.map(|index| self.momentum_to_lose(tick, index)));
-            choose_polarity(&context.field_t, couplings, &momenta, &mut allocation);
-        }
-        for (index, load) in allocation.loads.iter().enumerate() {
+    /// Finds the drives of the next period, and remembers the loads that they give.
+    fn update_currents(&mut self, tick: &TrackingTick, commanded: &[MemberMotion]) -> Result<Vec<Vec<CoilDrive>>, SingularPose> {
+        let CoilCommands { drives, effort } = match &mut self.coils {
+            CoilController::Central(central) => central.update(tick, commanded, |index| self.loops[index].momentum_to_lose(tick, index))?,
+            CoilController::Decentralised(pairs) => pairs.update(tick, commanded)?,
+        };
+        for (index, load) in effort.loads.iter().enumerate() {
             self.loops[index].coil_load = load.rotated(&tick.actual[index].pose.rotation.inverse());
         }
-        self.coil_use = allocation.coil_use;
-        self.next_solve_s = context.time_s + tick.period_s;
-        allocation.currents
+        self.coil_use = effort.coil_use;
+        self.next_solve_s = tick.context.time_s + tick.period_s;
+        self.warn(tick, &effort);
+        Ok(drives)
     }
 
-    /// Returns currents for the `required` forces. What the coils have to spare unloads the wheels.
-    fn allocate_currents(
-        &mut self,
-        tick: &TrackingTick,
-        couplings: &CoilCouplings,
-        required: &[Wrench],
-    ) -> CurrentAllocation {
-        let context = tick.context;
-        let allocate = |extra, seed: &mut DMatrix<f64>| {
-            context.allocate_currents(couplings, &tick.actual, required, extra, seed)
-        };
-        let mut unloading = None;
-        if !context.is_axial() {
-            unloading = unloading_constraint(context, couplings, &tick.actual, self.is_unloading);
-            self.is_unloading = unloading.is_some();
+    /// Warns, once of each, if the tick slows the position loop or a battery limits the coils.
+    fn warn(&mut self, tick: &TrackingTick, effort: &CoilEffort) {
+        if let CoilController::Central(central) = &self.coils
+            && central.designed_bandwidth_rad_s > tick.max_position_bandwidth_rad_s()
+            && !self.has_warned_of_tick
+        {
+            self.has_warned_of_tick = true;
+            let needed_tick_s = ADMITTED_RAD_PER_TICK / central.designed_bandwidth_rad_s;
+            self.warnings.push(format!(
+                "the members are so close that this tick slows its corrections; {needed_tick_s:.2} s \
+                 would not"
+            ));
         }
-        if let Some(unloading) = unloading {
-            // If the coils have too little to spare, unload more slowly, or at least load no more.
-            for share in [1.0, 0.25, 0.0] {
-                let constraint = LoadConstraint {
-                    weights: unloading.weights.clone(),
-                    value: unloading.value * share,
-                };
-                let mut seed = self.seed.clone();
-                let allocation = allocate(Some(constraint), &mut seed);
-                if allocation.coil_use <= 1.0 {
-                    self.seed = seed;
-                    return allocation;
-                }
+        for (member, heat_w) in tick.context.members.iter().zip(&effort.heats_w) {
+            if *heat_w > 0.99 * member.max_heat_w() && !self.has_warned_of_battery {
+                self.has_warned_of_battery = true;
+                let name = member.name;
+                self.warnings.push(format!("the battery of {name} is near its reserve, which limits the coils"));
             }
         }
-        allocate(None, &mut self.seed)
-    }
-
-    /// Returns the angular momentum that a member should lose, in world axes.
-    fn momentum_to_lose(&self, tick: &TrackingTick, index: usize) -> Vec3 {
-        let member = &tick.context.members[index];
-        if !tick.looks_ahead {
-            return member.wheel_momentum();
-        }
-        // The torque of the currents that flow now goes to the wheels as far as they can take it.
-        let pose = &tick.actual[index].pose;
-        let torque_n_m = self.loops[index].coil_load.torque;
-        let impulse = pose.rotation * torque_n_m * tick.context.step_s;
-        let to_wheels = impulse * member.share_within_wheel_limits(torque_n_m);
-        let error = &tick.errors[index];
-        let stray_rad_s = -(error.omega + error.attitude * (0.5 * tick.attitude_bandwidth_rad_s));
-        let spin = member.inertia(pose) * stray_rad_s + impulse - to_wheels;
-        member.wheel_momentum() + to_wheels + spin * SPIN_WEIGHT
     }
 
     /// Returns the commands with which a member's wheels and fans give what the coils leave of the
@@ -376,6 +321,7 @@ impl PathTracker {
             drives: None,
             wheel_torques,
             wrench: needs_fans.then_some(residual),
+            coil_force_n: pose.rotation * coil_load.force,
         }
     }
 
@@ -383,7 +329,7 @@ impl PathTracker {
         let remaining_s = (-self.overdue_s(context)).max(0.0);
         let mut progress = FormationProgress {
             use_of_coils: self.coil_use.min(f64::MAX),
-            is_unloading: self.is_unloading,
+            is_unloading: matches!(&self.coils, CoilController::Central(central) if central.is_unloading),
             completed: 1.0 - remaining_s / self.path.duration_s,
             remaining_s,
             ..FormationProgress::default()
@@ -406,9 +352,22 @@ impl PathTracker {
     }
 }
 
-/// Returns the drive of one coil, whose row of `currents` is its phasor.
-fn coil_drive(currents: &DMatrix<f64>, coil: usize, frequency_hz: f64) -> CoilDrive {
-    let quadrature_a = currents.get((coil, 1)).copied().unwrap_or(0.0);
-    let phasor = Complex::new(currents[(coil, 0)], quadrature_a);
-    CoilDrive::from_phasor(phasor, frequency_hz)
+impl MemberLoops {
+    /// Returns the angular momentum that the member at `index` should lose, in world axes.
+    fn momentum_to_lose(&self, tick: &TrackingTick, index: usize) -> Vec3 {
+        let member = &tick.context.members[index];
+        if !tick.looks_ahead {
+            return member.wheel_momentum();
+        }
+        // The torque of the currents that flow now goes to the wheels as far as they can take it.
+        let pose = &tick.actual[index].pose;
+        let torque_n_m = self.coil_load.torque;
+        let impulse = pose.rotation * torque_n_m * tick.context.step_s;
+        let to_wheels = impulse * member.share_within_wheel_limits(torque_n_m);
+        let error = &tick.errors[index];
+        let stray_rad_s = -(error.omega + error.attitude * (0.5 * tick.attitude_bandwidth_rad_s));
+        let spin = member.inertia(pose) * stray_rad_s + impulse - to_wheels;
+        member.wheel_momentum() + to_wheels + spin * SPIN_WEIGHT
+    }
+
 }

@@ -9,6 +9,9 @@ use lodestone_physics::{Vec3, Wrench};
 const COIL_SHARE: f64 = 0.04;
 /// The greatest unloading torque, as a share of any wheel's.
 const WHEEL_SHARE: f64 = 0.2;
+/// The share of its momentum that a member dumps in a second. A member can lose none along the
+/// field, so a rate much above that at which the field turns in low orbit would gain nothing.
+const DUMPING_RATE_PER_S: f64 = 3e-3;
 
 /// Returns the constraint on the coils' torques that moves momentum from the fuller wheels to the
 /// emptier, or `None` if they are even enough. At a fixed shape, coils cannot change the sum of the
@@ -66,6 +69,26 @@ pub fn unloading_constraint(
     Some(LoadConstraint { weights, value })
 }
 
+/// Returns the mean torque with which a member should dump its wheels' momentum against the Earth's
+/// field, in world axes. It is zero while they are empty enough.
+pub fn dumping_torque_n_m(context: &FormationContext, member: &FormationMember) -> Vec3 {
+    let momentum = member.wheel_momentum();
+    let excess = momentum.norm() - context.params.dump_above * member.wheel_capacity_n_m_s();
+    let can_dump = member.has_three_coils() && member.has_three_wheels() && context.params.dump_above < 1.0;
+    match context.field_t.try_normalize(0.0) {
+        Some(along) if can_dump && excess > 0.0 => {
+            let across = momentum - along * along.dot(&momentum);
+            across * (-DUMPING_RATE_PER_S * excess / momentum.norm())
+        }
+        _ => Vec3::zeros(),
+    }
+}
+
+/// Returns the least magnetic moment on which the field puts a torque that is across it.
+pub fn moment_for_torque(field_t: Vec3, torque_n_m: Vec3) -> Vec3 {
+    field_t.cross(&torque_n_m) / field_t.norm_squared().max(f64::MIN_POSITIVE)
+}
+
 /// Chooses the polarity of DC currents, and adds the torque of the Earth's field to their loads.
 ///
 /// Reversing every current keeps the forces and reverses that torque, so it takes the polarity that
@@ -87,6 +110,6 @@ pub fn choose_polarity(
     let sign = if filling > 0.0 { -1.0 } else { 1.0 };
     allocation.currents *= sign;
     for (placed, torque) in couplings.coils.iter().zip(torques) {
-        allocation.loads[placed.member].torque += torque * sign;
+        allocation.effort.loads[placed.member].torque += torque * sign;
     }
 }

@@ -5,8 +5,10 @@
 
 mod filter;
 mod readings;
+mod relative;
 
 pub use filter::FilterState;
+pub use relative::{InertialFilter, KnownAcceleration, OffsetFilter};
 pub use readings::{ImuSample, PoseFix};
 
 use crate::{SensorParams, Vehicle};

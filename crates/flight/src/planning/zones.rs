@@ -120,7 +120,7 @@ impl<'a> Zones<'a> {
     }
 
     /// Returns whether a body within `bounds` keeps to all the zones.
-    pub(super) fn allow(&self, bounds: &Bounds) -> bool {
+    pub(crate) fn allow(&self, bounds: &Bounds) -> bool {
         first_overlapping(&self.keep_out, bounds).is_none() && self.is_within_keep_in(bounds)
     }
 

@@ -101,11 +101,14 @@ fn check_formation(params: &FormationParams) -> Result<(), KeyError> {
         &FormationParams {
             frequency_hz: 1.0,
             battery_reserve: 1.0,
+dump_above: 1.0,
             ..*params
         },
         |key, value| between(key, value, 1e-9, 1e6),
     )?;
     between("battery_reserve", params.battery_reserve, 0.0, 0.9)?;
+    between("dump_above", params.dump_above, 0.0, 1.0)?;
+    between("frequency_step_hz", params.frequency_step_hz, 0.1, 1e4)?;
     between("plan_share", params.plan_share, 0.01, 1.0)?;
     between(
         "unload_until",

@@ -12,12 +12,14 @@ mod fix;
 mod imu;
 mod magnetometer;
 mod range;
+mod ranging;
 mod reading;
 mod set;
 
 pub(crate) use built_in::sampled_by_emff;
 pub use context::SensorContext;
 pub(crate) use context::SensorInputs;
+pub(crate) use ranging::RangingReading;
 pub use reading::{Measurement, SensorOutput, SensorReading};
 pub(crate) use set::{MountedSensor, SensorSet};
 

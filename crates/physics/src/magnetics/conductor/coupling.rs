@@ -126,8 +126,6 @@ impl SourceCoupling {
 /// The conductors of two links, as they lie to each other. All is in the frame of the second.
 #[derive(Clone, Default)]
 pub struct ConductorPair {
-    /// About how far apart their surfaces are.
-    pub distance_m: f64,
     second_from_first: MovingFrame,
     levels: [usize; 2],
     first_nodes_m: Vec<Vec3>,
@@ -159,7 +157,6 @@ impl ConductorPair {
             }
         }
         Self {
-            distance_m: nearest_m,
             second_from_first,
             levels,
             first_nodes_m,

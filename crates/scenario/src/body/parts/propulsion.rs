@@ -18,7 +18,6 @@ const MAX_THRUSTERS: usize = 100;
 
 /// The keys that only flight software reads.
 const FLIGHT_KEYS: &[&str] = &[
-    "navigation",
     "flight_mode",
     "mobility.default_mode",
     "mobility.gains",
@@ -42,7 +41,8 @@ pub struct PropulsionKeys {
     fans: Option<Fans>,
     /// The thrusters, which respond at once and never run out of propellant.
     thrusters: Vec<Thruster>,
-    /// Whether control runs on the true state or on a Kalman filter. The default is `truth`.
+    /// Whether control runs on the true state or on a Kalman filter. The default is `truth`. A
+    /// satellite that has only coils filters an IMU, a star tracker and its `ranging`.
     navigation: Option<Navigation>,
     /// This robot's flight software settings, which are laid over the scenario's `mobility`.
     mobility: FlightParams,
@@ -73,6 +73,8 @@ impl Part for PropulsionKeys {
         if draft.has_propulsion {
             self.add_propulsion(draft)?;
         }
+        let is_satellite = !draft.has_propulsion && !draft.body.coils.is_empty() && !draft.body.mechanism.fixed;
+        draft.navigates_by_ranging = is_satellite && self.navigation == Some(Navigation::Filter);
         if !draft.body.is_robot() {
             check_flight(&self.mobility).at_key("mobility")?;
         }
@@ -81,6 +83,9 @@ impl Part for PropulsionKeys {
 
     fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), KeyError> {
         refuse_without_flight_software(FLIGHT_KEYS, draft)?;
+        if draft.has_propulsion || draft.body.coils.is_empty() || draft.body.mechanism.fixed {
+            refuse_without_flight_software(&["navigation"], draft)?;
+        }
         if self.propulsion == Some(StartingControl::Hold) {
             refuse_without_flight_software(&["propulsion"], draft)?;
             if draft.body.is_robot() && !draft.body.start.holding {

@@ -2,26 +2,28 @@
 //!
 //! It answers with commands for the members' coils, wheels and fans, which the next tick delivers.
 
+mod inputs;
+mod navigation;
+
 use super::events::prepend;
 use crate::Tick;
-use lodestone_flight::formation::{
-    Actuation, Formation, FormationContext, FormationMember, FormationProgress, FormationTarget,
-    LatchRequest, MemberCoil,
-};
-use lodestone_flight::{
-    GoalOutcome, GuestInput, Hull, LatchName, MotionAction, MotionGoal, MotionResponse,
-};
-use lodestone_model::{
-    CoilCommand, Command, FormationCommand, LatchCommand, MobilityCommand, MountedCoil,
-    PlantCommand, World, WorldCommand, WorldError,
-};
+use inputs::find_members;
+use lodestone_flight::formation::{Actuation, Formation, FormationContext, FormationProgress, FormationTarget, LatchRequest};
+use lodestone_flight::{GoalOutcome, GuestInput, LatchName, MotionAction, MotionGoal, MotionResponse};
+use lodestone_model::{CoilCommand, Command, FormationCommand, LatchCommand, MobilityCommand, PlantCommand, World, WorldCommand};
+use lodestone_physics::{BodyId, LinkState};
+use navigation::FormationNavigation;
 use serde::{Deserialize, Serialize};
 
 /// What results call the default formation. It is also the id of the goal that stops a robot which
 /// a formation lets go.
 pub const FORMATION: &str = "formation";
-/// The controller uses this share of a supply's voltage. The rest is for what other coils induce.
-const VOLTAGE_SHARE: f64 = 0.8;
+/// What the participant remembers. Each list has an entry for each of the world's formations.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FormationMemory {
+    controllers: Vec<Formation>,
+    navigations: Vec<FormationNavigation>,
+}
 
 /// What the controller of one formation has decided in a tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub struct FormationAnswer {
     pub commands: Vec<Command>,
     /// Its members, and how well they follow the plan.
     pub progress: FormationProgress,
+    /// The estimated state of each member that navigates by ranging.
+    pub estimates: Vec<(BodyId, LinkState)>,
     /// The outcome of each goal that ended in this tick.
     pub outcomes: Vec<GoalOutcome>,
     /// Each time that the formation was lost in this tick, with the id of the goal that made it.
@@ -72,11 +76,13 @@ fn label(name: &str) -> String {
 /// are in the order of `world.formations`.
 pub fn answer(
     world: &World,
-    controllers: &mut Vec<Formation>,
+    memory: &mut FormationMemory,
     tick: &Tick,
     ticks: u64,
 ) -> Vec<FormationAnswer> {
+    let FormationMemory { controllers, navigations } = memory;
     controllers.resize_with(world.formations.len(), Formation::default);
+    navigations.resize_with(world.formations.len(), FormationNavigation::default);
     let now = Now { world, tick, ticks };
     let members_before: Vec<Vec<String>> = controllers
         .iter()
@@ -86,10 +92,13 @@ pub fn answer(
         now.take_command(controllers, command);
     }
     let mut answers = Vec::new();
-    for (controller, name) in controllers.iter_mut().zip(&world.formations) {
-        answers.push(now.step_controller(controller, name));
+    for ((controller, navigation), name) in controllers.iter_mut().zip(navigations).zip(&world.formations) {
+        answers.push(now.step_controller(controller, navigation, name));
     }
-    for (answer, members) in answers.iter_mut().zip(&members_before) {
+    for (index, (answer, members)) in answers.iter_mut().zip(&members_before).enumerate() {
+        if controllers[index].members() == members {
+            continue;
+        }
         for member in members {
             if !controllers
                 .iter()
@@ -145,8 +154,8 @@ impl<'a> Now<'a> {
             }
             Command::Formation(FormationCommand::Cancel { goal_id }) => {
                 for controller in controllers {
-                    if let Ok(inputs) = self.inputs(controller.members()) {
-                        controller.cancel(&inputs, goal_id);
+                    if let Ok(members) = find_members(self.world, controller.members()) {
+                        controller.cancel(&self.inputs(&members), goal_id);
                     }
                 }
             }
@@ -187,7 +196,8 @@ impl<'a> Now<'a> {
     ) {
         let controller = &mut controllers[index];
         let accepted = self.world.with_members(target).and_then(|target| {
-            controller.accept(&self.inputs(&target.members)?, goal_id, &target);
+            let members = find_members(self.world, &target.members)?;
+            controller.accept(&self.inputs(&members), goal_id, &target);
             Ok(())
         });
         match accepted {
@@ -235,13 +245,16 @@ impl<'a> Now<'a> {
         }
     }
 
-    fn step_controller(&self, controller: &mut Formation, name: &str) -> FormationAnswer {
+    fn step_controller(&self, controller: &mut Formation, navigation: &mut FormationNavigation, name: &str) -> FormationAnswer {
         let mut answer = FormationAnswer {
             name: name.into(),
             ..FormationAnswer::default()
         };
-        if let Ok(inputs) = self.inputs(controller.members()) {
+        if let Ok(members) = find_members(self.world, controller.members()) {
+            let mut inputs = self.inputs(&members);
+            answer.estimates = navigation.update(self.world, self.tick, self.ticks, &members, &mut inputs);
             let (actuations, progress) = controller.step(&inputs);
+            navigation.expect(&actuations);
             answer.progress = progress;
             for actuation in actuations {
                 add_commands(actuation, &mut answer.commands);
@@ -277,73 +290,8 @@ impl<'a> Now<'a> {
         }
     }
 
-    /// Gathers all that a controller is told about the named members.
-    fn inputs(&self, names: &[String]) -> Result<FormationContext<'a>, WorldError> {
-        let world = self.world;
-        let mut holds = Vec::new();
-        for hold in &self.tick.last_step.closed_latches {
-            let owner = &world.bodies[hold.latch.body];
-            if names.contains(&owner.name)
-                && names.contains(&world.bodies[hold.port_body].name)
-                && let Some(latch) = owner.mechanism.docking.latches.get(hold.latch.latch)
-            {
-                holds.push(LatchName {
-                    body: owner.name.clone(),
-                    latch: latch.name.clone(),
-                });
-            }
-        }
-        let members = names.iter().map(|name| self.member(name));
-        let environment = &world.settings.environment;
-        let time_s = world.time_s(self.tick.index);
-        Ok(FormationContext {
-            closed_latches: holds,
-            members: members.collect::<Result<_, _>>()?,
-            params: &world.settings.formation,
-            time_s,
-            step_s: world.time_s(self.ticks),
-            frame: environment.frame(),
-            is_planar: environment.air_bearing,
-            field_t: environment.field_t(time_s),
-        })
-    }
-
-    fn member(&self, name: &str) -> Result<FormationMember<'a>, WorldError> {
-        let id = self.world.find_member(name)?;
-        let body = &self.world.bodies[id];
-        let state = &self.tick.states[id];
-        let mut coils = Vec::new();
-        for (mounted, in_world) in body.coils.iter().zip(body.placed_coils(state)) {
-            let circuit = mounted.circuit.as_ref();
-            coils.push(MemberCoil {
-                coil: in_world.transformed(&state.pose.inverse()),
-                resistance_ohm: circuit.map_or(1.0, |circuit| circuit.resistance_ohm),
-                max_current_a: self.max_current_a(mounted),
-            });
-        }
-        Ok(FormationMember {
-            name: &body.name,
-            state: self.tick.estimate(id),
-            mass: body.mechanism.locked_mass(state),
-            coils,
-            wheels: &body.wheels,
-            wheel_states: &state.wheels,
-            vehicle: body.vehicle(),
-            docking: &body.mechanism.docking,
-            hull: Box::new(|| Hull::new(&body.mechanism, state)),
-        })
-    }
-
-    /// Returns the most current that the controller may ask of a coil.
-    fn max_current_a(&self, coil: &MountedCoil) -> f64 {
-        let params = &self.world.settings.formation;
-        let limit_a = coil.max_current_a.unwrap_or(params.max_current_a);
-        match &coil.circuit {
-            Some(circuit) => {
-                limit_a.min(VOLTAGE_SHARE * circuit.max_current_a(params.frequency_hz))
-            }
-            None => limit_a,
-        }
+    fn inputs<'b>(&'b self, members: &'b [BodyId]) -> FormationContext<'b> {
+        inputs::context(self.world, self.tick, self.ticks, members)
     }
 }
 
