@@ -23,18 +23,15 @@ fn coil_wrenches(
     repeats: u32,
 ) -> Result<Vec<f64>, Box<dyn Error>> {
     let source = Coil {
-        centre_m: Vec3::zeros(),
         axis: Vec3::z(),
-        radius_m: 0.35,
-        turns: 100.0,
-        winding_radius_m: 0.0,
+        ..Coil::circle(0.35, 100.0)
     };
     let mut pairs = Vec::new();
     for pose in numbers.chunks_exact(6) {
-        let mut target = source;
+        let mut target = source.clone();
         target.centre_m = Vec3::from_row_slice(&pose[..3]);
         target.axis = Vec3::from_row_slice(&pose[3..]);
-        pairs.push([source, target]);
+        pairs.push([source.clone(), target]);
     }
     let mut loads = vec![0.0; numbers.len()];
     for _ in 0..repeats {

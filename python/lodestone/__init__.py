@@ -9,17 +9,22 @@
 """
 
 from ._core import Body, Inputs, Simulation, SimulationError, Snapshot, Tick, __version__, read_bag
-from .coils import Coil, Coupling, couple, field
+from .coils import Coupling, CouplingWithJacobians, couple, field
 from .controller import Controller
 from .linear import LinearModel, linearize
+from .parts import Coil, Conductor, IronRod, Magnet
 
 __all__ = [
     "Body",
     "Coil",
+    "Conductor",
     "Controller",
     "Coupling",
+    "CouplingWithJacobians",
     "Inputs",
+    "IronRod",
     "LinearModel",
+    "Magnet",
     "Simulation",
     "SimulationError",
     "Snapshot",

@@ -5,12 +5,16 @@ use crate::flag_values::{
 };
 use clap::{Args, ValueEnum};
 use lodestone_design::{CoilPair, CoilWinding, FieldMap, MappedQuantity, coil_table};
-
+use lodestone_input::{InputError, Layer};
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_report::ReportError;
+use lodestone_scenario::StandalonePart;
 use std::io::stdout;
 use std::path::PathBuf;
+
+/// The frequency at which RINGS transfers power.
+const TRANSFER_FREQUENCY_HZ: f64 = 459.441;
 
 const COILS_HELP: &str = "\
 Coil a is at the origin with its axis along x. All units are SI.
@@ -20,7 +24,8 @@ Prints: those, the force on b fx,fy,fz, the torque about b's centre tx,ty,tz, an
 Examples:
   lodestone coils poses.csv
   lodestone coils --at 1,0,0 --axis 0,1,0
-  lodestone coils --at 2,0,0 --force -0.005,0.002,0";
+  lodestone coils --at 2,0,0 --force -0.005,0.002,0
+  lodestone coils --at 0.02,0,0 --a '{cylinder: [0.01, 0.005], remanence_t: 1.3}' --b '{rectangle_m: [0.09, 0.09], turns: 100}'";
 
 const FIELD_HELP: &str = "\
 Coil a is at the origin with its axis along x. Coil b and its axis lie in the plane z = 0.
@@ -45,6 +50,9 @@ pub struct CoilsArgs {
     /// Find the currents with which three coils like b, along x, y and z, feel this force
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true, conflicts_with = "axis")]
     force: Option<Vec3>,
+    /// Of the currents, which are then RMS values. It matters to a rod or a conductor
+    #[arg(long, value_name = "HZ", default_value = "0", value_parser = number)]
+    frequency: f64,
     #[command(flatten)]
     pair: PairArgs,
 }
@@ -73,9 +81,9 @@ pub struct FieldArgs {
     /// Keep b at this bearing, and turn its axis instead
     #[arg(long, value_name = "DEG", value_parser = number, allow_hyphen_values = true, conflicts_with = "tilt")]
     bearing: Option<f64>,
-    /// For the efficiency: both coils are tuned to it
-    #[arg(long, value_name = "HZ", default_value = "459.441", value_parser = positive)]
-    frequency: f64,
+    /// Of the currents, for a rod or a conductor. For the efficiency both coils are tuned to it, by default 459.441
+    #[arg(long, value_name = "HZ", value_parser = positive)]
+    frequency: Option<f64>,
     /// For the efficiency: of each coil
     #[arg(long, value_name = "OHMS", default_value = "1", value_parser = positive)]
     resistance: f64,
@@ -97,6 +105,12 @@ struct PairArgs {
     /// The radius of a winding's section; 0 is a filament
     #[arg(long, value_name = "A[,B]", default_value = "0", value_parser = pair, allow_hyphen_values = true)]
     winding: [f64; 2],
+    /// In place of circle a: a coil of any shape or a magnet, by the keys that it has in a scenario
+    #[arg(long, value_name = "KEYS")]
+    a: Option<String>,
+    /// In place of circle b: a coil, a magnet, an iron rod or a conductor
+    #[arg(long, value_name = "KEYS")]
+    b: Option<String>,
     #[arg(long, value_enum, default_value = "exact")]
     model: CoilModelArg,
     /// Relative error allowed in the exact model
@@ -131,8 +145,21 @@ enum QuantityArg {
 }
 
 impl PairArgs {
-    /// Returns the pair with coil b at `centre_m`, facing along `axis`.
-    fn coil_pair(&self, centre_m: Vec3, axis: Vec3) -> CoilPair {
+    /// Reads the parts that stand in place of the circles, for currents of that frequency.
+    fn parts(&self, frequency_hz: f64) -> Result<[Option<StandalonePart>; 2], InputError> {
+        let read = |flag: &str, keys: &Option<String>| {
+            let Some(keys) = keys else { return Ok(None) };
+            let layer = Layer::setting(flag.into(), "part", keys)?.at("part");
+            let layer = layer.ok_or_else(|| InputError::new(flag, "give the part's keys in braces"))?;
+            StandalonePart::read(layer).map(Some)
+        };
+        let parts = [read("--a", &self.a)?, read("--b", &self.b)?];
+        StandalonePart::check_frequency(parts.iter().flatten(), frequency_hz).map_err(|fault| InputError::new("--frequency", fault))?;
+        Ok(parts)
+    }
+
+    /// Returns the pair with b at the origin, facing along x.
+    fn coil_pair<'a>(&self, parts: &'a [Option<StandalonePart>; 2], frequency_hz: f64) -> CoilPair<'a> {
         let model = match self.model {
             CoilModelArg::Exact => CoilModel::Exact,
             CoilModelArg::Dipole => CoilModel::Dipole,
@@ -149,8 +176,10 @@ impl PairArgs {
         };
         CoilPair {
             windings: [0, 1].map(winding),
-            centre_m,
-            axis,
+            parts: parts.each_ref().map(Option::as_ref),
+            frequency_hz,
+            centre_m: Vec3::zeros(),
+            axis: Vec3::x(),
             model,
             tolerance: self.tolerance,
         }
@@ -160,10 +189,11 @@ impl PairArgs {
 impl CoilsArgs {
     /// Prints the force, torque and mutual inductance of each pair, or the currents for a force.
     pub fn run(self) -> Result<(), ReportError> {
-        let pair = self.pair.coil_pair(self.at.unwrap_or_default(), self.axis);
+        let parts = self.pair.parts(self.frequency)?;
+        let pair = CoilPair { centre_m: self.at.unwrap_or_default(), axis: self.axis, ..self.pair.coil_pair(&parts, self.frequency) };
         let out = stdout().lock();
         match (self.table, self.force) {
-            (Some(table), _) => coil_table(&table, pair.model, pair.tolerance, out),
+            (Some(table), _) => coil_table(&table, &pair, out),
             (None, Some(force_n)) => pair.write_inversion(force_n, out),
             (None, None) => pair.write(out),
         }
@@ -173,18 +203,20 @@ impl CoilsArgs {
 impl FieldArgs {
     /// Computes the map, and writes it to each file or else to standard output.
     pub fn run(self) -> Result<(), ReportError> {
+        let frequency_hz = self.frequency.unwrap_or(0.0);
+        let parts = self.pair.parts(frequency_hz)?;
         let map = FieldMap {
             quantity: match self.quantity {
                 QuantityArg::Field => MappedQuantity::Field,
                 QuantityArg::Force => MappedQuantity::Force,
                 QuantityArg::Torque => MappedQuantity::Torque,
                 QuantityArg::Efficiency => MappedQuantity::Efficiency {
-                    frequency_hz: self.frequency,
+                    frequency_hz: self.frequency.unwrap_or(TRANSFER_FREQUENCY_HZ),
                     resistance_ohm: self.resistance,
                 },
                 QuantityArg::DipoleError => MappedQuantity::DipoleError,
             },
-            pair: self.pair.coil_pair(Vec3::zeros(), Vec3::x()),
+            pair: self.pair.coil_pair(&parts, frequency_hz),
             distances_m: self.distance,
             angles_deg: self.angle,
             counts: self.cells,

@@ -33,11 +33,11 @@ pub enum MappedQuantity {
 }
 
 /// A request to map a quantity over the distance and an angle of coil b.
-pub struct FieldMap {
+pub struct FieldMap<'a> {
     /// The quantity to map.
     pub quantity: MappedQuantity,
     /// The two coils. The map sets the centre and the axis of b for each cell.
-    pub pair: CoilPair,
+    pub pair: CoilPair<'a>,
     /// The first and the last distance between the coils' centres.
     pub distances_m: [f64; 2],
     /// The first and the last angle.
@@ -91,10 +91,10 @@ impl MappedQuantity {
         let with_norm = |v: Vec3| vec![v.norm(), v.x + 0.0, v.y + 0.0, v.z + 0.0];
         let values = match self {
             Self::Field => {
-                let [source, _] = pair.coils()?;
+                let (source, _) = pair.placed()?;
                 let per_ampere = pair.model.field(&source, pair.centre_m);
                 let per_ampere = per_ampere.map_err(|_| CoilPairError::OnSource)?;
-                with_norm(per_ampere * pair.windings[0].current_a)
+                with_norm(per_ampere * pair.currents_a()[0])
             }
             Self::Force => with_norm(pair.coupling()?.on_b.force),
             Self::Torque => with_norm(pair.coupling()?.on_b.torque),
@@ -102,7 +102,10 @@ impl MappedQuantity {
                 frequency_hz,
                 resistance_ohm,
             } => {
-                let mutual_h = pair.coupling()?.mutual_h;
+                if !pair.is_coil(1) {
+ return Err(CoilPairError::NeedsCoil);
+ }
+                let mutual_h = pair.coupling()?.inductance_h;
                 let mutual_h = mutual_h.ok_or(CoilPairError::NoMutualInductance)?;
                 // With the figure of merit U = ωM/R, the best load is R √(1 + U²), and the
                 // efficiency with it is (U / (1 + √(1 + U²)))².
@@ -125,7 +128,7 @@ fn dipole_errors(pair: &CoilPair) -> Result<Vec<f64>, CoilPairError> {
     let exact = coupling(CoilModel::Exact)?.on_b;
     let dipole = coupling(CoilModel::Dipole)?.on_b;
     // Where the exact force or torque vanishes, its error is set against the size of the other.
-    let radius_m = pair.windings[1].radius_m;
+    let radius_m = pair.placed()?.1.source().ok_or(CoilPairError::NeedsCoil)?.radius_m;
     let torque_scale = (exact.force.norm() * radius_m).max(exact.torque.norm());
     let relative_error = |exact: Vec3, dipole: Vec3, scale: f64| {
         let size = exact.norm();
@@ -137,7 +140,7 @@ fn dipole_errors(pair: &CoilPair) -> Result<Vec<f64>, CoilPairError> {
     ])
 }
 
-impl FieldMap {
+impl FieldMap<'_> {
     /// Computes the map, and saves it to each of `paths`, whose endings choose CSV, SVG or PNG.
     /// With no paths, it writes CSV to `out`.
     pub fn write(&self, paths: &[impl AsRef<Path>], out: impl Write) -> Result<(), ReportError> {
@@ -174,7 +177,7 @@ impl FieldMap {
         } else if !is_range(self.angles_deg, angle_count, 720.0) {
             return Err(FieldMapError::Angles);
         }
-        self.pair.coils()?;
+        self.pair.placed()?;
         let direction =
             |degrees: f64| Vec3::new(degrees.to_radians().cos(), degrees.to_radians().sin(), 0.0);
         let mut cells = Vec::new();

@@ -1,12 +1,13 @@
-//! Computes the force, the torque and the mutual inductance between two coils: a at the origin
-//! with its axis along x, and b anywhere.
+//! Computes the force, the torque and the mutual inductance between two coils or other magnetic
+//! parts: a at the origin with its axis along x, and b anywhere.
 
 use lodestone_input::InputError;
 use lodestone_physics::magnetics::{
-    Coil, CoilCoupling, CoilModel, SingularPose, check_wires_clear,
+    Coil, CoilModel, MagneticPart, PairLoad, PartPair, SingularPose, check_wires_clear,
 };
 use lodestone_physics::{Mat3, Vec3};
 use lodestone_report::{ReportError, number_cell};
+use lodestone_scenario::{StandalonePart, part_pose};
 use std::io::Write;
 
 /// The columns that describe a pair of coils: each one's winding, then b's centre and axis.
@@ -28,6 +29,8 @@ pub const INPUTS: [&str; 12] = [
 pub const WINDINGS: [&str; 2] = ["winding_a", "winding_b"];
 /// The columns of the results: the force and the torque on b, and the mutual inductance.
 pub const OUTPUTS: [&str; 7] = ["fx", "fy", "fz", "tx", "ty", "tz", "mutual"];
+/// The further column of the resistance that a conductor adds to coil a.
+pub const RESISTANCE: &str = "resistance";
 
 /// The size of a circular coil, and the current that it carries.
 #[derive(Clone, Copy)]
@@ -44,9 +47,13 @@ pub struct CoilWinding {
 
 /// Two coils: a at the origin with its axis along x, and b anywhere.
 #[derive(Clone, Copy)]
-pub struct CoilPair {
+pub struct CoilPair<'a> {
     /// The windings of a and of b.
     pub windings: [CoilWinding; 2],
+    /// The parts that stand in place of those circles. Of its winding, only a coil's current counts.
+    pub parts: [Option<&'a StandalonePart>; 2],
+    /// The frequency of the currents, which matters to a rod or a conductor.
+    pub frequency_hz: f64,
     /// The centre of coil b.
     pub centre_m: Vec3,
     /// The direction of coil b's axis, of any length but zero.
@@ -82,11 +89,15 @@ pub(crate) enum CoilPairError {
     NoMutualInductance,
     #[error("it has no finite value here")]
     NotFinite,
+    #[error("a must be a coil or a magnet; give a rod or a conductor as b")]
+    NoSource,
+    #[error("this needs b to be a coil")]
+    NeedsCoil,
 }
 
 impl CoilWinding {
-    /// Checks the winding, and places it. `coil` is the letter by which an error names it.
-    fn place(&self, coil: char, centre_m: Vec3, axis: Vec3) -> Result<Coil, CoilPairError> {
+    /// Checks the winding, and returns it at the origin. `coil` is the letter by which an error names it.
+    fn circle(&self, coil: char) -> Result<Coil, CoilPairError> {
         for (key, value) in [("radius", self.radius_m), ("turns", self.turns)] {
             if value <= 0.0 {
                 return Err(CoilPairError::NotPositive { key, coil, value });
@@ -96,13 +107,7 @@ impl CoilWinding {
             let radius_m = self.winding_radius_m;
             return Err(CoilPairError::WindingRadius { coil, radius_m });
         }
-        Ok(Coil {
-            centre_m,
-            axis,
-            radius_m: self.radius_m,
-            turns: self.turns,
-            winding_radius_m: self.winding_radius_m,
-        })
+        Ok(Coil { winding_radius_m: self.winding_radius_m, ..Coil::circle(self.radius_m, self.turns) })
     }
 }
 
@@ -126,33 +131,68 @@ fn write_one_row(headings: &[&str], cells: &[String], out: impl Write) -> Result
     Ok(out.flush()?)
 }
 
-impl CoilPair {
-    /// Checks the pair, and returns coils a and b in their places.
-    pub(crate) fn coils(&self) -> Result<[Coil; 2], CoilPairError> {
-        let a = self.windings[0].place('a', Vec3::zeros(), Vec3::x())?;
-        let mut b = self.windings[1].place('b', self.centre_m, self.axis)?;
-        b.axis = b.axis.try_normalize(1e-12).ok_or(CoilPairError::ZeroAxis)?;
-        Ok([a, b])
+impl CoilPair<'_> {
+    /// Checks the pair, and returns a and b in their places.
+    pub(crate) fn placed(&self) -> Result<(Coil, MagneticPart), CoilPairError> {
+        let a = match self.parts[0] {
+            Some(standalone) => standalone.part.source().ok_or(CoilPairError::NoSource)?.clone(),
+            None => self.windings[0].circle('a')?,
+        };
+        let axis = self.axis.try_normalize(1e-12).ok_or(CoilPairError::ZeroAxis)?;
+        let Some(standalone) = self.parts[1] else {
+            let b = Coil { centre_m: self.centre_m, axis, ..self.windings[1].circle('b')? };
+            return Ok((a, MagneticPart::Coil(b)));
+        };
+        let pose = part_pose(self.centre_m, None, axis).map_err(|_| CoilPairError::Overflow)?;
+        let mut b = standalone.clone();
+        b.resolve(&[a.transformed(&pose.inverse())], self.frequency_hz);
+        Ok((a, b.part.transformed(&pose)))
+    }
+
+    /// Returns whether a, for 0, or b is a coil.
+    pub(crate) fn is_coil(&self, index: usize) -> bool {
+        self.parts[index].is_none_or(|standalone| matches!(standalone.part, MagneticPart::Coil(_)))
+    }
+
+    /// Returns the currents in a and in b. A magnet counts as a coil at one ampere.
+    pub(crate) fn currents_a(&self) -> [f64; 2] {
+        [0, 1].map(|index| if self.is_coil(index) { self.windings[index].current_a } else { 1.0 })
+    }
+
+    /// Returns whether a column of [`INPUTS`] or [`WINDINGS`] has a meaning for these parts.
+    pub(crate) fn reads(&self, column: &str) -> bool {
+        match column.split_once('_') {
+            Some(("current", letter)) => self.is_coil(usize::from(letter == "b")),
+            Some((_, letter)) => self.parts[usize::from(letter == "b")].is_none(),
+            None => true,
+        }
+    }
+
+    /// Returns the headings of the results.
+    pub(crate) fn outputs(&self) -> Vec<&'static str> {
+        let is_conductor = self.parts[1].is_some_and(|b| matches!(b.part, MagneticPart::Conductor(_)));
+        OUTPUTS.into_iter().chain(is_conductor.then_some(RESISTANCE)).collect()
     }
 
     /// Returns the wrench on b at the currents that the coils carry, and their mutual inductance.
-    pub(crate) fn coupling(&self) -> Result<CoilCoupling, CoilPairError> {
-        let [a, b] = self.coils()?;
-        check_wires_clear(&a, &b)?;
-        let per_ampere = self.model.couple(&a, &b, self.tolerance)?;
-        Ok(CoilCoupling {
-            on_b: per_ampere.on_b * (self.windings[0].current_a * self.windings[1].current_a),
-            ..per_ampere
-        })
+    pub(crate) fn coupling(&self) -> Result<PairLoad, CoilPairError> {
+        let (a, b) = self.placed()?;
+        if let Some(b) = b.source() {
+            check_wires_clear(&a, b)?;
+        }
+        let pair = PartPair { a: &a, b: &b, currents_a: self.currents_a(), frequency_hz: self.frequency_hz, model: self.model, tolerance: self.tolerance };
+        Ok(pair.load(false)?)
     }
 
-    /// Returns the cells of the columns [`OUTPUTS`].
+    /// Returns the cells of the columns [`Self::outputs`].
     pub(crate) fn output_cells(&self) -> Result<Vec<String>, CoilPairError> {
-        let CoilCoupling { on_b, mutual_h } = self.coupling()?;
+        let PairLoad { on_b, inductance_h, resistance_ohm, .. } = self.coupling()?;
         let values = on_b.force.iter().chain(&on_b.torque);
-        let mut cells = result_cells(values.chain(mutual_h.as_slice()))?;
-        // A model with no mutual inductance leaves the last cell empty.
+        let mut cells = result_cells(values.chain(inductance_h.as_slice()))?;
+        // A model with no mutual inductance leaves its cell empty.
         cells.resize(OUTPUTS.len(), String::new());
+        cells.push(number_cell(resistance_ohm));
+        cells.truncate(self.outputs().len());
         Ok(cells)
     }
 
@@ -160,19 +200,18 @@ impl CoilPair {
     pub fn write(&self, out: impl Write) -> Result<(), ReportError> {
         let outputs = self.output_cells();
         let outputs = outputs.map_err(|cause| InputError::new("coils", cause))?;
-        let mut headings = INPUTS.to_vec();
-        let mut inputs = Vec::new();
+        let mut values = Vec::new();
         for winding in self.windings {
-            inputs.extend([winding.radius_m, winding.turns, winding.current_a]);
+            values.extend([winding.radius_m, winding.turns, winding.current_a]);
         }
-        inputs.extend(self.centre_m.iter().chain(&self.axis));
+        values.extend(self.centre_m.iter().chain(&self.axis));
         let winding_radii_m = self.windings.map(|winding| winding.winding_radius_m);
         if winding_radii_m != [0.0; 2] {
-            headings.extend(WINDINGS);
-            inputs.extend(winding_radii_m);
+            values.extend(winding_radii_m);
         }
-        headings.extend(OUTPUTS);
-        let cells: Vec<String> = inputs.into_iter().map(number_cell).chain(outputs).collect();
+        let inputs = INPUTS.into_iter().chain(WINDINGS).zip(values.into_iter().map(number_cell));
+        let inputs = inputs.filter(|(column, _)| self.reads(column));
+        let (headings, cells): (Vec<_>, Vec<_>) = inputs.chain(self.outputs().into_iter().zip(outputs)).unzip();
         write_one_row(&headings, &cells, out)
     }
 
@@ -188,6 +227,9 @@ impl CoilPair {
 
     /// Solves for the three currents by least squares, with a singular value decomposition.
     fn inversion_cells(&self, force_n: Vec3) -> Result<Vec<String>, CoilPairError> {
+        if !self.is_coil(1) {
+            return Err(CoilPairError::NeedsCoil);
+        }
         let wrench_per_ampere = |axis| {
             let mut pair = Self { axis, ..*self };
             pair.windings[1].current_a = 1.0;

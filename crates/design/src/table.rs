@@ -1,9 +1,8 @@
 //! Computes the force, the torque and the mutual inductance for a table of coil poses.
 
-use crate::pair::{CoilPair, CoilWinding, INPUTS, OUTPUTS, WINDINGS};
+use crate::pair::{CoilPair, CoilWinding, INPUTS, WINDINGS};
 use lodestone_input::{InputError, Spreadsheet, SpreadsheetRow, column_key};
 use lodestone_physics::Vec3;
-use lodestone_physics::magnetics::CoilModel;
 use lodestone_report::{ReportError, number_cell, text_cell};
 use std::io::Write;
 use std::path::Path;
@@ -11,18 +10,17 @@ use std::path::Path;
 /// Reads a table with a pair of coils in each row, and writes it as CSV with the results added.
 ///
 /// Coil a is at the origin, along x. Other columns are passed on. A bad row is refused before
-/// anything is written.
+/// anything is written. `pair` has all that the rows do not.
 pub fn coil_table(
     path: &Path,
-    model: CoilModel,
-    tolerance: f64,
+    pair: &CoilPair,
     out: impl Write,
 ) -> Result<(), ReportError> {
     let names = [&INPUTS[..], &WINDINGS].concat();
     let table = Spreadsheet::read(path, &names)?;
     let mut inputs = Vec::new();
     for (slot, name) in names.into_iter().enumerate() {
-        if INPUTS.contains(&name) || table.has_column(name) {
+        if pair.reads(name) && (INPUTS.contains(&name) || table.has_column(name)) {
             let column = table.column(name)?;
             let factor_to_si = table.factor_to_si(column, "give lengths in m and currents in A")?;
             inputs.push(InputColumn {
@@ -39,21 +37,22 @@ pub fn coil_table(
         for input in &inputs {
             values[input.slot] = input.value(&table, row)?;
         }
-        let cells = coil_pair(&values, model, tolerance).output_cells();
+        let cells = coil_pair(&values, pair).output_cells();
         results.push(cells.map_err(|cause| table.error(row, cause))?);
     }
 
     // Results that the table has from an earlier computation are replaced.
+    let outputs = pair.outputs();
     let mut kept_columns = Vec::new();
     let mut out = csv::Writer::from_writer(out);
     for (column, heading) in table.columns.iter().enumerate() {
-        if !OUTPUTS.contains(&column_key(heading).as_str()) {
+        if !outputs.contains(&column_key(heading).as_str()) {
             let input = inputs.iter().find(|input| input.column == column);
             out.write_field(text_cell(input.map_or(heading, |input| input.name)))?;
             kept_columns.push((column, input));
         }
     }
-    out.write_record(OUTPUTS)?;
+    out.write_record(outputs)?;
     for (row, cells) in table.rows.iter().zip(results) {
         for &(column, input) in &kept_columns {
             out.write_field(match input {
@@ -82,8 +81,8 @@ impl InputColumn {
     }
 }
 
-/// Returns the pair whose values are given in the order of [`INPUTS`] followed by [`WINDINGS`].
-fn coil_pair(values: &[f64; 14], model: CoilModel, tolerance: f64) -> CoilPair {
+/// Returns `pair` with the values that are given in the order of [`INPUTS`] followed by [`WINDINGS`].
+fn coil_pair<'a>(values: &[f64; 14], pair: &CoilPair<'a>) -> CoilPair<'a> {
     let winding = |coil: usize| CoilWinding {
         radius_m: values[3 * coil],
         turns: values[3 * coil + 1],
@@ -94,7 +93,6 @@ fn coil_pair(values: &[f64; 14], model: CoilModel, tolerance: f64) -> CoilPair {
         windings: [winding(0), winding(1)],
         centre_m: Vec3::from_column_slice(&values[6..9]),
         axis: Vec3::from_column_slice(&values[9..12]),
-        model,
-        tolerance,
+        ..*pair
     }
 }

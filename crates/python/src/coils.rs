@@ -5,6 +5,7 @@ use crate::convert::{Matrix, matrix};
 use crate::error::value_error;
 use crate::interrupt;
 use lodestone::{UnknownName, Vec3};
+use lodestone_input::KeyError;
 use lodestone_model::TOLERANCE_RANGE;
 use lodestone_physics::magnetics::{Coil, CoilModel, SingularPose, check_wires_clear};
 use numpy::PyReadonlyArray2;
@@ -12,17 +13,17 @@ use pyo3::prelude::*;
 use std::slice::ChunksExact;
 
 // A coil's numbers are its centre, its axis, and then these.
-const CURRENT: usize = 6;
+pub const CURRENT: usize = 6;
 const RADIUS: usize = 7;
 const TURNS: usize = 8;
 const WINDING_RADIUS: usize = 9;
-const NUMBERS_PER_COIL: usize = 10;
+pub const NUMBERS_PER_COIL: usize = 10;
 /// The most rows that are computed between two chances for Ctrl-C.
 const ROWS_PER_BATCH: usize = 1024;
 
 /// The reason why one row has no result.
 #[derive(Debug, thiserror::Error)]
-enum RowError {
+pub enum RowError {
     #[error("a zero axis has no direction")]
     ZeroAxis,
     #[error("radius_m and turns must be positive, got {radius_m} and {turns}")]
@@ -37,15 +38,19 @@ enum RowError {
     AtDipole,
     #[error("these numbers are too large or too small to compute with")]
     Overflow,
+    #[error("the source must be a coil or a magnet")]
+    NoSource,
+    #[error(transparent)]
+    Pose(#[from] KeyError),
 }
 
 /// The first row of a batch that has no result.
-struct FailedRow {
+pub struct FailedRow {
     index: usize,
     cause: RowError,
 }
 
-fn read_coil(row: &[f64]) -> Result<Coil, RowError> {
+pub fn read_coil(row: &[f64]) -> Result<Coil, RowError> {
     let axis = Vec3::from_row_slice(&row[3..6]).try_normalize(1e-12);
     let axis = axis.ok_or(RowError::ZeroAxis)?;
     let radius_m = row[RADIUS];
@@ -64,6 +69,7 @@ fn read_coil(row: &[f64]) -> Result<Coil, RowError> {
         radius_m,
         turns,
         winding_radius_m,
+        shape: None,
     })
 }
 
@@ -73,7 +79,7 @@ fn wires_may_be_near(row: &[f64]) -> bool {
     distance_m < 1.05 * (a[RADIUS] + a[WINDING_RADIUS] + b[RADIUS] + b[WINDING_RADIUS])
 }
 
-fn read_model(name: &str) -> PyResult<CoilModel> {
+pub fn read_model(name: &str) -> PyResult<CoilModel> {
     match name {
         "exact" => Ok(CoilModel::Exact),
         "dipole" => Ok(CoilModel::Dipole),
@@ -85,9 +91,18 @@ fn read_model(name: &str) -> PyResult<CoilModel> {
     }
 }
 
+pub fn check_tolerance(tolerance: f64) -> PyResult<()> {
+    let [min, max] = TOLERANCE_RANGE;
+    if !(min..=max).contains(&tolerance) {
+        let cause = format!("tolerance must be from {min:e} to {max:e}, got {tolerance}");
+        return Err(value_error(cause));
+    }
+    Ok(())
+}
+
 /// Gives `compute` the rows in batches, and returns its `N` results for each row. A row that
 /// `may_be_slow` ends its batch, so that Ctrl-C is heard.
-fn map_batches<'py, const N: usize>(
+pub fn map_batches<'py, const N: usize>(
     rows: PyReadonlyArray2<'py, f64>,
     width: usize,
     may_be_slow: impl Fn(&[f64]) -> bool + Sync,
@@ -120,7 +135,7 @@ fn map_batches<'py, const N: usize>(
     matrix(rows.py(), results, [numbers.len() / width, N])
 }
 
-fn map_rows<T>(
+pub fn map_rows<T>(
     rows: ChunksExact<f64>,
     compute: impl Fn(&[f64]) -> Result<T, RowError>,
 ) -> Result<Vec<T>, FailedRow> {
@@ -138,11 +153,7 @@ pub fn couple_rows<'py>(
     tolerance: f64,
 ) -> PyResult<Matrix<'py>> {
     let model = read_model(model)?;
-    let [min, max] = TOLERANCE_RANGE;
-    if !(min..=max).contains(&tolerance) {
-        let cause = format!("tolerance must be from {min:e} to {max:e}, got {tolerance}");
-        return Err(value_error(cause));
-    }
+    check_tolerance(tolerance)?;
     map_batches(rows, 2 * NUMBERS_PER_COIL, wires_may_be_near, |batch| {
         let pairs = map_rows(batch.clone(), |row| {
             let a = read_coil(row)?;

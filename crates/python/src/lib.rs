@@ -13,6 +13,7 @@ mod exit_timer;
 mod inputs;
 mod interrupt;
 mod log;
+mod parts;
 mod rules;
 mod sensors;
 mod simulation;
@@ -43,6 +44,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<inputs::Inputs>()?;
     module.add_class::<simulation::PySimulation>()?;
     module.add_class::<simulation::PySnapshot>()?;
+    module.add_class::<parts::Parts>()?;
     module.add_class::<rules::Rules>()?;
     module.add_class::<tick::PyBody>()?;
     module.add_class::<tick::PyTick>()?;

@@ -35,7 +35,7 @@ pub fn read(finished: FinishedTick, id: BodyId) -> Vec<(String, Vec<f64>)> {
         if let Some(field_t) = report.field_t {
             add("magnetometer_t", field_t.as_slice());
         }
-        let currents_a = report.coils.iter().map(|coil| coil.carried.current_a);
+        let currents_a = report.coils.iter().map(|coil| coil.carried.current_a());
         add("coil_currents_a", &currents_a.collect::<Vec<_>>());
         let charge_j = report.power.and_then(|power| power.charge_j);
         add("battery_j", charge_j.as_slice());

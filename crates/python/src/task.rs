@@ -368,5 +368,6 @@ fn point_coil(body: &str, motion: &RootMotion, line: Vec3, current_a: f64) -> Gu
         body: body.into(),
         coils,
         wheel_torques: wheel_torques.as_slice().into(),
+        tones: Vec::new(),
     }
 }

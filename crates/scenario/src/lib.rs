@@ -23,4 +23,4 @@ pub use load::{load, with_settings};
 pub use recording::Recording;
 pub use script::{FormationSpec, FormationSpecError, script_line_commands};
 pub use source::ScenarioSource;
-pub use body::parts::magnetics::{UnresolvedConductor, magnetic_part};
+pub use body::parts::magnetics::{StandalonePart, part_pose};

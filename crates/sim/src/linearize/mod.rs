@@ -53,6 +53,9 @@ pub enum LinearizeError {
     /// A facility's table and filters are not among the model's states.
     #[error("a scenario with a facility cannot be linearised; set facility to null")]
     HasFacility,
+    /// Eddy currents are not among the model's states.
+    #[error("a scenario with conductors cannot be linearised, since their eddy currents are no states")]
+    HasConductors,
     /// The world has this many states, which is none or too many.
     #[error("a linear model has from 1 to {MAX_STATES} states, and this world has {0}")]
     StateCount(usize),
@@ -98,6 +101,9 @@ pub fn linearize(
     let inputs = coordinates::inputs(world, &simulation.tick().states);
     if world.facility.is_some() {
         return Err(LinearizeError::HasFacility);
+    }
+    if world.bodies.iter().any(|body| !body.conductors.is_empty()) {
+        return Err(LinearizeError::HasConductors);
     }
     if !(1..=MAX_STATES).contains(&states.len()) {
         return Err(LinearizeError::StateCount(states.len()));

@@ -14,6 +14,8 @@ use serde::Deserialize;
 const USUAL_MODES: usize = 200;
 /// The most modes that a conductor is given unasked. The cost of a step goes as their square.
 const MAX_DEFAULT_MODES: usize = 600;
+/// The most modes that the conductors of one link are given unasked, together.
+pub const SPARE_MODES: usize = 2 * MAX_DEFAULT_MODES;
 /// The most modes on one link. Finding them takes a time that goes as their cube.
 const MAX_LINK_MODES: usize = 2000;
 const MAX_LAYERS: usize = 6;
@@ -197,7 +199,7 @@ pub fn resolve_conductors(world: &mut World, unresolved: &[UnresolvedConductor])
             let link_from_world = body.mechanism.link_state(&body.start.state, link).pose.inverse();
             let on_link = Vec::from_iter(sources.iter().map(|coil| coil.transformed(&link_from_world)));
             let modes: usize = body.conductors_on(link).iter().map(Conductor::mode_count).sum();
-            let spare_modes = (2 * MAX_DEFAULT_MODES).saturating_sub(modes);
+            let spare_modes = SPARE_MODES.saturating_sub(modes);
             keys.resolve(&mut body.conductors[index].conductor, &on_link, frequency_hz, spare_modes);
         }
     }

@@ -9,7 +9,7 @@ mod standalone;
 
 pub use conductor::{UnresolvedConductor, resolve_conductors};
 pub use drive::DriveSpec;
-pub use standalone::magnetic_part;
+pub use standalone::StandalonePart;
 
 use super::{BodyDraft, Part};
 use crate::checks::refuse;
@@ -95,7 +95,7 @@ impl MagneticKeys {
 
 /// Returns the pose of a part whose own x is to lie along `axis`. That is given in the frame that
 /// `position_m` and `orientation` place.
-fn part_pose(position_m: Vec3, orientation: Option<[f64; 4]>, axis: Vec3) -> Result<Pose, KeyError> {
+pub fn part_pose(position_m: Vec3, orientation: Option<[f64; 4]>, axis: Vec3) -> Result<Pose, KeyError> {
     let onto_axis = shortest_rotation(Vec3::x(), direction("axis", axis)?, Vec3::z());
     Ok(check::pose(position_m, orientation)? * pose_from_rotation(onto_axis))
 }
