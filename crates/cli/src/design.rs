@@ -150,16 +150,22 @@ impl PairArgs {
         let read = |flag: &str, keys: &Option<String>| {
             let Some(keys) = keys else { return Ok(None) };
             let layer = Layer::setting(flag.into(), "part", keys)?.at("part");
-            let layer = layer.ok_or_else(|| InputError::new(flag, "give the part's keys in braces"))?;
+            let layer =
+                layer.ok_or_else(|| InputError::new(flag, "give the part's keys in braces"))?;
             StandalonePart::read(layer).map(Some)
         };
         let parts = [read("--a", &self.a)?, read("--b", &self.b)?];
-        StandalonePart::check_frequency(parts.iter().flatten(), frequency_hz).map_err(|fault| InputError::new("--frequency", fault))?;
+        StandalonePart::check_frequency(parts.iter().flatten(), frequency_hz)
+            .map_err(|fault| InputError::new("--frequency", fault))?;
         Ok(parts)
     }
 
     /// Returns the pair with b at the origin, facing along x.
-    fn coil_pair<'a>(&self, parts: &'a [Option<StandalonePart>; 2], frequency_hz: f64) -> CoilPair<'a> {
+    fn coil_pair<'a>(
+        &self,
+        parts: &'a [Option<StandalonePart>; 2],
+        frequency_hz: f64,
+    ) -> CoilPair<'a> {
         let model = match self.model {
             CoilModelArg::Exact => CoilModel::Exact,
             CoilModelArg::Dipole => CoilModel::Dipole,
@@ -190,7 +196,11 @@ impl CoilsArgs {
     /// Prints the force, torque and mutual inductance of each pair, or the currents for a force.
     pub fn run(self) -> Result<(), ReportError> {
         let parts = self.pair.parts(self.frequency)?;
-        let pair = CoilPair { centre_m: self.at.unwrap_or_default(), axis: self.axis, ..self.pair.coil_pair(&parts, self.frequency) };
+        let pair = CoilPair {
+            centre_m: self.at.unwrap_or_default(),
+            axis: self.axis,
+            ..self.pair.coil_pair(&parts, self.frequency)
+        };
         let out = stdout().lock();
         match (self.table, self.force) {
             (Some(table), _) => coil_table(&table, &pair, out),

@@ -103,8 +103,8 @@ impl MappedQuantity {
                 resistance_ohm,
             } => {
                 if !pair.is_coil(1) {
- return Err(CoilPairError::NeedsCoil);
- }
+                    return Err(CoilPairError::NeedsCoil);
+                }
                 let mutual_h = pair.coupling()?.inductance_h;
                 let mutual_h = mutual_h.ok_or(CoilPairError::NoMutualInductance)?;
                 // With the figure of merit U = ωM/R, the best load is R √(1 + U²), and the
@@ -128,7 +128,12 @@ fn dipole_errors(pair: &CoilPair) -> Result<Vec<f64>, CoilPairError> {
     let exact = coupling(CoilModel::Exact)?.on_b;
     let dipole = coupling(CoilModel::Dipole)?.on_b;
     // Where the exact force or torque vanishes, its error is set against the size of the other.
-    let radius_m = pair.placed()?.1.source().ok_or(CoilPairError::NeedsCoil)?.radius_m;
+    let radius_m = pair
+        .placed()?
+        .1
+        .source()
+        .ok_or(CoilPairError::NeedsCoil)?
+        .radius_m;
     let torque_scale = (exact.force.norm() * radius_m).max(exact.torque.norm());
     let relative_error = |exact: Vec3, dipole: Vec3, scale: f64| {
         let size = exact.norm();

@@ -107,7 +107,10 @@ impl CoilWinding {
             let radius_m = self.winding_radius_m;
             return Err(CoilPairError::WindingRadius { coil, radius_m });
         }
-        Ok(Coil { winding_radius_m: self.winding_radius_m, ..Coil::circle(self.radius_m, self.turns) })
+        Ok(Coil {
+            winding_radius_m: self.winding_radius_m,
+            ..Coil::circle(self.radius_m, self.turns)
+        })
     }
 }
 
@@ -135,12 +138,23 @@ impl CoilPair<'_> {
     /// Checks the pair, and returns a and b in their places.
     pub(crate) fn placed(&self) -> Result<(Coil, MagneticPart), CoilPairError> {
         let a = match self.parts[0] {
-            Some(standalone) => standalone.part.source().ok_or(CoilPairError::NoSource)?.clone(),
+            Some(standalone) => standalone
+                .part
+                .source()
+                .ok_or(CoilPairError::NoSource)?
+                .clone(),
             None => self.windings[0].circle('a')?,
         };
-        let axis = self.axis.try_normalize(1e-12).ok_or(CoilPairError::ZeroAxis)?;
+        let axis = self
+            .axis
+            .try_normalize(1e-12)
+            .ok_or(CoilPairError::ZeroAxis)?;
         let Some(standalone) = self.parts[1] else {
-            let b = Coil { centre_m: self.centre_m, axis, ..self.windings[1].circle('b')? };
+            let b = Coil {
+                centre_m: self.centre_m,
+                axis,
+                ..self.windings[1].circle('b')?
+            };
             return Ok((a, MagneticPart::Coil(b)));
         };
         let pose = part_pose(self.centre_m, None, axis).map_err(|_| CoilPairError::Overflow)?;
@@ -156,7 +170,13 @@ impl CoilPair<'_> {
 
     /// Returns the currents in a and in b. A magnet counts as a coil at one ampere.
     pub(crate) fn currents_a(&self) -> [f64; 2] {
-        [0, 1].map(|index| if self.is_coil(index) { self.windings[index].current_a } else { 1.0 })
+        [0, 1].map(|index| {
+            if self.is_coil(index) {
+                self.windings[index].current_a
+            } else {
+                1.0
+            }
+        })
     }
 
     /// Returns whether a column of [`INPUTS`] or [`WINDINGS`] has a meaning for these parts.
@@ -170,8 +190,12 @@ impl CoilPair<'_> {
 
     /// Returns the headings of the results.
     pub(crate) fn outputs(&self) -> Vec<&'static str> {
-        let is_conductor = self.parts[1].is_some_and(|b| matches!(b.part, MagneticPart::Conductor(_)));
-        OUTPUTS.into_iter().chain(is_conductor.then_some(RESISTANCE)).collect()
+        let is_conductor =
+            self.parts[1].is_some_and(|b| matches!(b.part, MagneticPart::Conductor(_)));
+        OUTPUTS
+            .into_iter()
+            .chain(is_conductor.then_some(RESISTANCE))
+            .collect()
     }
 
     /// Returns the wrench on b at the currents that the coils carry, and their mutual inductance.
@@ -180,13 +204,25 @@ impl CoilPair<'_> {
         if let Some(b) = b.source() {
             check_wires_clear(&a, b)?;
         }
-        let pair = PartPair { a: &a, b: &b, currents_a: self.currents_a(), frequency_hz: self.frequency_hz, model: self.model, tolerance: self.tolerance };
+        let pair = PartPair {
+            a: &a,
+            b: &b,
+            currents_a: self.currents_a(),
+            frequency_hz: self.frequency_hz,
+            model: self.model,
+            tolerance: self.tolerance,
+        };
         Ok(pair.load(false)?)
     }
 
     /// Returns the cells of the columns [`Self::outputs`].
     pub(crate) fn output_cells(&self) -> Result<Vec<String>, CoilPairError> {
-        let PairLoad { on_b, inductance_h, resistance_ohm, .. } = self.coupling()?;
+        let PairLoad {
+            on_b,
+            inductance_h,
+            resistance_ohm,
+            ..
+        } = self.coupling()?;
         let values = on_b.force.iter().chain(&on_b.torque);
         let mut cells = result_cells(values.chain(inductance_h.as_slice()))?;
         // A model with no mutual inductance leaves its cell empty.
@@ -209,9 +245,14 @@ impl CoilPair<'_> {
         if winding_radii_m != [0.0; 2] {
             values.extend(winding_radii_m);
         }
-        let inputs = INPUTS.into_iter().chain(WINDINGS).zip(values.into_iter().map(number_cell));
+        let inputs = INPUTS
+            .into_iter()
+            .chain(WINDINGS)
+            .zip(values.into_iter().map(number_cell));
         let inputs = inputs.filter(|(column, _)| self.reads(column));
-        let (headings, cells): (Vec<_>, Vec<_>) = inputs.chain(self.outputs().into_iter().zip(outputs)).unzip();
+        let (headings, cells): (Vec<_>, Vec<_>) = inputs
+            .chain(self.outputs().into_iter().zip(outputs))
+            .unzip();
         write_one_row(&headings, &cells, out)
     }
 

@@ -11,11 +11,7 @@ use std::path::Path;
 ///
 /// Coil a is at the origin, along x. Other columns are passed on. A bad row is refused before
 /// anything is written. `pair` has all that the rows do not.
-pub fn coil_table(
-    path: &Path,
-    pair: &CoilPair,
-    out: impl Write,
-) -> Result<(), ReportError> {
+pub fn coil_table(path: &Path, pair: &CoilPair, out: impl Write) -> Result<(), ReportError> {
     let names = [&INPUTS[..], &WINDINGS].concat();
     let table = Spreadsheet::read(path, &names)?;
     let mut inputs = Vec::new();

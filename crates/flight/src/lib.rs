@@ -44,7 +44,10 @@ pub use goal::{
 pub use guest::{GuestInput, GuestInputError};
 pub use manipulator::{Manipulator, ManipulatorCommand, ManipulatorMode};
 pub use names::LatchName;
-pub use navigation::{InertialFilter, KnownAcceleration, OffsetFilter, Confidence, FilterState, ImuSample, Navigator, PoseFix, StateEstimate};
+pub use navigation::{
+    Confidence, FilterState, ImuSample, InertialFilter, KnownAcceleration, Navigator, OffsetFilter,
+    PoseFix, StateEstimate,
+};
 pub use outcome::{GoalOutcome, MotionResponse};
 pub use params::{
     DockingParams, FlightMode, FlightParams, MoveOptions, PidGains, Planner, PlannerParams,

@@ -54,7 +54,13 @@ pub fn commands(
 ) -> impl Iterator<Item = Result<Command, AnswerError>> {
     let controls = answer.controls.iter().map(|control| guide(control, world));
     let loads = answer.loads.iter().map(|load| push(load, world.tick_s()));
-    let coils_and_wheels = |actuation| [drive_coils(actuation), drive_tones(actuation), drive_wheels(actuation)];
+    let coils_and_wheels = |actuation| {
+        [
+            drive_coils(actuation),
+            drive_tones(actuation),
+            drive_wheels(actuation),
+        ]
+    };
     let actuations = answer.actuations.iter().flat_map(coils_and_wheels);
     controls.chain(loads.chain(actuations.flatten()).map(Ok))
 }

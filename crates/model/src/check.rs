@@ -181,7 +181,11 @@ pub fn coil_currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), Co
 }
 
 /// Checks that there is one consistent drive, within range, for each of a body's coils.
-pub fn coil_drives(body: &Body, drives: &[CoilDrive], has_circuits: bool) -> Result<(), CoilDriveError> {
+pub fn coil_drives(
+    body: &Body,
+    drives: &[CoilDrive],
+    has_circuits: bool,
+) -> Result<(), CoilDriveError> {
     let amperes: Vec<f64> = drives.iter().map(CoilDrive::current_a).collect();
     coil_currents(&body.name, body.coils.len(), &amperes)?;
     let check_range = |what, value, min, max| {
@@ -197,7 +201,10 @@ pub fn coil_drives(body: &Body, drives: &[CoilDrive], has_circuits: bool) -> Res
             if tone.phase_rad != 0.0 && !tone.is_ac() {
                 return Err(CoilDriveError::PhaseWithoutFrequency);
             }
-            if drive.tones[..index].iter().any(|earlier| earlier.frequency_hz == tone.frequency_hz) {
+            if drive.tones[..index]
+                .iter()
+                .any(|earlier| earlier.frequency_hz == tone.frequency_hz)
+            {
                 return Err(CoilDriveError::RepeatedFrequency(tone.frequency_hz));
             }
         }

@@ -25,9 +25,7 @@ fn rings(centre: [f64; 3], axis: Vec3) -> Coil {
     Coil {
         centre_m: centre.into(),
         axis,
-        radius_m: 0.35,
-        turns: 100.0,
-        winding_radius_m: 0.0,
+        ..Coil::circle(0.35, 100.0)
     }
 }
 
@@ -172,11 +170,14 @@ fn singular_poses_are_refused() {
     let crossing = rings([0.0, 0.5, 0.0], Vec3::x());
     let tangent = rings([0.0, 0.7, 0.0], Vec3::x());
     let perpendicular = rings([0.0; 3], Vec3::y());
-    for b in [a, crossing, tangent, perpendicular] {
+    for b in [a.clone(), crossing, tangent, perpendicular] {
         let error = CoilModel::Exact.couple(&a, &b, 1e-9).unwrap_err();
         assert_eq!(error, SingularPose::WiresTouch);
     }
-    let inner = Coil { radius_m: 0.1, ..a };
+    let inner = Coil {
+        radius_m: 0.1,
+        ..a.clone()
+    };
     assert!(CoilModel::Exact.couple(&a, &inner, 1e-9).is_ok());
     let error = CoilModel::Dipole.couple(&a, &inner, 1e-9).unwrap_err();
     assert_eq!(error, SingularPose::CentresCoincide);
@@ -209,7 +210,7 @@ proptest! {
     ) {
         prop_assume!(model.clearance(&a, &b) > 0.05);
         let mutual_h = |shift: Vec3, turn: Vec3| {
-            let moved = Coil { centre_m: b.centre_m + shift, axis: Quat::new(turn) * b.axis, ..b };
+            let moved = Coil { centre_m: b.centre_m + shift, axis: Quat::new(turn) * b.axis, ..b.clone() };
             model.couple(&a, &moved, 1e-12).unwrap().mutual_h.unwrap()
         };
         let derivative = |shift: Vec3, turn: Vec3| {
@@ -240,7 +241,7 @@ proptest! {
             let mutual_error_h = batched.mutual_h.unwrap() - alone.mutual_h.unwrap();
             prop_assert!(mutual_error_h.abs() < 1e-9 * size(alone.on_b));
         }
-        pairs.push([coaxial(0.0); 2]);
+        pairs.push([coaxial(0.0), coaxial(0.0)]);
         let error = model.couple_batch(&pairs, 1e-10).unwrap_err();
         prop_assert_eq!(error.index, pairs.len() - 1);
         prop_assert_eq!(error.cause, model.singularity());
@@ -371,9 +372,9 @@ proptest! {
         let exact = exact_load(&a, &b, 1e-15);
         let is_accurate = |load: Wrench| size(load + exact * -1.0) < tolerance * size(exact);
         prop_assert!(is_accurate(exact_load(&a, &b, tolerance)));
-        let batch = CoilModel::Exact.couple_batch(&[[a, b]], tolerance).unwrap();
+        let batch = CoilModel::Exact.couple_batch(&[[a.clone(), b.clone()]], tolerance).unwrap();
         prop_assert!(is_accurate(batch[0].on_b));
-        let far = far_loads(&[(a, 1.0)], &[(b, 1.0)], tolerance);
+        let far = far_loads(&[(a.clone(), 1.0)], &[(b.clone(), 1.0)], tolerance);
         let is_near = !far.near_pairs.is_empty();
         prop_assert!(is_near || is_accurate(far.loads[1]));
         prop_assert!(size(far.loads[0].shifted(offset) + far.loads[1]) < 1e-13 * size(exact));

@@ -7,7 +7,8 @@ use lodestone::{Pose, UnknownName, Wrench};
 use lodestone_guest::{FLAPS, NOZZLES, SETPOINT, WRENCH};
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{
-    CoilDrive, CoilDrives, ControlState, GuestActuation, GuestAnswer, GuestControl, GuestLoad, PmcGoal,
+    CoilDrive, CoilDrives, ControlState, GuestActuation, GuestAnswer, GuestControl, GuestLoad,
+    PmcGoal,
 };
 use lodestone_model::unit_quaternion;
 use lodestone_topics::convert;
@@ -242,18 +243,35 @@ impl Inputs {
         phases_rad: Option<Vec<Bound<PyAny>>>,
     ) -> Chained<'py> {
         let frequencies = read_nonempty("frequencies_hz", frequencies_hz)?;
-        if amperes.is_empty() || phases_rad.as_ref().is_some_and(|rows| rows.len() != amperes.len()) {
-            return Err(value_error("amperes and phases_rad must each have a row for each coil"));
+        if amperes.is_empty()
+            || phases_rad
+                .as_ref()
+                .is_some_and(|rows| rows.len() != amperes.len())
+        {
+            return Err(value_error(
+                "amperes and phases_rad must each have a row for each coil",
+            ));
         }
         let mut tones = Vec::new();
         for (coil, row) in amperes.iter().enumerate() {
             let currents = read_per_coil("a row of amperes", Some(row), frequencies.len())?;
             let phase_row = phases_rad.as_ref().map(|rows| &rows[coil]);
             let phases = read_per_coil("a row of phases_rad", phase_row, frequencies.len())?;
-            let tone = |index: usize| CoilDrive { current: currents[index], frequency: frequencies[index], phase: phases[index], load: 0.0 };
-            tones.push(CoilDrives { coils: (0..frequencies.len()).map(tone).collect() });
+            let tone = |index: usize| CoilDrive {
+                current: currents[index],
+                frequency: frequencies[index],
+                phase: phases[index],
+                load: 0.0,
+            };
+            tones.push(CoilDrives {
+                coils: (0..frequencies.len()).map(tone).collect(),
+            });
         }
-        this.0.actuations.push(GuestActuation { body: body.into(), tones, ..GuestActuation::default() });
+        this.0.actuations.push(GuestActuation {
+            body: body.into(),
+            tones,
+            ..GuestActuation::default()
+        });
         Ok(this)
     }
 

@@ -1,7 +1,10 @@
 //! The loads and fields of any two magnetic parts, with their derivatives, on rows of numbers.
 //! Plain circular coils have the faster functions of `coils`.
 
-use crate::coils::{CURRENT, NUMBERS_PER_COIL, RowError, check_tolerance, map_batches, map_rows, read_coil, read_model};
+use crate::coils::{
+    CURRENT, NUMBERS_PER_COIL, RowError, check_tolerance, map_batches, map_rows, read_coil,
+    read_model,
+};
 use crate::convert::Matrix;
 use crate::error::value_error;
 use lodestone::Vec3;
@@ -43,23 +46,35 @@ impl Parts {
         let read = |(name, keys): (String, Option<String>)| -> PyResult<_> {
             let Some(keys) = keys else { return Ok(None) };
             let tree = serde_json::from_str(&keys).map_err(value_error)?;
-            StandalonePart::read(Layer::from_value(name, tree)).map(Some).map_err(value_error)
+            StandalonePart::read(Layer::from_value(name, tree))
+                .map(Some)
+                .map_err(value_error)
         };
         let [a, b] = parts.map(read);
         let parts = [a?, b?];
-        StandalonePart::check_frequency(parts.iter().flatten(), frequency_hz).map_err(value_error)?;
-        Ok(Self { parts, model: read_model(model)?, frequency_hz })
+        StandalonePart::check_frequency(parts.iter().flatten(), frequency_hz)
+            .map_err(value_error)?;
+        Ok(Self {
+            parts,
+            model: read_model(model)?,
+            frequency_hz,
+        })
     }
 
     /// Returns the load on the second part of each row, and its derivatives if they are wanted.
-    fn couple<'py>(&mut self, rows: PyReadonlyArray2<'py, f64>, tolerance: f64, wants_jacobians: bool) -> PyResult<Matrix<'py>> {
+    fn couple<'py>(
+        &mut self,
+        rows: PyReadonlyArray2<'py, f64>,
+        tolerance: f64,
+        wants_jacobians: bool,
+    ) -> PyResult<Matrix<'py>> {
         check_tolerance(tolerance)?;
         let width = 2 * NUMBERS_PER_PART;
         self.resolve(&rows, width)?;
         let is_slow = self.is_slow();
         let results = |row: &[f64]| {
             let [a, b] = self.placed(row)?;
-let load = self.pair(&a, &b, row, tolerance)?.load(wants_jacobians)?;
+            let load = self.pair(&a, &b, row, tolerance)?.load(wants_jacobians)?;
             let mut results = [0.0; JACOBIAN_NUMBERS];
             load.on_b.write_to(&mut results[..6]);
             results[6] = load.inductance_h.unwrap_or_default();
@@ -91,7 +106,14 @@ let load = self.pair(&a, &b, row, tolerance)?.load(wants_jacobians)?;
             let [a, b] = self.placed(row)?;
             let pair = self.pair(&a, &b, row, FIELD_TOLERANCE)?;
             let [real, imaginary] = pair.field_of_b_t(point_m).map_err(|_| RowError::OnWire)?;
-            Ok([real.x, real.y, real.z, imaginary.x, imaginary.y, imaginary.z])
+            Ok([
+                real.x,
+                real.y,
+                real.z,
+                imaginary.x,
+                imaginary.y,
+                imaginary.z,
+            ])
         };
         map_batches(rows, width, |_| is_slow, |batch| map_rows(batch, field_t))
     }
@@ -100,7 +122,10 @@ let load = self.pair(&a, &b, row, tolerance)?.load(wants_jacobians)?;
 impl Parts {
     /// Returns whether one row may take so long that Ctrl-C should be heard after each.
     fn is_slow(&self) -> bool {
-        self.parts.iter().flatten().any(StandalonePart::is_intricate)
+        self.parts
+            .iter()
+            .flatten()
+            .any(StandalonePart::is_intricate)
     }
 
     /// Returns the two parts where a row puts them.
@@ -111,7 +136,11 @@ impl Parts {
             Ok(match &self.parts[index] {
                 Some(standalone) => standalone.part.transformed(&pose),
                 None => {
-                    let unplaced = Coil { centre_m: Vec3::zeros(), axis: Vec3::x(), ..read_coil(numbers)? };
+                    let unplaced = Coil {
+                        centre_m: Vec3::zeros(),
+                        axis: Vec3::x(),
+                        ..read_coil(numbers)?
+                    };
                     MagneticPart::Coil(unplaced.transformed(&pose))
                 }
             })
@@ -119,7 +148,13 @@ impl Parts {
         Ok([a?, b?])
     }
 
-    fn pair<'a>(&self, a: &'a MagneticPart, b: &'a MagneticPart, row: &[f64], tolerance: f64) -> Result<PartPair<'a>, RowError> {
+    fn pair<'a>(
+        &self,
+        a: &'a MagneticPart,
+        b: &'a MagneticPart,
+        row: &[f64],
+        tolerance: f64,
+    ) -> Result<PartPair<'a>, RowError> {
         Ok(PartPair {
             a: a.source().ok_or(RowError::NoSource)?,
             b,
@@ -132,13 +167,23 @@ impl Parts {
 
     /// Resolves a conductor for the row in which the source is nearest, so that all rows agree.
     fn resolve(&mut self, rows: &PyReadonlyArray2<f64>, width: usize) -> PyResult<()> {
-        if !matches!(&self.parts[1], Some(StandalonePart { part: MagneticPart::Conductor(_), .. })) {
+        if !matches!(
+            &self.parts[1],
+            Some(StandalonePart {
+                part: MagneticPart::Conductor(_),
+                ..
+            })
+        ) {
             return Ok(());
         }
         // A row that cannot be read is reported when it is computed.
         let source_beside_b = |row: &[f64]| {
             let b_from_world = read_pose(&row[NUMBERS_PER_PART..]).ok()?.inverse();
-            Some(self.placed(row).ok()?[0].source()?.transformed(&b_from_world))
+            Some(
+                self.placed(row).ok()?[0]
+                    .source()?
+                    .transformed(&b_from_world),
+            )
         };
         let rows = rows.as_slice().map_err(value_error)?.chunks_exact(width);
         let sources = Vec::from_iter(rows.filter_map(source_beside_b));

@@ -63,7 +63,9 @@ pub fn load(mut origin: Origin) -> Result<Scenario, InputError> {
     }
     let track = world.settings.environment.track();
     if track.and_then(|track| track.igrf_year(0.0)) > Some(LAST_IGRF_YEAR) {
-        warnings.push(format!("IGRF-14 ends in {LAST_IGRF_YEAR}, so the Earth's field is taken as it is then"));
+        warnings.push(format!(
+            "IGRF-14 ends in {LAST_IGRF_YEAR}, so the Earth's field is taken as it is then"
+        ));
     }
     warnings.extend(layers.0.iter().flat_map(angles_in_degrees));
 

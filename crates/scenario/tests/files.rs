@@ -353,7 +353,7 @@ emff: {ros__parameters: {model: dipole, tolerance: 1.0e-3, coil_current_a: {b: [
     assert_eq!(b.start.state.position(), Vec3::new(2.0, 3.0, 0.0));
     assert_eq!(b.coils[0].coil.turns, 7.0);
     assert_eq!(b.coils[0].coil.radius_m, 0.35);
-    assert_eq!(b.start.coil_drive[0].current_a, 5.0);
+    assert_eq!(b.start.coil_drive[0].current_a(), 5.0);
 }
 
 #[test]

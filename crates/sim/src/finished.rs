@@ -20,7 +20,11 @@ impl<'a> FinishedTick<'a> {
     /// the angular momentum, but not in the energy.
     pub fn totals(self) -> Totals {
         let mut totals = Totals::default();
-        let frame = self.world.settings.environment.frame(self.world.time_s(self.tick.index));
+        let frame = self
+            .world
+            .settings
+            .environment
+            .frame(self.world.time_s(self.tick.index));
         for (body, state) in self.world.bodies.iter().zip(&self.tick.states) {
             totals.add(&body.mechanism, state, &frame);
             totals.momentum.torque += state.pose.rotation * body.rotor_momentum(state);

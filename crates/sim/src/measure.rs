@@ -63,9 +63,12 @@ pub fn measure(
             ((position_of(other)? - position).norm() - range_m).abs()
         }
         Measure::OffsetError(other, offset) => (position - position_of(other)? - offset).norm(),
-        Measure::CoilCurrent => {
-            max_abs(electrical?.coils.iter().map(|coil| coil.carried.current_a()))
-        }
+        Measure::CoilCurrent => max_abs(
+            electrical?
+                .coils
+                .iter()
+                .map(|coil| coil.carried.current_a()),
+        ),
         Measure::WheelMomentum => max_abs(body.wheels.iter().map(|wheel| wheel.momentum_n_m_s)),
         Measure::BatteryCharge => electrical?.power?.charge_j?,
         Measure::TransferEfficiency => electrical?.power?.efficiency,

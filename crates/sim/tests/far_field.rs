@@ -29,8 +29,8 @@ fn a_swarms_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
             .zip(&emff.bodies[body].coils)
     };
     let product = |a: &CoilDrive, b: &CoilDrive| {
-        if a.is_ac() == b.is_ac() {
-            a.current_a * b.current_a
+        if a.strongest().is_ac() == b.strongest().is_ac() {
+            a.current_a() * b.current_a()
         } else {
             0.0
         }

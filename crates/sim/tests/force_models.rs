@@ -296,7 +296,7 @@ fn in_orbit_a_model_that_asks_the_frame_can_hover_and_a_steady_thrust_follows_hi
     run(&mut simulation, 1000.0);
     let drift_m = state(&simulation, 0).position() - Vec3::new(100.0, 0.0, 30.0);
     assert_near(drift_m.norm(), 0.0, 1e-9);
-    let n = simulation.world().settings.environment.frame().omega().z;
+    let n = simulation.world().settings.environment.frame(0.0).omega().z;
     let angle = n * 1000.0;
     let expected =
         Vec3::new(1.0 - angle.cos(), 2.0 * (angle.sin() - angle), 0.0) * (1e-4 / (n * n));

@@ -1,7 +1,9 @@
 //! A stored body, with its coils, devices and flight hardware.
 
 use crate::convert::{Stores, stored};
-use crate::magnetics::{StoredCoil, StoredCoilDrive, StoredMountedCoil, StoredMountedConductor, StoredRod};
+use crate::magnetics::{
+    StoredCoil, StoredCoilDrive, StoredMountedCoil, StoredMountedConductor, StoredRod,
+};
 use crate::mechanism::{StoredBodyState, StoredMassProperties, StoredMechanism};
 use crate::shape::StoredVisual;
 use crate::world::StoredSpawnOrigin;

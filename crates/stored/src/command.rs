@@ -1,12 +1,12 @@
 //! Stored commands: every change that comes from outside the physics.
 
 use crate::body::{StoredBody, StoredWrench};
-use crate::magnetics::StoredCoilDrive;
 use crate::convert::{Stores, stored};
 use crate::goal::{
     StoredArmGoal, StoredDockGoal, StoredFormationTarget, StoredGoal, StoredGuestInput,
     StoredManipulatorOrder,
 };
+use crate::magnetics::StoredCoilDrive;
 use crate::mechanism::{StoredDriveMode, StoredLinkState, StoredMassProperties};
 use lodestone_flight::formation::FormationGoal;
 use lodestone_model::{

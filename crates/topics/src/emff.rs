@@ -2,7 +2,10 @@
 
 use super::convert::{header, stamped_wrench, vector};
 use super::sensors::{MAGNETOMETER_FRAME, diagonal, frame_id};
-use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, EDDY_HEAT_TOPIC, POWER_TOPIC, SUNLIGHT_TOPIC, WORLD_FRAME, TopicSink, TopicWriter, on_body};
+use super::{
+    COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, EDDY_HEAT_TOPIC, POWER_TOPIC, SUNLIGHT_TOPIC, TopicSink,
+    TopicWriter, WORLD_FRAME, on_body,
+};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::sensor_msgs::MagneticField;
@@ -39,15 +42,21 @@ pub(super) fn write(
                 coils: report.coils.iter().map(coil_state).collect(),
             });
         }
-        if report.coils.iter().any(|coil| coil.commanded.tones.len() > 1) {
+        if report
+            .coils
+            .iter()
+            .any(|coil| coil.commanded.tones.len() > 1)
+        {
             out.sample(on_body(index, "emff/coil_tones"), || msg::CoilTones {
                 coils: report.coils.iter().map(coil_tones).collect(),
             });
         }
         if !report.rod_polarisations_t.is_empty() {
-            out.sample(on_body(index, "emff/rod_polarisation"), || Float64MultiArray {
-                data: report.rod_polarisations_t.clone(),
-                ..Default::default()
+            out.sample(on_body(index, "emff/rod_polarisation"), || {
+                Float64MultiArray {
+                    data: report.rod_polarisations_t.clone(),
+                    ..Default::default()
+                }
             });
         }
         if let Some(data) = report.eddy_heat_w {

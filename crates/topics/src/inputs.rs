@@ -108,7 +108,10 @@ pub fn nozzles(goals: &[PmcGoal], impellers: usize) -> GuestInput {
 
 /// Converts `CoilDrive` messages into the coils' drives.
 pub fn drives(coils: &[lodestone_msgs::CoilDrive]) -> Vec<CoilDrive> {
-    coils.iter().map(|coil| drive(std::slice::from_ref(coil))).collect()
+    coils
+        .iter()
+        .map(|coil| drive(std::slice::from_ref(coil)))
+        .collect()
 }
 
 /// Converts a list of tones for each coil into the coils' drives.

@@ -46,7 +46,9 @@ pub fn write_plant(sink: &mut impl TopicSink, finished: FinishedTick) {
     out.sample(MODEL_STATES_TOPIC, || model_states(world, tick));
     out.sample(TF_TOPIC, || moving_frames(world, tick, &now));
     if let Some(track) = world.settings.environment.track() {
-        out.sample("/orbit", || orbit_state(track, world.time_s(tick.index), &now));
+        out.sample("/orbit", || {
+            orbit_state(track, world.time_s(tick.index), &now)
+        });
     }
     for (index, body) in world.present() {
         let state = &tick.states[index];

@@ -64,8 +64,19 @@ pub fn plan(
     clearance.check_members(&held, PathStage::AtTarget)?;
     let mut seed = DMatrix::zeros(0, 0);
     let at_end = hardware_use(context, present, &held, &mut seed);
-    let income_w = |member: &FormationMember| member.battery.as_ref().map_or(0.0, |battery| (battery.mean_income_w)());
-    let mut timing = Timing { context, present, at_end, incomes_w: context.members.iter().map(income_w).collect(), seed };
+    let income_w = |member: &FormationMember| {
+        member
+            .battery
+            .as_ref()
+            .map_or(0.0, |battery| (battery.mean_income_w)())
+    };
+    let mut timing = Timing {
+        context,
+        present,
+        at_end,
+        incomes_w: context.members.iter().map(income_w).collect(),
+        seed,
+    };
     let mut warnings = timing.check_batteries_hold()?;
     warnings.extend(check_holding(context, &held, &timing.at_end)?);
 
@@ -81,12 +92,19 @@ pub fn plan(
             outcome = timing.fit_duration(&mut bent, is_bent);
         }
         match outcome.and_then(|()| clearance.check_path(&bent)) {
-            Ok(()) => return Ok(FormationPlan { path: bent, warnings }),
+            Ok(()) => {
+                return Ok(FormationPlan {
+                    path: bent,
+                    warnings,
+                });
+            }
             Err(refusal) if !is_bent => return Err(refusal),
             Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
         }
     }
-    let outcome = timing.fit_duration(&mut path, false).and_then(|()| clearance.check_path(&path));
+    let outcome = timing
+        .fit_duration(&mut path, false)
+        .and_then(|()| clearance.check_path(&path));
     outcome.map_err(|refusal| first_refusal.unwrap_or(refusal))?;
     Ok(FormationPlan { path, warnings })
 }
@@ -106,9 +124,22 @@ struct Timing<'a> {
 impl Timing<'_> {
     /// Slows `path` until it takes no more than its share of what holding its ends leaves to spare,
     /// and until the batteries last.
-    fn fit_duration(&mut self, path: &mut FormationPath, is_bent: bool) -> Result<(), FormationRefusal> {
-        let Self { context, present, ref at_end, .. } = *self;
-        let samples = if is_bent { BENT_SAMPLES } else { STRAIGHT_SAMPLES };
+    fn fit_duration(
+        &mut self,
+        path: &mut FormationPath,
+        is_bent: bool,
+    ) -> Result<(), FormationRefusal> {
+        let Self {
+            context,
+            present,
+            ref at_end,
+            ..
+        } = *self;
+        let samples = if is_bent {
+            BENT_SAMPLES
+        } else {
+            STRAIGHT_SAMPLES
+        };
         let at_start = hardware_use(context, present, &path.at(-1.0), &mut self.seed);
         let excess = |used: f64, at_start: f64, at_end: f64| {
             let holding = at_start.max(at_end).min(MAX_HOLDING_USE);
@@ -120,7 +151,12 @@ impl Timing<'_> {
             let mut mean_heats_w = vec![0.0; context.members.len()];
             for sample in 0..samples {
                 let share = (f64::from(sample) + 0.5) / f64::from(samples);
-                let used = hardware_use(context, present, &path.at(share * path.duration_s), &mut self.seed);
+                let used = hardware_use(
+                    context,
+                    present,
+                    &path.at(share * path.duration_s),
+                    &mut self.seed,
+                );
                 // Loads fall as the square of the duration, and momentum as the duration.
                 slowdown = slowdown
                     .max(excess(used.coils, at_start.coils, at_end.coils).sqrt())
@@ -139,13 +175,18 @@ impl Timing<'_> {
                 if slowdown <= 1.0 {
                     return Ok(());
                 } else if slowdown >= last_battery_use {
-                    return Err(FormationRefusal::BatteryTooLow { name, when: PathStage::OnTheWay });
+                    return Err(FormationRefusal::BatteryTooLow {
+                        name,
+                        when: PathStage::OnTheWay,
+                    });
                 }
                 last_battery_use = slowdown;
             }
             path.duration_s *= (1.02 * slowdown).clamp(1.1, 100.0);
             if path.duration_s > MAX_DURATION_S {
-                return Err(FormationRefusal::TooSlow { max_s: MAX_DURATION_S });
+                return Err(FormationRefusal::TooSlow {
+                    max_s: MAX_DURATION_S,
+                });
             }
         }
     }
@@ -154,7 +195,13 @@ impl Timing<'_> {
     /// how soon. It is `None` if every battery would last.
     fn weakest_battery(&self, heats_w: &[f64]) -> Option<(String, f64)> {
         let mut weakest: Option<(&str, f64)> = None;
-        for ((member, heat_w), income_w) in self.context.members.iter().zip(heats_w).zip(&self.incomes_w) {
+        for ((member, heat_w), income_w) in self
+            .context
+            .members
+            .iter()
+            .zip(heats_w)
+            .zip(&self.incomes_w)
+        {
             if let Some(battery) = &member.battery
                 && (heat_w > income_w || battery.usable_j == 0.0)
             {
@@ -170,8 +217,13 @@ impl Timing<'_> {
     /// Checks that the batteries can hold the target's shape, and returns any warning.
     fn check_batteries_hold(&self) -> Result<Vec<String>, FormationRefusal> {
         match self.weakest_battery(&self.at_end.heats_w) {
-            Some((name, lasts_s)) if lasts_s < MIN_HOLD_S => Err(FormationRefusal::BatteryTooLow { name, when: PathStage::AtTarget }),
-            Some((name, lasts_s)) if lasts_s < WARN_OF_HOLD_S => Ok(vec![format!("holding that shape drains the battery of {name} in about {lasts_s:.0} s")]),
+            Some((name, lasts_s)) if lasts_s < MIN_HOLD_S => Err(FormationRefusal::BatteryTooLow {
+                name,
+                when: PathStage::AtTarget,
+            }),
+            Some((name, lasts_s)) if lasts_s < WARN_OF_HOLD_S => Ok(vec![format!(
+                "holding that shape drains the battery of {name} in about {lasts_s:.0} s"
+            )]),
             _ => Ok(Vec::new()),
         }
     }
@@ -185,7 +237,9 @@ fn check_hardware(context: &FormationContext) -> Result<(), FormationRefusal> {
     };
     let is_central = context.params.controller == FormationController::Central;
     if is_central && context.members.len() > MAX_CENTRAL_MEMBERS {
-        return Err(FormationRefusal::TooManyMembers { max: MAX_CENTRAL_MEMBERS });
+        return Err(FormationRefusal::TooManyMembers {
+            max: MAX_CENTRAL_MEMBERS,
+        });
     }
     if let Some(few_coils) = first_without(|member| member.has_three_coils()) {
         if !is_central {
@@ -249,23 +303,31 @@ fn hardware_use(
 ) -> HardwareUse {
     let required = context.required_loads(motions);
     let effort = match context.params.controller {
-        FormationController::Central => context.couplings(motions).map(|couplings| context.allocate_currents(&couplings, motions, &required, None, seed).effort),
+        FormationController::Central => context.couplings(motions).map(|couplings| {
+            context
+                .allocate_currents(&couplings, motions, &required, None, seed)
+                .effort
+        }),
         FormationController::Decentralised => steady_effort(context, motions, &required),
     };
     // Wires that touch are for `Clearance` to report.
-    let Ok(CoilEffort { loads, heats_w, coil_use }) = effort else {
+    let Ok(CoilEffort {
+        loads,
+        heats_w,
+        coil_use,
+    }) = effort
+    else {
         return HardwareUse::default();
     };
     let mut actuators = 0.0_f64;
     for (index, member) in context.members.iter().enumerate() {
-        let load =
-            context.residual_load(motions, index, &required[index], &loads[index]);
+        let load = context.residual_load(motions, index, &required[index], &loads[index]);
         actuators = actuators.max(member.actuator_use(load));
     }
     let momentum = wheel_momentum_at(context, present, motions);
     HardwareUse {
         coils: coil_use,
-heats_w,
+        heats_w,
         actuators,
         momentum: momentum_use(context, motions, momentum),
     }
@@ -297,8 +359,14 @@ fn check_holding(
         Err(FormationRefusal::WheelsWouldFill { hold_s })
     } else if hold_s < WARN_OF_HOLD_S {
         let has_field = context.field_t != Vec3::zeros() && context.params.dump_above < 1.0;
-        let hope = if has_field { ", unless the Earth's field can empty them" } else { "" };
-        Ok(Some(format!("holding that shape takes a steady torque, which fills the wheels in about {hold_s:.0} s{hope}")))
+        let hope = if has_field {
+            ", unless the Earth's field can empty them"
+        } else {
+            ""
+        };
+        Ok(Some(format!(
+            "holding that shape takes a steady torque, which fills the wheels in about {hold_s:.0} s{hope}"
+        )))
     } else {
         Ok(None)
     }
@@ -320,4 +388,3 @@ fn gives_axial_force(context: &FormationContext, held: &[MemberMotion]) -> bool 
     let allocation = context.allocate_currents(&couplings, held, &required, None, &mut seed);
     force.norm() > 1e-12 && allocation.effort.coil_use <= 1.0
 }
-

@@ -2,8 +2,8 @@
 //! stopped, at full effort.
 
 use super::pairing::Pairing;
-use super::{FormationContext, FormationController};
 use super::path::FormationPath;
+use super::{FormationContext, FormationController};
 use lodestone_physics::{Pose, Quat};
 
 /// The tracker takes up motion that carries a member no further than this.
@@ -31,7 +31,9 @@ pub fn relative_speed(context: &FormationContext) -> RelativeSpeed {
             Ok(couplings) => couplings.max_forces_n(&context.current_limits_a()),
             Err(_) => return RelativeSpeed::Slow,
         },
-        FormationController::Decentralised => Pairing::new(context, &motions).max_forces_n(&motions),
+        FormationController::Decentralised => {
+            Pairing::new(context, &motions).max_forces_n(&motions)
+        }
     };
     let rate_rad_s = context.common_rate(&motions);
     let mut coast_m = 0.0_f64;

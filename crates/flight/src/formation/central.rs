@@ -3,7 +3,9 @@
 use super::context::{CoilEffort, CurrentAllocation};
 use super::path::MemberMotion;
 use super::tracking::{CoilCommands, TrackingTick};
-use super::unloading::{choose_polarity, dumping_torque_n_m, moment_for_torque, unloading_constraint};
+use super::unloading::{
+    choose_polarity, dumping_torque_n_m, moment_for_torque, unloading_constraint,
+};
 use super::{CoilCouplings, FormationMember, LoadConstraint};
 use lodestone_physics::magnetics::{CoilDrive, DriveTone, SingularPose};
 use lodestone_physics::{Vec3, Wrench};
@@ -58,13 +60,20 @@ impl CentralController {
 
     /// Returns the currents of the next period. `commanded` has the plan's accelerations, and
     /// `momentum_to_lose` gives the angular momentum that a member should lose.
-    pub fn update(&mut self, tick: &TrackingTick, commanded: &[MemberMotion], momentum_to_lose: impl Fn(usize) -> Vec3) -> Result<CoilCommands, SingularPose> {
+    pub fn update(
+        &mut self,
+        tick: &TrackingTick,
+        commanded: &[MemberMotion],
+        momentum_to_lose: impl Fn(usize) -> Vec3,
+    ) -> Result<CoilCommands, SingularPose> {
         let context = tick.context;
         let couplings = context.couplings(&tick.actual)?;
         self.run_position_loops(tick, &couplings);
         let mut required = context.required_loads(&self.corrected(commanded));
         let frequency_hz = context.params.frequency_hz;
-        if frequency_hz > 0.0 && let Some(pulse) = self.dumping_pulse(tick) {
+        if frequency_hz > 0.0
+            && let Some(pulse) = self.dumping_pulse(tick)
+        {
             for (withheld_n, load) in self.withheld_n.iter_mut().zip(&required) {
                 *withheld_n += load.force;
             }
@@ -81,15 +90,27 @@ impl CentralController {
             choose_polarity(&context.field_t, &couplings, &momenta, &mut allocation);
         }
         self.coil_use = allocation.effort.coil_use;
-        let mut drives = (0..couplings.coils.len()).map(|coil| coil_drive(&allocation.currents, coil, frequency_hz));
-        let of_member = |member: &FormationMember| drives.by_ref().take(member.coils.len()).collect();
-        Ok(CoilCommands { drives: context.members.iter().map(of_member).collect(), effort: allocation.effort })
+        let mut drives = (0..couplings.coils.len())
+            .map(|coil| coil_drive(&allocation.currents, coil, frequency_hz));
+        let of_member =
+            |member: &FormationMember| drives.by_ref().take(member.coils.len()).collect();
+        Ok(CoilCommands {
+            drives: context.members.iter().map(of_member).collect(),
+            effort: allocation.effort,
+        })
     }
 
     /// Returns the motions with the position loops' corrections added to their accelerations.
     pub fn corrected(&self, motions: &[MemberMotion]) -> Vec<MemberMotion> {
-        let correct = |(motion, correction): (&MemberMotion, &Vec3)| MemberMotion { accel: motion.accel + correction, ..*motion };
-        motions.iter().zip(&self.corrections_m_s2).map(correct).collect()
+        let correct = |(motion, correction): (&MemberMotion, &Vec3)| MemberMotion {
+            accel: motion.accel + correction,
+            ..*motion
+        };
+        motions
+            .iter()
+            .zip(&self.corrections_m_s2)
+            .map(correct)
+            .collect()
     }
 
     /// Runs a PID loop on each member's position, with all three poles at one bandwidth.
@@ -101,7 +122,9 @@ impl CentralController {
             weakest_m_s2 = weakest_m_s2.min(force_n / member.mass.mass_kg);
         }
         self.designed_bandwidth_rad_s = context.params.position_bandwidth_rad_s(weakest_m_s2);
-        let bandwidth = self.designed_bandwidth_rad_s.min(tick.max_position_bandwidth_rad_s());
+        let bandwidth = self
+            .designed_bandwidth_rad_s
+            .min(tick.max_position_bandwidth_rad_s());
         for (index, error) in tick.errors.iter().enumerate() {
             // The integral rests while the coils are saturated, so that it does not wind up.
             if self.coil_use < 1.0 {
@@ -118,19 +141,31 @@ impl CentralController {
     fn dumping_pulse(&mut self, tick: &TrackingTick) -> Option<CoilCommands> {
         let context = tick.context;
         self.periods_since_pulse = self.periods_since_pulse.saturating_add(1);
-        if self.periods_since_pulse <= PERIODS_BETWEEN_PULSES || self.coil_use > MAX_USE_FOR_PULSE || context.is_axial() {
+        if self.periods_since_pulse <= PERIODS_BETWEEN_PULSES
+            || self.coil_use > MAX_USE_FOR_PULSE
+            || context.is_axial()
+        {
             return None;
         }
-        let wanted_n_m = Vec::from_iter(context.members.iter().map(|member| dumping_torque_n_m(context, member)));
-        let by_size = |a: &usize, b: &usize| wanted_n_m[*a].norm().total_cmp(&wanted_n_m[*b].norm());
+        let wanted_n_m = Vec::from_iter(
+            context
+                .members
+                .iter()
+                .map(|member| dumping_torque_n_m(context, member)),
+        );
+        let by_size =
+            |a: &usize, b: &usize| wanted_n_m[*a].norm().total_cmp(&wanted_n_m[*b].norm());
         let chosen = (0..wanted_n_m.len()).max_by(by_size)?;
         let direction = wanted_n_m[chosen].try_normalize(0.0)?;
 
         // Scale a pulse of 1 N·m to what the wheels, the coils and the battery allow.
         let member = &context.members[chosen];
         let body_from_world = tick.actual[chosen].pose.rotation.inverse();
-        let unit_a = Vec::from_iter(member.currents_for(body_from_world * moment_for_torque(context.field_t, direction)));
-        let wheel_use = member.wheel_torque_use(&member.wheel_torques(body_from_world * direction)?);
+        let unit_a = Vec::from_iter(
+            member.currents_for(body_from_world * moment_for_torque(context.field_t, direction)),
+        );
+        let wheel_use =
+            member.wheel_torque_use(&member.wheel_torques(body_from_world * direction)?);
         let mut torque_n_m = PULSE_WHEEL_SHARE / wheel_use;
         let mut unit_heat_w = 0.0;
         for (coil, current_a) in member.coils.iter().zip(&unit_a) {
@@ -146,8 +181,15 @@ impl CentralController {
         self.periods_since_pulse = 0;
         let off = |member: &FormationMember| vec![CoilDrive::default(); member.coils.len()];
         let mut drives = Vec::from_iter(context.members.iter().map(off));
-        drives[chosen] = unit_a.iter().map(|current_a| CoilDrive::dc(current_a * torque_n_m)).collect();
-        let mut effort = CoilEffort { loads: vec![Wrench::default(); drives.len()], heats_w: vec![0.0; drives.len()], coil_use: self.coil_use };
+        drives[chosen] = unit_a
+            .iter()
+            .map(|current_a| CoilDrive::dc(current_a * torque_n_m))
+            .collect();
+        let mut effort = CoilEffort {
+            loads: vec![Wrench::default(); drives.len()],
+            heats_w: vec![0.0; drives.len()],
+            coil_use: self.coil_use,
+        };
         effort.loads[chosen].torque = direction * torque_n_m;
         effort.heats_w[chosen] = unit_heat_w * torque_n_m * torque_n_m;
         Some(CoilCommands { drives, effort })
@@ -186,7 +228,6 @@ impl CentralController {
         }
         allocate(None, &mut self.seed)
     }
-
 }
 
 /// Returns the drive of one coil, whose row of `currents` is its phasor.

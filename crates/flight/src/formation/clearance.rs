@@ -55,7 +55,9 @@ impl<'a> Clearance<'a> {
     pub fn new(context: &'a FormationContext<'a>, motion: &'a FormationMotion) -> Self {
         let hulls = Vec::from_iter(context.members.iter().map(|member| (member.hull)()));
         let radius_m = |(member, hull): (&FormationMember, &Hull)| {
-            let coils = member.coils.iter().map(|mounted| mounted.coil.centre_m.norm() + mounted.coil.radius_m + mounted.coil.winding_radius_m);
+            let coils = member.coils.iter().map(|mounted| {
+                mounted.coil.centre_m.norm() + mounted.coil.radius_m + mounted.coil.winding_radius_m
+            });
             coils.fold(hull.radius_m(), f64::max) + member.mass.com_m.norm()
         };
         Self {
@@ -72,13 +74,22 @@ impl<'a> Clearance<'a> {
     pub fn scenes_along(&self, path: &FormationPath) -> Vec<Scene> {
         let smallest_m = self.radii_m.iter().copied().fold(f64::INFINITY, f64::min);
         let needed = path.longest_way_m() / (RADII_PER_SAMPLE * smallest_m);
-        self.scenes(0.0, path.duration_s, needed.clamp(SAMPLES[0], SAMPLES[1]) as u32)
+        self.scenes(
+            0.0,
+            path.duration_s,
+            needed.clamp(SAMPLES[0], SAMPLES[1]) as u32,
+        )
     }
 
     /// Returns the scenes at the ends of some equal intervals, and at the start of the first.
     fn scenes(&self, from_s: f64, duration_s: f64, intervals: u32) -> Vec<Scene> {
         let mut centre = [self.motion.centre_m, self.motion.drift_m_s];
-        let start = |obstacle: &Obstacle| [obstacle.state.pose.translation.vector, obstacle.state.velocity];
+        let start = |obstacle: &Obstacle| {
+            [
+                obstacle.state.pose.translation.vector,
+                obstacle.state.velocity,
+            ]
+        };
         let mut obstacle_states = Vec::from_iter(self.obstacles.iter().map(start));
         let mut scenes: Vec<Scene> = Vec::new();
         for sample in 0..=intervals {
@@ -90,9 +101,16 @@ impl<'a> Clearance<'a> {
                 if obstacle.coasts {
                     self.coast(state, elapsed_s);
                 }
-                obstacle_poses.push(Pose::from_parts(state[0].into(), obstacle.state.pose.rotation));
+                obstacle_poses.push(Pose::from_parts(
+                    state[0].into(),
+                    obstacle.state.pose.rotation,
+                ));
             }
-            scenes.push(Scene { time_s, centre_m: centre[0], obstacle_poses });
+            scenes.push(Scene {
+                time_s,
+                centre_m: centre[0],
+                obstacle_poses,
+            });
         }
         scenes
     }
@@ -100,11 +118,16 @@ impl<'a> Clearance<'a> {
     /// Advances the position and the velocity of a free point, by the midpoint rule.
     fn coast(&self, [position, velocity]: &mut [Vec3; 2], duration_s: f64) {
         let frame = &self.context.frame;
-        let steps = if frame.is_in_orbit() { (duration_s / COASTING_STEP_S).ceil() } else { 1.0 };
+        let steps = if frame.is_in_orbit() {
+            (duration_s / COASTING_STEP_S).ceil()
+        } else {
+            1.0
+        };
         let step_s = duration_s / steps;
         for _ in 0..steps as u32 {
             let mid_position = *position + *velocity * (0.5 * step_s);
-            let mid_velocity = *velocity + frame.orbit_acceleration(*position, *velocity) * (0.5 * step_s);
+            let mid_velocity =
+                *velocity + frame.orbit_acceleration(*position, *velocity) * (0.5 * step_s);
             *position += mid_velocity * step_s;
             *velocity += frame.orbit_acceleration(mid_position, mid_velocity) * step_s;
         }
@@ -113,14 +136,24 @@ impl<'a> Clearance<'a> {
     /// Checks the whole of a path, and one turn of the shape after it if that spins.
     pub fn check_path(&self, path: &FormationPath) -> Result<(), FormationRefusal> {
         let spin_rad_s = path.spin_rad_s(path.duration_s).norm();
-        let turn_s = if spin_rad_s > 0.0 { (TAU / spin_rad_s).min(path.duration_s) } else { 0.0 };
-        let held = self.scenes(path.duration_s, turn_s, if turn_s > 0.0 { SAMPLES[0] as u32 } else { 1 });
+        let turn_s = if spin_rad_s > 0.0 {
+            (TAU / spin_rad_s).min(path.duration_s)
+        } else {
+            0.0
+        };
+        let held = self.scenes(
+            path.duration_s,
+            turn_s,
+            if turn_s > 0.0 { SAMPLES[0] as u32 } else { 1 },
+        );
         self.check_surroundings(path, &held, PathStage::AtTarget)?;
 
         let scenes = self.scenes_along(path);
         // Members that touch now need some of the way to get clear.
         let is_clear_now = self.context.closed_latches.is_empty()
-            && self.check_members(&self.motion.members, PathStage::OnTheWay).is_ok();
+            && self
+                .check_members(&self.motion.members, PathStage::OnTheWay)
+                .is_ok();
         let first = if is_clear_now { 1 } else { scenes.len() / 5 };
         for scene in &scenes[first..] {
             self.check_members(&path.at(scene.time_s), PathStage::OnTheWay)?;
@@ -129,10 +162,20 @@ impl<'a> Clearance<'a> {
     }
 
     /// Checks that at the poses of `motions` no members touch, and none leaves its air bearing.
-    pub fn check_members(&self, motions: &[MemberMotion], when: PathStage) -> Result<(), FormationRefusal> {
+    pub fn check_members(
+        &self,
+        motions: &[MemberMotion],
+        when: PathStage,
+    ) -> Result<(), FormationRefusal> {
         let members = &self.context.members;
-        let poses = Vec::from_iter(members.iter().zip(motions).map(|(member, motion)| member.root_pose(&motion.pose)));
-        let rise_m = |index: usize| poses[index].translation.z - members[index].state.pose.translation.z;
+        let poses = Vec::from_iter(
+            members
+                .iter()
+                .zip(motions)
+                .map(|(member, motion)| member.root_pose(&motion.pose)),
+        );
+        let rise_m =
+            |index: usize| poses[index].translation.z - members[index].state.pose.translation.z;
         for (b, member) in members.iter().enumerate() {
             let turn = poses[b].rotation * member.state.pose.rotation.inverse();
             let is_tilted = (turn * Vec3::z()).xy().norm() > self.context.params.settled_rad;
@@ -147,7 +190,11 @@ impl<'a> Clearance<'a> {
                     && (wires_touch(&members[a], &poses[a], member, &poses[b])
                         || self.hulls[a].touches(&poses[a], &self.hulls[b], &poses[b]))
                 {
-                    return Err(FormationRefusal::Collision { first: members[a].name.into(), second: member.name.into(), when });
+                    return Err(FormationRefusal::Collision {
+                        first: members[a].name.into(),
+                        second: member.name.into(),
+                        when,
+                    });
                 }
             }
         }
@@ -156,28 +203,46 @@ impl<'a> Clearance<'a> {
 
     /// Checks that in `scenes` each member keeps to the zones, and touches no obstacle but one that
     /// it touches now.
-    fn check_surroundings(&self, path: &FormationPath, scenes: &[Scene], when: PathStage) -> Result<(), FormationRefusal> {
+    fn check_surroundings(
+        &self,
+        path: &FormationPath,
+        scenes: &[Scene],
+        when: PathStage,
+    ) -> Result<(), FormationRefusal> {
         if self.obstacles.is_empty() && self.context.zones.is_empty() {
             return Ok(());
         }
         let motions = Vec::from_iter(scenes.iter().map(|scene| path.at(scene.time_s)));
         for (index, member) in self.context.members.iter().enumerate() {
             let hull = &self.hulls[index];
-            let in_world = |(scene, motions): (&Scene, &Vec<MemberMotion>)| Pose::from(scene.centre_m) * member.root_pose(&motions[index].pose);
+            let in_world = |(scene, motions): (&Scene, &Vec<MemberMotion>)| {
+                Pose::from(scene.centre_m) * member.root_pose(&motions[index].pose)
+            };
             let poses = Vec::from_iter(scenes.iter().zip(&motions).map(in_world));
-            if let Err(violation) = self.zones_for(index).check_path(hull, poses.iter().copied()) {
+            if let Err(violation) = self
+                .zones_for(index)
+                .check_path(hull, poses.iter().copied())
+            {
                 let name = member.name.into();
                 return Err(FormationRefusal::BreaksZone { name, violation });
             }
             for (other, obstacle) in self.obstacles.iter().enumerate() {
                 let reach_m = hull.radius_m() + obstacle.hull.radius_m();
                 let touches = |pose: &Pose, obstacle_pose: &Pose| {
-                    let distance_m = (pose.translation.vector - obstacle_pose.translation.vector).norm();
+                    let distance_m =
+                        (pose.translation.vector - obstacle_pose.translation.vector).norm();
                     distance_m <= reach_m && hull.touches(pose, &obstacle.hull, obstacle_pose)
                 };
-                let will_touch = poses.iter().zip(scenes).any(|(pose, scene)| touches(pose, &scene.obstacle_poses[other]));
+                let will_touch = poses
+                    .iter()
+                    .zip(scenes)
+                    .any(|(pose, scene)| touches(pose, &scene.obstacle_poses[other]));
                 if will_touch && !touches(&member.state.pose, &obstacle.state.pose) {
-                    return Err(FormationRefusal::Collision { first: member.name.into(), second: obstacle.name.clone(), when });
+                    return Err(FormationRefusal::Collision {
+                        first: member.name.into(),
+                        second: obstacle.name.clone(),
+                        when,
+                    });
                 }
             }
         }

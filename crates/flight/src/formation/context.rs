@@ -178,7 +178,11 @@ impl FormationContext<'_> {
     }
 
     /// Returns the couplings between some members' coils. They number the members from zero.
-    pub(super) fn couplings_among(&self, members: impl IntoIterator<Item = usize>, motions: &[MemberMotion]) -> Result<CoilCouplings, SingularPose> {
+    pub(super) fn couplings_among(
+        &self,
+        members: impl IntoIterator<Item = usize>,
+        motions: &[MemberMotion],
+    ) -> Result<CoilCouplings, SingularPose> {
         let mut coils = Vec::new();
         let mut centres = Vec::new();
         for index in members {
@@ -199,7 +203,9 @@ impl FormationContext<'_> {
     /// Returns the greatest current of each coil, member by member.
     pub(super) fn current_limits_a(&self) -> Vec<f64> {
         let coils = self.members.iter().flat_map(|member| &member.coils);
-        coils.map(|coil| coil.limit_a(self.params.frequency_hz)).collect()
+        coils
+            .map(|coil| coil.limit_a(self.params.frequency_hz))
+            .collect()
     }
 
     /// Returns the part of a member's `required` load that the coils leave to its wheels and fans.

@@ -50,22 +50,37 @@ struct PairCurrents {
 }
 
 /// Returns what the pairs would need to give the `required` forces with no error.
-pub fn steady_effort(context: &FormationContext, motions: &[MemberMotion], required: &[Wrench]) -> Result<CoilEffort, SingularPose> {
+pub fn steady_effort(
+    context: &FormationContext,
+    motions: &[MemberMotion],
+    required: &[Wrench],
+) -> Result<CoilEffort, SingularPose> {
     let mut controller = DecentralisedController::new(context, motions);
     let forces_n = controller.spread(motions, required, COLD_ROUNDS);
     let no_dc = vec![Vec3::zeros(); motions.len()];
-    Ok(controller.commands(context, motions, &forces_n, &no_dc)?.effort)
+    Ok(controller
+        .commands(context, motions, &forces_n, &no_dc)?
+        .effort)
 }
 
 impl DecentralisedController {
     /// Returns the controller for members that are placed as in `motions`.
     pub fn new(context: &FormationContext, motions: &[MemberMotion]) -> Self {
         let zeros = vec![Vec3::zeros(); motions.len()];
-        Self { integrals_n: zeros.clone(), pairing: Pairing::new(context, motions), potentials: zeros, coil_use: 0.0 }
+        Self {
+            integrals_n: zeros.clone(),
+            pairing: Pairing::new(context, motions),
+            potentials: zeros,
+            coil_use: 0.0,
+        }
     }
 
     /// Returns the currents of the next period. `commanded` has the plan's accelerations.
-    pub fn update(&mut self, tick: &TrackingTick, commanded: &[MemberMotion]) -> Result<CoilCommands, SingularPose> {
+    pub fn update(
+        &mut self,
+        tick: &TrackingTick,
+        commanded: &[MemberMotion],
+    ) -> Result<CoilCommands, SingularPose> {
         let context = tick.context;
         // Every member knows the plan, so all of them change their pairs alike.
         if self.pairing.is_stale(&tick.planned) {
@@ -77,14 +92,21 @@ impl DecentralisedController {
         }
         let mut forces_n = self.spread(&tick.actual, &required, ROUNDS_PER_PERIOD);
         self.add_feedback(tick, &mut forces_n);
-        let dc_moments = Vec::from_iter((0..commanded.len()).map(|member| self.dumping_moment_a_m2(context, member)));
+        let dc_moments = Vec::from_iter(
+            (0..commanded.len()).map(|member| self.dumping_moment_a_m2(context, member)),
+        );
         let commands = self.commands(context, &tick.actual, &forces_n, &dc_moments)?;
         self.coil_use = commands.effort.coil_use;
         Ok(commands)
     }
 
     /// Adjusts the potentials to the `required` forces. Returns each pair's force on its second member.
-    fn spread(&mut self, motions: &[MemberMotion], required: &[Wrench], rounds: usize) -> Vec<Vec3> {
+    fn spread(
+        &mut self,
+        motions: &[MemberMotion],
+        required: &[Wrench],
+        rounds: usize,
+    ) -> Vec<Vec3> {
         let pairs = &self.pairing.pairs;
         let strengths_n = Vec::from_iter(pairs.iter().map(|pair| pair.max_force_n(motions)));
         for _ in 0..rounds {
@@ -99,7 +121,9 @@ impl DecentralisedController {
                 *potential += (pull_n / strength_n - *potential) * OVER_RELAXATION;
             }
         }
-        let force_n = |(pair, strength_n): (&NeighbourPair, f64)| (self.potentials[pair.members[1]] - self.potentials[pair.members[0]]) * strength_n;
+        let force_n = |(pair, strength_n): (&NeighbourPair, f64)| {
+            (self.potentials[pair.members[1]] - self.potentials[pair.members[0]]) * strength_n
+        };
         pairs.iter().zip(strengths_n).map(force_n).collect()
     }
 
@@ -107,26 +131,47 @@ impl DecentralisedController {
     fn add_feedback(&mut self, tick: &TrackingTick, forces_n: &mut [Vec3]) {
         let context = tick.context;
         let reduced_kg = |pair: &NeighbourPair| {
-            let [first, second] = pair.members.map(|member| context.members[member].mass.mass_kg);
+            let [first, second] = pair
+                .members
+                .map(|member| context.members[member].mass.mass_kg);
             first * second / (first + second)
         };
         let bandwidth_rad_s = |pair: &NeighbourPair| {
             // A member's pairs act together, so each may have only a share of what the delay allows.
-            let [first, second] = pair.members.map(|member| self.pairing.pairs_of[member].len());
-            let allowed = context.params.position_bandwidth_rad_s(f64::INFINITY).min(tick.max_position_bandwidth_rad_s());
-            let designed = context.params.position_bandwidth_rad_s(pair.max_force_n(&tick.actual) / reduced_kg(pair));
+            let [first, second] = pair
+                .members
+                .map(|member| self.pairing.pairs_of[member].len());
+            let allowed = context
+                .params
+                .position_bandwidth_rad_s(f64::INFINITY)
+                .min(tick.max_position_bandwidth_rad_s());
+            let designed = context
+                .params
+                .position_bandwidth_rad_s(pair.max_force_n(&tick.actual) / reduced_kg(pair));
             designed.min(allowed * 2.0 / (first + second) as f64)
         };
         let bandwidths_rad_s = Vec::from_iter(self.pairing.pairs.iter().map(bandwidth_rad_s));
         // The slowest mode of a long formation is soft, and bears only a weak integral.
-        let slowest_rad_s = bandwidths_rad_s.iter().copied().fold(f64::INFINITY, f64::min);
-        let integral_per_s = 0.3 * slowest_rad_s * (2.0 / f64::from(self.pairing.diameter)).powi(2).min(1.0);
+        let slowest_rad_s = bandwidths_rad_s
+            .iter()
+            .copied()
+            .fold(f64::INFINITY, f64::min);
+        let integral_per_s =
+            0.3 * slowest_rad_s * (2.0 / f64::from(self.pairing.diameter)).powi(2).min(1.0);
 
-        for ((pair, bandwidth), force_n) in self.pairing.pairs.iter().zip(bandwidths_rad_s).zip(forces_n) {
+        for ((pair, bandwidth), force_n) in self
+            .pairing
+            .pairs
+            .iter()
+            .zip(bandwidths_rad_s)
+            .zip(forces_n)
+        {
             let [first, second] = pair.members;
             let [own, other] = [&tick.errors[second], &tick.errors[first]];
-            let spring_n = (own.position - other.position) * (reduced_kg(pair) * bandwidth * bandwidth);
-            *force_n += spring_n + (own.velocity - other.velocity) * (2.0 * reduced_kg(pair) * bandwidth);
+            let spring_n =
+                (own.position - other.position) * (reduced_kg(pair) * bandwidth * bandwidth);
+            *force_n +=
+                spring_n + (own.velocity - other.velocity) * (2.0 * reduced_kg(pair) * bandwidth);
             // The integral rests while the coils are saturated, so that it does not wind up.
             if self.coil_use < 1.0 {
                 self.integrals_n[second] += spring_n * (integral_per_s * tick.period_s);
@@ -140,35 +185,64 @@ impl DecentralisedController {
         let own_pairs = self.pairing.pairs_of[member].iter();
         let moments = own_pairs.flat_map(|&pair| self.pairing.pairs[pair].max_moments_a_m2);
         let torque_n_m = dumping_torque_n_m(context, &context.members[member]);
-        moment_for_torque(context.field_t, torque_n_m).cap_magnitude(DC_SHARE * moments.fold(f64::INFINITY, f64::min))
+        moment_for_torque(context.field_t, torque_n_m)
+            .cap_magnitude(DC_SHARE * moments.fold(f64::INFINITY, f64::min))
     }
 
     /// Returns the drives that give each pair's force and each member's DC moment. A member that
     /// lacks the current, the voltage or the power lowers the currents of all its pairs.
-    fn commands(&self, context: &FormationContext, motions: &[MemberMotion], forces_n: &[Vec3], dc_moments_a_m2: &[Vec3]) -> Result<CoilCommands, SingularPose> {
+    fn commands(
+        &self,
+        context: &FormationContext,
+        motions: &[MemberMotion],
+        forces_n: &[Vec3],
+        dc_moments_a_m2: &[Vec3],
+    ) -> Result<CoilCommands, SingularPose> {
         let members = &context.members;
         // Each drive starts with a DC tone, even of no current, which bypasses a tuning capacitor.
         let mut drives: Vec<Vec<CoilDrive>> = Vec::with_capacity(members.len());
         for ((member, motion), moment) in members.iter().zip(motions).zip(dc_moments_a_m2) {
-            drives.push(member.currents_for(motion.pose.rotation.inverse() * moment).map(CoilDrive::dc).collect());
+            drives.push(
+                member
+                    .currents_for(motion.pose.rotation.inverse() * moment)
+                    .map(CoilDrive::dc)
+                    .collect(),
+            );
         }
         let mut solved = Vec::with_capacity(forces_n.len());
         for (pair, force_n) in self.pairing.pairs.iter().zip(forces_n) {
-            let dc_a = pair.members.iter().flat_map(|&member| &drives[member]).map(|drive| drive.tones[0].current_a);
+            let dc_a = pair
+                .members
+                .iter()
+                .flat_map(|&member| &drives[member])
+                .map(|drive| drive.tones[0].current_a);
             let currents = pair_currents(context, motions, pair, *force_n, &Vec::from_iter(dc_a))?;
             let mut currents_a = currents.currents_a.iter();
             for member in pair.members {
                 for (drive, &current_a) in drives[member].iter_mut().zip(&mut currents_a) {
-                    drive.tones.push(DriveTone { current_a, frequency_hz: pair.frequency_hz, phase_rad: 0.0 });
+                    drive.tones.push(DriveTone {
+                        current_a,
+                        frequency_hz: pair.frequency_hz,
+                        phase_rad: 0.0,
+                    });
                 }
             }
             solved.push(currents);
         }
 
-        let uses = Vec::from_iter(members.iter().zip(&drives).map(|(member, drives)| force_use(member, drives)));
+        let uses = Vec::from_iter(
+            members
+                .iter()
+                .zip(&drives)
+                .map(|(member, drives)| force_use(member, drives)),
+        );
         // Stay a little inside the limits, so that rounding does not clip a current.
-        let scales = Vec::from_iter(uses.iter().map(|used| (used * (1.0 + 1e-9)).max(1.0).sqrt().recip()));
-        let pair_scale = |pair: &NeighbourPair| scales[pair.members[0]].min(scales[pair.members[1]]);
+        let scales = Vec::from_iter(
+            uses.iter()
+                .map(|used| (used * (1.0 + 1e-9)).max(1.0).sqrt().recip()),
+        );
+        let pair_scale =
+            |pair: &NeighbourPair| scales[pair.members[0]].min(scales[pair.members[1]]);
         let mut loads = vec![Wrench::default(); members.len()];
         for (member, own_pairs) in self.pairing.pairs_of.iter().enumerate() {
             loads[member].torque = dc_moments_a_m2[member].cross(&context.field_t) * scales[member];
@@ -182,12 +256,17 @@ impl DecentralisedController {
         for (pair, currents) in self.pairing.pairs.iter().zip(solved) {
             let dc_scale = scales[pair.members[0]] * scales[pair.members[1]];
             for (side, member) in pair.members.into_iter().enumerate() {
-                loads[member] += currents.loads[side] * pair_scale(pair).powi(2) + currents.dc_loads[side] * dc_scale;
+                loads[member] += currents.loads[side] * pair_scale(pair).powi(2)
+                    + currents.dc_loads[side] * dc_scale;
             }
         }
         let effort = CoilEffort {
             loads,
-            heats_w: members.iter().zip(&drives).map(|(member, drives)| heat_w(member, drives)).collect(),
+            heats_w: members
+                .iter()
+                .zip(&drives)
+                .map(|(member, drives)| heat_w(member, drives))
+                .collect(),
             coil_use: uses.into_iter().fold(0.0, f64::max),
         };
         Ok(CoilCommands { drives, effort })
@@ -195,7 +274,12 @@ impl DecentralisedController {
 }
 
 fn heat_w(member: &FormationMember, drives: &[CoilDrive]) -> f64 {
-    member.coils.iter().zip(drives).map(|(coil, drive)| coil.heat_w(drive.current_a().powi(2))).sum()
+    member
+        .coils
+        .iter()
+        .zip(drives)
+        .map(|(coil, drive)| coil.heat_w(drive.current_a().powi(2)))
+        .sum()
 }
 
 /// Returns the force of a member's drives, as a share of the greatest that its limits allow.
@@ -214,21 +298,40 @@ fn force_use(member: &FormationMember, drives: &[CoilDrive]) -> f64 {
 
 /// Returns the currents with which a pair puts `force_n` on its second member, counting the force
 /// of the direct currents `dc_a`.
-fn pair_currents(context: &FormationContext, motions: &[MemberMotion], pair: &NeighbourPair, force_n: Vec3, dc_a: &[f64]) -> Result<PairCurrents, SingularPose> {
+fn pair_currents(
+    context: &FormationContext,
+    motions: &[MemberMotion],
+    pair: &NeighbourPair,
+    force_n: Vec3,
+    dc_a: &[f64],
+) -> Result<PairCurrents, SingularPose> {
     let couplings = context.couplings_among(pair.members, motions)?;
     let dc_loads = couplings.loads(&DMatrix::from_column_slice(dc_a.len(), 1, dc_a));
     let wanted_n = force_n - dc_loads[1].force;
     let offset_m = pair.offset_m(motions);
-    let polarity = if wanted_n.dot(&offset_m) > 0.0 { -1.0 } else { 1.0 };
+    let polarity = if wanted_n.dot(&offset_m) > 0.0 {
+        -1.0
+    } else {
+        1.0
+    };
     // The member with more to give has the greater moment.
     let balance = (pair.max_moments_a_m2[0] / pair.max_moments_a_m2[1]).sqrt();
 
-    let mut best = PairCurrents { currents_a: DMatrix::zeros(dc_a.len(), 1), loads: vec![Wrench::default(); 2], dc_loads };
+    let mut best = PairCurrents {
+        currents_a: DMatrix::zeros(dc_a.len(), 1),
+        loads: vec![Wrench::default(); 2],
+        dc_loads,
+    };
     let mut asked_n = wanted_n;
     for _ in 0..=CORRECTIONS {
         let moment = dipole_moment_a_m2(offset_m, asked_n * polarity);
-        let sides = pair.members.into_iter().zip([moment * balance, moment * (polarity / balance)]);
-        let of_side = |(member, moment): (usize, Vec3)| context.members[member].currents_for(motions[member].pose.rotation.inverse() * moment);
+        let sides = pair
+            .members
+            .into_iter()
+            .zip([moment * balance, moment * (polarity / balance)]);
+        let of_side = |(member, moment): (usize, Vec3)| {
+            context.members[member].currents_for(motions[member].pose.rotation.inverse() * moment)
+        };
         let currents_a = DMatrix::from_iterator(dc_a.len(), 1, sides.flat_map(of_side));
         let loads = couplings.loads(&currents_a);
         let shortfall_n = wanted_n - loads[1].force;
@@ -253,6 +356,11 @@ fn dipole_moment_a_m2(offset_m: Vec3, force_n: Vec3) -> Vec3 {
     let scaled = force_n / dipole_force_n(offset_m.norm());
     let attraction = -scaled.dot(&line);
     let shear = scaled + line * attraction;
-    let along = 0.5 * (attraction + (attraction * attraction + 2.0 * shear.norm_squared()).sqrt()).sqrt();
-    if along > 0.0 { line * along + shear / (2.0 * along) } else { Vec3::zeros() }
+    let along =
+        0.5 * (attraction + (attraction * attraction + 2.0 * shear.norm_squared()).sqrt()).sqrt();
+    if along > 0.0 {
+        line * along + shear / (2.0 * along)
+    } else {
+        Vec3::zeros()
+    }
 }

@@ -12,11 +12,16 @@ pub enum FormationRefusal {
     #[error("{name} has no coils along three axes, which the decentralised controller needs")]
     TooFewCoilsForPairs { name: String },
     /// The central controller is given more than `max` members.
-    #[error("the central controller flies at most {max} members; set formation.controller to decentralised")]
+    #[error(
+        "the central controller flies at most {max} members; set formation.controller to decentralised"
+    )]
     TooManyMembers { max: usize },
     /// A member would break a zone.
     #[error("{name} cannot keep to the zones: {violation}")]
-    BreaksZone { name: String, violation: ZoneViolation },
+    BreaksZone {
+        name: String,
+        violation: ZoneViolation,
+    },
     /// A member's battery would come down to its reserve.
     #[error("the battery of {name} would not last {when}")]
     BatteryTooLow { name: String, when: PathStage },

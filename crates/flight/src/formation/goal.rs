@@ -109,15 +109,15 @@ pub struct FormationParams {
 }
 
 fn default_frequency_step_hz() -> f64 {
-1.0
+    1.0
 }
 
 fn default_dump_above() -> f64 {
-0.05
+    0.05
 }
 
 fn default_battery_reserve() -> f64 {
-0.05
+    0.05
 }
 
 fn default_tolerance_rad() -> f64 {
@@ -131,7 +131,7 @@ impl Default for FormationParams {
             controller: FormationController::Central,
             model: CoilModel::Exact,
             frequency_hz: 83.882,
-frequency_step_hz: default_frequency_step_hz(),
+            frequency_step_hz: default_frequency_step_hz(),
             max_current_a: 16.0,
             period_s: 0.1,
             bandwidth_rad_s: 0.3,
@@ -144,8 +144,8 @@ frequency_step_hz: default_frequency_step_hz(),
             tolerance_rad: default_tolerance_rad(),
             unload_above: 0.3,
             unload_until: 0.1,
-dump_above: default_dump_above(),
-battery_reserve: default_battery_reserve(),
+            dump_above: default_dump_above(),
+            battery_reserve: default_battery_reserve(),
         }
     }
 }

@@ -38,14 +38,17 @@ impl MemberCoil<'_> {
     /// Returns the greatest current that the controller may ask of the coil at one frequency.
     pub(super) fn limit_a(&self, frequency_hz: f64) -> f64 {
         match self.circuit {
-            Some(circuit) => self.max_current_a.min(VOLTAGE_SHARE * circuit.max_current_a(frequency_hz)),
+            Some(circuit) => self
+                .max_current_a
+                .min(VOLTAGE_SHARE * circuit.max_current_a(frequency_hz)),
             None => self.max_current_a,
         }
     }
 
     /// Returns the power that heats the coil, if its current has this mean square.
     pub(super) fn heat_w(&self, mean_square_a2: f64) -> f64 {
-        self.circuit.map_or(0.0, |circuit| circuit.resistance_ohm * mean_square_a2)
+        self.circuit
+            .map_or(0.0, |circuit| circuit.resistance_ohm * mean_square_a2)
     }
 }
 
@@ -101,7 +104,10 @@ impl FormationMember<'_> {
     /// is the resistance, and grows as the battery empties so that the fuller members do more.
     pub(super) fn power_weight_ohm(&self, coil: &MemberCoil) -> f64 {
         let resistance_ohm = coil.circuit.map_or(1.0, |circuit| circuit.resistance_ohm);
-        let fill = self.battery.as_ref().map_or(1.0, |battery| battery.usable_j / battery.capacity_j);
+        let fill = self
+            .battery
+            .as_ref()
+            .map_or(1.0, |battery| battery.usable_j / battery.capacity_j);
         resistance_ohm / (2.0 * fill).clamp(0.05, 1.0)
     }
 
@@ -109,7 +115,10 @@ impl FormationMember<'_> {
     /// must have coils along three axes.
     pub(super) fn currents_for(&self, moment_a_m2: Vec3) -> impl Iterator<Item = f64> {
         let moments = self.coils.iter().map(|mounted| mounted.coil.moment());
-        let gram: Mat3 = moments.clone().map(|moment| moment * moment.transpose()).sum();
+        let gram: Mat3 = moments
+            .clone()
+            .map(|moment| moment * moment.transpose())
+            .sum();
         let multipliers = gram.try_inverse().unwrap_or_default() * moment_a_m2;
         moments.map(move |moment| moment.dot(&multipliers))
     }

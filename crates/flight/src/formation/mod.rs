@@ -10,24 +10,27 @@ mod braking;
 mod central;
 mod clearance;
 mod context;
+mod currents;
 mod decentralised;
 mod detour;
-mod pairing;
-mod target_path;
-mod currents;
 mod docking;
 mod error;
 mod goal;
 mod member;
+mod pairing;
 mod path;
 mod report;
+mod target_path;
 mod tracking;
 mod unloading;
 
 pub use clearance::Obstacle;
 pub use context::FormationContext;
 pub use currents::{CoilCouplings, FormationCoil, LoadConstraint};
-pub use goal::{FormationController, FormationGoal, FormationParams, FormationShape, FormationTarget, TargetError};
+pub use goal::{
+    FormationController, FormationGoal, FormationParams, FormationShape, FormationTarget,
+    TargetError,
+};
 pub use member::{FormationMember, MemberBattery, MemberCoil};
 pub use report::{Actuation, FormationProgress, LatchRequest};
 

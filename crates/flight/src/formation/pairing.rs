@@ -59,22 +59,33 @@ impl NeighbourPair {
 
     /// Returns the member of the pair that is not `member`.
     pub fn other(&self, member: usize) -> usize {
-        if self.members[0] == member { self.members[1] } else { self.members[0] }
+        if self.members[0] == member {
+            self.members[1]
+        } else {
+            self.members[0]
+        }
     }
 }
 
 impl Pairing {
     /// Chooses the pairs and their frequencies for members that are placed as in `motions`.
     pub fn new(context: &FormationContext, motions: &[MemberMotion]) -> Self {
-        let distance_m = |a: usize, b: usize| (motions[a].position() - motions[b].position()).norm();
+        let distance_m =
+            |a: usize, b: usize| (motions[a].position() - motions[b].position()).norm();
         let mut neighbours = Vec::new();
         let mut anchors_m = Vec::with_capacity(motions.len());
         for (a, motion) in motions.iter().enumerate() {
-            let mut others = Vec::from_iter((0..motions.len()).filter(|&b| b != a).map(|b| (b, distance_m(a, b))));
+            let mut others = Vec::from_iter(
+                (0..motions.len())
+                    .filter(|&b| b != a)
+                    .map(|b| (b, distance_m(a, b))),
+            );
             others.sort_by(|first, second| first.1.total_cmp(&second.1));
             anchors_m.push((motion.position(), STALE_SHARE * others[0].1));
             for &(b, length_m) in others.iter().filter(|(b, _)| *b > a) {
-                let mut nearer = others.iter().take_while(|(_, to_third_m)| *to_third_m < TIE_SHARE * length_m);
+                let mut nearer = others
+                    .iter()
+                    .take_while(|(_, to_third_m)| *to_third_m < TIE_SHARE * length_m);
                 if !nearer.any(|&(third, _)| distance_m(b, third) < TIE_SHARE * length_m) {
                     neighbours.push(([a, b], length_m));
                 }
@@ -88,7 +99,11 @@ impl Pairing {
         for (index, (members, _)) in neighbours.iter().enumerate() {
             let mut is_taken = vec![false; index + 2];
             for ((others, longer_m), &multiple) in neighbours.iter().zip(&multiples) {
-                let is_near = |&a: &usize| others.iter().any(|&b| distance_m(a, b) < REUSE_LENGTHS * longer_m);
+                let is_near = |&a: &usize| {
+                    others
+                        .iter()
+                        .any(|&b| distance_m(a, b) < REUSE_LENGTHS * longer_m)
+                };
                 is_taken[multiple] = is_taken[multiple] || members.iter().any(is_near);
             }
             multiples.push((1..).find(|&multiple| !is_taken[multiple]).unwrap_or(1));
@@ -99,11 +114,26 @@ impl Pairing {
 
         let pair = |(&(members, _), &multiple): (&([usize; 2], f64), &usize)| {
             let frequency_hz = multiple as f64 * context.params.frequency_step_hz;
-            let max_moment = |member: usize| max_moment_a_m2(&context.members[member], frequency_hz, pairs_of[member].len());
-            NeighbourPair { members, frequency_hz, max_moments_a_m2: members.map(max_moment) }
+            let max_moment = |member: usize| {
+                max_moment_a_m2(
+                    &context.members[member],
+                    frequency_hz,
+                    pairs_of[member].len(),
+                )
+            };
+            NeighbourPair {
+                members,
+                frequency_hz,
+                max_moments_a_m2: members.map(max_moment),
+            }
         };
         let pairs = neighbours.iter().zip(&multiples).map(pair).collect();
-        let mut pairing = Self { pairs, pairs_of, diameter: 0, anchors_m };
+        let mut pairing = Self {
+            pairs,
+            pairs_of,
+            diameter: 0,
+            anchors_m,
+        };
         let (outermost, _) = pairing.farthest_from(0);
         pairing.diameter = pairing.farthest_from(outermost).1;
         pairing
@@ -112,12 +142,18 @@ impl Pairing {
     /// Returns whether the members have moved so far that the pairs should be chosen afresh.
     pub fn is_stale(&self, motions: &[MemberMotion]) -> bool {
         let mut members = self.anchors_m.iter().zip(motions);
-        members.any(|((anchor_m, slack_m), motion)| (motion.position() - anchor_m).norm() > *slack_m)
+        members
+            .any(|((anchor_m, slack_m), motion)| (motion.position() - anchor_m).norm() > *slack_m)
     }
 
     /// Returns, for each member, the force that its pairs can give it together.
     pub fn max_forces_n(&self, motions: &[MemberMotion]) -> Vec<f64> {
-        let of_member = |pairs: &Vec<usize>| pairs.iter().map(|&pair| self.pairs[pair].max_force_n(motions)).sum();
+        let of_member = |pairs: &Vec<usize>| {
+            pairs
+                .iter()
+                .map(|&pair| self.pairs[pair].max_force_n(motions))
+                .sum()
+        };
         self.pairs_of.iter().map(of_member).collect()
     }
 
@@ -150,7 +186,9 @@ fn max_moment_a_m2(member: &FormationMember, frequency_hz: f64, tones: usize) ->
         if let Some(circuit) = mounted.circuit
             && let Some(max_v) = circuit.max_voltage_v
         {
-            current_a = current_a.min(VOLTAGE_SHARE * max_v / tones as f64 / circuit.volts_per_ampere(frequency_hz, 0.0));
+            current_a = current_a.min(
+                VOLTAGE_SHARE * max_v / tones as f64 / circuit.volts_per_ampere(frequency_hz, 0.0),
+            );
         }
         least = least.min(current_a * mounted.coil.moment().norm());
     }

@@ -198,8 +198,13 @@ impl FormationPath {
     /// Moves the point of a member's way at `share` by `push_m`, and the rest as a taut string would.
     pub fn bend(&mut self, member: usize, share: f64, push_m: Vec3) {
         let sines = sines(share);
-        let weights: [f64; BEND_TERMS] = std::array::from_fn(|term| sines[term] / ((term + 1) as f64).powi(2));
-        let effect: f64 = weights.iter().zip(sines).map(|(weight, sine)| weight * sine).sum();
+        let weights: [f64; BEND_TERMS] =
+            std::array::from_fn(|term| sines[term] / ((term + 1) as f64).powi(2));
+        let effect: f64 = weights
+            .iter()
+            .zip(sines)
+            .map(|(weight, sine)| weight * sine)
+            .sum();
         // The ends cannot be moved, and the floor keeps a push beside one from flinging the rest.
         for (amplitude_m, weight) in self.bends_m[member].iter_mut().zip(weights) {
             *amplitude_m += push_m * (weight / effect.max(0.1));
@@ -209,9 +214,17 @@ impl FormationPath {
     /// Takes out of the bends what would move the centre of mass, which coils cannot do. Each
     /// member gives way in proportion to its mobility.
     pub fn keep_centre(&mut self, masses_kg: &[f64], mobilities: &[f64]) {
-        let mobile_kg: f64 = masses_kg.iter().zip(mobilities).map(|(mass_kg, mobility)| mass_kg * mobility).sum();
+        let mobile_kg: f64 = masses_kg
+            .iter()
+            .zip(mobilities)
+            .map(|(mass_kg, mobility)| mass_kg * mobility)
+            .sum();
         for term in 0..BEND_TERMS {
-            let moments = self.bends_m.iter().zip(masses_kg).map(|(bends_m, mass_kg)| bends_m[term] * *mass_kg);
+            let moments = self
+                .bends_m
+                .iter()
+                .zip(masses_kg)
+                .map(|(bends_m, mass_kg)| bends_m[term] * *mass_kg);
             let shift_m = moments.sum::<Vec3>() / mobile_kg;
             for (bends_m, mobility) in self.bends_m.iter_mut().zip(mobilities) {
                 bends_m[term] -= shift_m * *mobility;

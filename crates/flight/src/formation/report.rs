@@ -1,8 +1,8 @@
 //! What formation control commands and reports in one tick.
 
 use crate::LatchName;
-use lodestone_physics::{Vec3, Wrench};
 use lodestone_physics::magnetics::CoilDrive;
+use lodestone_physics::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// The commands for one member of a formation. A part that is `None` is left as it is.

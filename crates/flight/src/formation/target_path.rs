@@ -110,6 +110,8 @@ fn is_worth_turning(turn: Quat, from_m: &[Vec3], to_m: &[Vec3]) -> bool {
     let agreement: f64 = ends().map(|(from, to)| to.dot(&(turn * from))).sum();
     let are_alike = agreement * agreement >= (1.0 - UNLIKENESS) * squares(from_m) * squares(to_m);
     let slack_m = STAYING_SHARE * (squares(from_m) / from_m.len() as f64).sqrt();
-    let is_disturbed = |(from, to): (&Vec3, &Vec3)| (to - from).norm() < slack_m && (turn * from - from).norm() > slack_m;
+    let is_disturbed = |(from, to): (&Vec3, &Vec3)| {
+        (to - from).norm() < slack_m && (turn * from - from).norm() > slack_m
+    };
     from_m.len() == 2 || (are_alike && !ends().any(is_disturbed))
 }

@@ -113,8 +113,12 @@ impl PathTracker {
     /// Returns a tracker that starts on `path` now.
     pub fn new(context: &FormationContext, path: FormationPath) -> Self {
         let coils = match context.params.controller {
-            FormationController::Central => CoilController::Central(CentralController::new(context.members.len())),
-            FormationController::Decentralised => CoilController::Decentralised(DecentralisedController::new(context, &path.at(0.0))),
+            FormationController::Central => {
+                CoilController::Central(CentralController::new(context.members.len()))
+            }
+            FormationController::Decentralised => {
+                CoilController::Decentralised(DecentralisedController::new(context, &path.at(0.0)))
+            }
         };
         Self {
             path,
@@ -241,9 +245,15 @@ impl PathTracker {
     }
 
     /// Finds the drives of the next period, and remembers the loads that they give.
-    fn update_currents(&mut self, tick: &TrackingTick, commanded: &[MemberMotion]) -> Result<Vec<Vec<CoilDrive>>, SingularPose> {
+    fn update_currents(
+        &mut self,
+        tick: &TrackingTick,
+        commanded: &[MemberMotion],
+    ) -> Result<Vec<Vec<CoilDrive>>, SingularPose> {
         let CoilCommands { drives, effort } = match &mut self.coils {
-            CoilController::Central(central) => central.update(tick, commanded, |index| self.loops[index].momentum_to_lose(tick, index))?,
+            CoilController::Central(central) => central.update(tick, commanded, |index| {
+                self.loops[index].momentum_to_lose(tick, index)
+            })?,
             CoilController::Decentralised(pairs) => pairs.update(tick, commanded)?,
         };
         for (index, load) in effort.loads.iter().enumerate() {
@@ -272,7 +282,9 @@ impl PathTracker {
             if *heat_w > 0.99 * member.max_heat_w() && !self.has_warned_of_battery {
                 self.has_warned_of_battery = true;
                 let name = member.name;
-                self.warnings.push(format!("the battery of {name} is near its reserve, which limits the coils"));
+                self.warnings.push(format!(
+                    "the battery of {name} is near its reserve, which limits the coils"
+                ));
             }
         }
     }
@@ -369,5 +381,4 @@ impl MemberLoops {
         let spin = member.inertia(pose) * stray_rad_s + impulse - to_wheels;
         member.wheel_momentum() + to_wheels + spin * SPIN_WEIGHT
     }
-
 }

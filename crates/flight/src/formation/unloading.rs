@@ -74,7 +74,8 @@ pub fn unloading_constraint(
 pub fn dumping_torque_n_m(context: &FormationContext, member: &FormationMember) -> Vec3 {
     let momentum = member.wheel_momentum();
     let excess = momentum.norm() - context.params.dump_above * member.wheel_capacity_n_m_s();
-    let can_dump = member.has_three_coils() && member.has_three_wheels() && context.params.dump_above < 1.0;
+    let can_dump =
+        member.has_three_coils() && member.has_three_wheels() && context.params.dump_above < 1.0;
     match context.field_t.try_normalize(0.0) {
         Some(along) if can_dump && excess > 0.0 => {
             let across = momentum - along * along.dot(&momentum);

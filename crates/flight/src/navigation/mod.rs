@@ -8,8 +8,8 @@ mod readings;
 mod relative;
 
 pub use filter::FilterState;
-pub use relative::{InertialFilter, KnownAcceleration, OffsetFilter};
 pub use readings::{ImuSample, PoseFix};
+pub use relative::{InertialFilter, KnownAcceleration, OffsetFilter};
 
 use crate::{SensorParams, Vehicle};
 use filter::{ACCEL_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY};

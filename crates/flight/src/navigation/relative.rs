@@ -49,7 +49,13 @@ pub struct KnownAcceleration {
 
 impl InertialFilter {
     /// Starts a filter as if it had been running for a while. `bias` is in body axes.
-    pub fn start(attitude: Quat, omega_rad_s: Vec3, bias: ImuSample, frame: &WorldFrame, attitude_noise_rad: f64) -> Self {
+    pub fn start(
+        attitude: Quat,
+        omega_rad_s: Vec3,
+        bias: ImuSample,
+        frame: &WorldFrame,
+        attitude_noise_rad: f64,
+    ) -> Self {
         Self {
             attitude,
             omega_rad_s,
@@ -61,19 +67,37 @@ impl InertialFilter {
 
     /// Takes in an IMU `sample` in body axes. Returns the acceleration over its step, which is the
     /// `expected` one unless the accelerometer has felt a jolt.
-    pub fn propagate(&mut self, sample: &ImuSample, expected_m_s2: Vec3, step_s: f64, frame: &WorldFrame, sensors: &SensorParams) -> KnownAcceleration {
+    pub fn propagate(
+        &mut self,
+        sample: &ImuSample,
+        expected_m_s2: Vec3,
+        step_s: f64,
+        frame: &WorldFrame,
+        sensors: &SensorParams,
+    ) -> KnownAcceleration {
         let mean_rad_s = sample.omega - self.bias.omega;
-        self.attitude = Quat::new_normalize(*(frame.inertially_fixed_attitude(self.attitude, step_s) * Quat::new(mean_rad_s * step_s)));
+        self.attitude = Quat::new_normalize(
+            *(frame.inertially_fixed_attitude(self.attitude, step_s)
+                * Quat::new(mean_rad_s * step_s)),
+        );
         // A reading is the mean over its step, and so is half a step old.
         let present_rad_s = mean_rad_s + (mean_rad_s - self.last_mean_rad_s) * 0.5;
         self.last_mean_rad_s = mean_rad_s;
         self.omega_rad_s = self.attitude * present_rad_s - frame.omega();
         let transition = Matrix2::new(1.0, -step_s, 0.0, 1.0);
-        let noise = Matrix2::new(sensors.gyro_noise.powi(2), 0.0, 0.0, sensors.gyro_bias_walk.powi(2));
+        let noise = Matrix2::new(
+            sensors.gyro_noise.powi(2),
+            0.0,
+            0.0,
+            sensors.gyro_bias_walk.powi(2),
+        );
         self.covariance = transition * self.covariance * transition.transpose() + noise * step_s;
 
-        let surprise_m_s2 = sample.specific_force - self.bias.specific_force - self.attitude.inverse() * expected_m_s2;
-        let variance = sensors.accel_noise.powi(2) / step_s + sensors.accel_bias_walk.powi(2) * BIAS_AVERAGING_S;
+        let surprise_m_s2 = sample.specific_force
+            - self.bias.specific_force
+            - self.attitude.inverse() * expected_m_s2;
+        let variance = sensors.accel_noise.powi(2) / step_s
+            + sensors.accel_bias_walk.powi(2) * BIAS_AVERAGING_S;
         if surprise_m_s2.norm_squared() > SURPRISE_SIGMAS.powi(2) * variance {
             return KnownAcceleration {
                 mean_m_s2: expected_m_s2 + self.attitude * surprise_m_s2,
@@ -83,7 +107,8 @@ impl InertialFilter {
         self.bias.specific_force += surprise_m_s2 * (step_s / BIAS_AVERAGING_S).min(1.0);
         KnownAcceleration {
             mean_m_s2: expected_m_s2,
-            noise_m2_s3: (FORCE_NOISE_SHARE * expected_m_s2.norm()).powi(2) + LEAST_ACCEL_NOISE.powi(2),
+            noise_m2_s3: (FORCE_NOISE_SHARE * expected_m_s2.norm()).powi(2)
+                + LEAST_ACCEL_NOISE.powi(2),
         }
     }
 
@@ -91,7 +116,8 @@ impl InertialFilter {
     pub fn correct(&mut self, measured: Quat, noise_rad: f64) {
         let residual = rotation_vector(&(self.attitude.inverse() * measured));
         // The floor lets a measurement be perfect.
-        let gain = self.covariance.column(0) / (self.covariance.m11 + (noise_rad * noise_rad).max(1e-18));
+        let gain =
+            self.covariance.column(0) / (self.covariance.m11 + (noise_rad * noise_rad).max(1e-18));
         self.attitude *= Quat::new(residual * gain.x);
         self.bias.omega += residual * gain.y;
         self.covariance -= gain * self.covariance.row(0);
@@ -114,8 +140,14 @@ pub struct OffsetFilter {
 impl OffsetFilter {
     /// Starts a filter as if it had been running for a while, with errors as large as its
     /// covariance says. `draw` returns three standard normal numbers.
-    pub fn start(position_m: Vec3, velocity_m_s: Vec3, noise_m: f64, mut draw: impl FnMut() -> Vec3) -> Self {
-        let sigmas = Vec3::new(1.0, 1.0 / DISTURBANCE_S, 1.0 / DISTURBANCE_S.powi(2)) * (0.2 * noise_m);
+    pub fn start(
+        position_m: Vec3,
+        velocity_m_s: Vec3,
+        noise_m: f64,
+        mut draw: impl FnMut() -> Vec3,
+    ) -> Self {
+        let sigmas =
+            Vec3::new(1.0, 1.0 / DISTURBANCE_S, 1.0 / DISTURBANCE_S.powi(2)) * (0.2 * noise_m);
         Self {
             position_m: position_m + draw() * sigmas.x,
             velocity_m_s: velocity_m_s + draw() * sigmas.y,
@@ -131,18 +163,37 @@ impl OffsetFilter {
 
     /// Predicts over a step. `neighbour` has the position and the velocity of the neighbour in the
     /// world, and `accelerations` the satellite's own and then the neighbour's.
-    pub fn propagate(&mut self, neighbour: [Vec3; 2], accelerations: [KnownAcceleration; 2], step_s: f64, frame: &WorldFrame) {
+    pub fn propagate(
+        &mut self,
+        neighbour: [Vec3; 2],
+        accelerations: [KnownAcceleration; 2],
+        step_s: f64,
+        frame: &WorldFrame,
+    ) {
         let [own, other] = accelerations;
         let pushed = own.mean_m_s2 - other.mean_m_s2 + self.disturbance_m_s2;
         let acceleration = |position_m: Vec3, velocity_m_s: Vec3| {
-            pushed + frame.orbit_acceleration(neighbour[0] + position_m, neighbour[1] + velocity_m_s) - frame.orbit_acceleration(neighbour[0], neighbour[1])
+            pushed
+                + frame.orbit_acceleration(neighbour[0] + position_m, neighbour[1] + velocity_m_s)
+                - frame.orbit_acceleration(neighbour[0], neighbour[1])
         };
         let mid_position_m = self.position_m + self.velocity_m_s * (0.5 * step_s);
-        let mid_velocity_m_s = self.velocity_m_s + acceleration(self.position_m, self.velocity_m_s) * (0.5 * step_s);
+        let mid_velocity_m_s =
+            self.velocity_m_s + acceleration(self.position_m, self.velocity_m_s) * (0.5 * step_s);
         self.position_m += mid_velocity_m_s * step_s;
         self.velocity_m_s += acceleration(mid_position_m, mid_velocity_m_s) * step_s;
 
-        let transition = Mat3::new(1.0, step_s, 0.5 * step_s * step_s, 0.0, 1.0, step_s, 0.0, 0.0, 1.0);
+        let transition = Mat3::new(
+            1.0,
+            step_s,
+            0.5 * step_s * step_s,
+            0.0,
+            1.0,
+            step_s,
+            0.0,
+            0.0,
+            1.0,
+        );
         self.covariance = transition * self.covariance * transition.transpose();
         let velocity_variance = (own.noise_m2_s3 + other.noise_m2_s3) * step_s;
         self.covariance.m22 += velocity_variance;
@@ -165,6 +216,7 @@ impl OffsetFilter {
         self.disturbance_m_s2 += residual_m * gain.z;
         // Joseph's form keeps the covariance positive.
         let kept = Mat3::identity() - gain * Vec3::x().transpose();
-        self.covariance = kept * self.covariance * kept.transpose() + gain * gain.transpose() * noise_m2;
+        self.covariance =
+            kept * self.covariance * kept.transpose() + gain * gain.transpose() * noise_m2;
     }
 }

@@ -84,16 +84,27 @@ impl Body {
         self.coils.iter().flat_map(|mounted| {
             let pose = Pose::from(mounted.coil.centre_m) * align_axis(Vec3::x(), mounted.coil.axis);
             let strip = mounted.coil.winding().strips[0].clone();
-            let thin_m = (0.5 * strip.width_m.min(strip.height_m)).max(0.03 * mounted.coil.radius_m);
+            let thin_m =
+                (0.5 * strip.width_m.min(strip.height_m)).max(0.03 * mounted.coil.radius_m);
             let shapes = match strip.path {
                 StripPath::Circle { radius_m } => {
                     let mut colliders = self.mechanism.links[mounted.link.0].colliders.iter();
-                    let housing_m = colliders.find_map(|collider| housing_radius_m(collider, radius_m));
+                    let housing_m =
+                        colliders.find_map(|collider| housing_radius_m(collider, radius_m));
                     let tube_radius_m = housing_m.unwrap_or(thin_m);
-                    vec![(pose, Geometry::Ring { radius_m, tube_radius_m })]
+                    vec![(
+                        pose,
+                        Geometry::Ring {
+                            radius_m,
+                            tube_radius_m,
+                        },
+                    )]
                 }
                 StripPath::Polygon { corners, .. } => {
-                    let point = |index: usize| mounted.coil.centre_m + mounted.coil.axes() * corners[index % corners.len()].position_m;
+                    let point = |index: usize| {
+                        mounted.coil.centre_m
+                            + mounted.coil.axes() * corners[index % corners.len()].position_m
+                    };
                     let side = |index: usize| {
                         let [from, to] = [point(index), point(index + 1)];
                         let pose = Pose::from((from + to) * 0.5) * align_axis(Vec3::z(), to - from);
@@ -102,7 +113,9 @@ impl Body {
                     (0..corners.len()).map(side).collect()
                 }
             };
-            shapes.into_iter().map(|(pose, shape)| self.on_link(mounted.link, pose, shape, Some(COPPER)))
+            shapes
+                .into_iter()
+                .map(|(pose, shape)| self.on_link(mounted.link, pose, shape, Some(COPPER)))
         })
     }
 

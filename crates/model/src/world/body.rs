@@ -216,7 +216,10 @@ impl Body {
 
     /// Returns the body's coils, magnets and rods, each in the frame of its link.
     pub fn sources(&self) -> impl Iterator<Item = (LinkId, &Coil)> {
-        let coils = self.coils.iter().map(|mounted| (mounted.link, &mounted.coil));
+        let coils = self
+            .coils
+            .iter()
+            .map(|mounted| (mounted.link, &mounted.coil));
         let magnets = self.magnets.iter().map(|(link, coil)| (*link, coil));
         let rods = self.iron_rods.iter().map(|(link, rod)| (*link, &rod.coil));
         coils.chain(magnets).chain(rods)
@@ -224,7 +227,10 @@ impl Body {
 
     /// Returns the conductors of one link.
     pub fn conductors_on(&self, link: LinkId) -> Vec<Conductor> {
-        let on_link = self.conductors.iter().filter(|mounted| mounted.link == link);
+        let on_link = self
+            .conductors
+            .iter()
+            .filter(|mounted| mounted.link == link);
         on_link.map(|mounted| mounted.conductor).collect()
     }
 

@@ -27,7 +27,10 @@ impl ForceSpecs {
     pub fn check(&self) -> Result<(), KeyError> {
         not_negative("drag_area_m2", self.drag_area_m2)?;
         not_negative("sunlight_area_m2", self.sunlight_area_m2)?;
-        position("pressure_centre_m", self.pressure_centre_m.unwrap_or_default())?;
+        position(
+            "pressure_centre_m",
+            self.pressure_centre_m.unwrap_or_default(),
+        )?;
         Ok(())
     }
 }

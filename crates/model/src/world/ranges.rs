@@ -61,30 +61,63 @@ fn check_environment(environment: &Environment) -> Result<(), KeyError> {
     if let Some(orbit) = &environment.orbit {
         check_orbit(orbit).at_key("orbit")?;
         if environment.air_density_kg_m3 > 0.0 && !orbit.drag {
-            return Err(KeyError::new("air_density_kg_m3", "in orbit this needs `orbit.drag: true`"));
+            return Err(KeyError::new(
+                "air_density_kg_m3",
+                "in orbit this needs `orbit.drag: true`",
+            ));
         }
     }
     Ok(())
 }
 
 fn check_orbit(orbit: &Orbit) -> Result<(), KeyError> {
-    between("radius_m", orbit.radius_m.unwrap_or(EARTH_RADIUS_M), EARTH_RADIUS_M, 1e10)?;
-    between("inclination_rad", orbit.inclination_rad.unwrap_or(0.0), 0.0, PI)?;
+    between(
+        "radius_m",
+        orbit.radius_m.unwrap_or(EARTH_RADIUS_M),
+        EARTH_RADIUS_M,
+        1e10,
+    )?;
+    between(
+        "inclination_rad",
+        orbit.inclination_rad.unwrap_or(0.0),
+        0.0,
+        PI,
+    )?;
     between("gm_m3_s2", orbit.gm_m3_s2, 0.5 * EARTH_GM, 2.0 * EARTH_GM)?;
     between("density_factor", orbit.density_factor, 0.0, 1e3)?;
-    between("equator_field_t", orbit.equator_field_t.unwrap_or(0.0), 0.0, 1.0)?;
+    between(
+        "equator_field_t",
+        orbit.equator_field_t.unwrap_or(0.0),
+        0.0,
+        1.0,
+    )?;
     if let Some(elements) = &orbit.elements {
-        between("elements.semi_major_axis_m", elements.semi_major_axis_m, EARTH_RADIUS_M, 1e10)?;
+        between(
+            "elements.semi_major_axis_m",
+            elements.semi_major_axis_m,
+            EARTH_RADIUS_M,
+            1e10,
+        )?;
         between("elements.eccentricity", elements.eccentricity, 0.0, 0.999)?;
-        between("elements.inclination_rad", elements.inclination_rad, 0.0, PI)?;
+        between(
+            "elements.inclination_rad",
+            elements.inclination_rad,
+            0.0,
+            PI,
+        )?;
     }
     if orbit.equator_field_t.is_some() && !orbit.earth_field {
-        return Err(KeyError::new("equator_field_t", "this needs `earth_field: true`"));
+        return Err(KeyError::new(
+            "equator_field_t",
+            "this needs `earth_field: true`",
+        ));
     }
     if orbit.density_factor != 1.0 && !orbit.drag {
         return Err(KeyError::new("density_factor", "this needs `drag: true`"));
     }
-    orbit.track().map_err(|error| KeyError::new(error.key, error))?;
+    orbit
+        .track()
+        .map_err(|error| KeyError::new(error.key, error))?;
     Ok(())
 }
 
@@ -101,7 +134,7 @@ fn check_formation(params: &FormationParams) -> Result<(), KeyError> {
         &FormationParams {
             frequency_hz: 1.0,
             battery_reserve: 1.0,
-dump_above: 1.0,
+            dump_above: 1.0,
             ..*params
         },
         |key, value| between(key, value, 1e-9, 1e6),

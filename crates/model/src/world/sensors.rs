@@ -30,8 +30,18 @@ impl SensorSpecs {
         }
         if let Some(ranging) = &self.ranging {
             between("ranging.range_noise_m", ranging.range_noise_m, 0.0, 10.0)?;
-            between("ranging.bearing_noise_rad", ranging.bearing_noise_rad, 0.0, 0.1)?;
-            between("ranging.attitude_noise_rad", ranging.attitude_noise_rad, 0.0, 0.1)?;
+            between(
+                "ranging.bearing_noise_rad",
+                ranging.bearing_noise_rad,
+                0.0,
+                0.1,
+            )?;
+            between(
+                "ranging.attitude_noise_rad",
+                ranging.attitude_noise_rad,
+                0.0,
+                0.1,
+            )?;
             between("ranging.period_s", ranging.period_s, 1e-6, 100.0)?;
         }
         Ok(())

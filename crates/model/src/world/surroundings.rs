@@ -56,7 +56,9 @@ impl Environment {
 
     /// Returns whether sunlight presses on bodies.
     pub fn has_sunlight_pressure(&self) -> bool {
-        self.orbit.as_ref().is_some_and(|orbit| orbit.sunlight_pressure)
+        self.orbit
+            .as_ref()
+            .is_some_and(|orbit| orbit.sunlight_pressure)
     }
 
     /// Returns the Sun's light at a point, if the world is in orbit.
@@ -70,7 +72,13 @@ impl Body {
     /// Returns the drag on one link, in world axes. `centre` has the link's axes, and its origin is
     /// the link's centre of mass, about which the load is.
     #[inline]
-    pub fn drag(&self, environment: &Environment, frame: &WorldFrame, link: LinkId, centre: &MovingFrame) -> Wrench {
+    pub fn drag(
+        &self,
+        environment: &Environment,
+        frame: &WorldFrame,
+        link: LinkId,
+        centre: &MovingFrame,
+    ) -> Wrench {
         let at_centre = environment.airflow(frame, centre.origin, centre.velocity);
         let airflow_at = |lever_m: Vec3| Airflow {
             velocity_m_s: at_centre.velocity_m_s + centre.omega.cross(&lever_m),
@@ -79,7 +87,10 @@ impl Body {
         let mut load = Wrench::default();
         if link == LinkId::ROOT {
             let lever_m = self.pressure_lever_m(centre);
-            load = Wrench::from_force(airflow_at(lever_m).drag_n(self.forces.drag_area_m2), lever_m);
+            load = Wrench::from_force(
+                airflow_at(lever_m).drag_n(self.forces.drag_area_m2),
+                lever_m,
+            );
         }
         for panel in self.panels.iter().filter(|panel| panel.link == link) {
             let lever_m = self.lever_m(link, centre, panel.centre_m);
@@ -89,10 +100,18 @@ impl Body {
     }
 
     /// Returns the pressure of sunlight on one link, as [`Self::drag`] does the drag.
-    pub fn sunlight_pressure(&self, sunlight: &Sunlight, link: LinkId, centre: &MovingFrame) -> Wrench {
+    pub fn sunlight_pressure(
+        &self,
+        sunlight: &Sunlight,
+        link: LinkId,
+        centre: &MovingFrame,
+    ) -> Wrench {
         let mut load = Wrench::default();
         if link == LinkId::ROOT {
-            load = Wrench::from_force(sunlight.force_n(self.forces.sunlight_area_m2), self.pressure_lever_m(centre));
+            load = Wrench::from_force(
+                sunlight.force_n(self.forces.sunlight_area_m2),
+                self.pressure_lever_m(centre),
+            );
         }
         for panel in self.panels.iter().filter(|panel| panel.link == link) {
             let lever_m = self.lever_m(link, centre, panel.centre_m);
@@ -102,13 +121,28 @@ impl Body {
     }
 
     /// Returns the whole load of air and sunlight on the body, in world axes about `point_m`.
-    pub fn surface_load(&self, environment: &Environment, frame: &WorldFrame, state: &BodyState, point_m: Vec3) -> Wrench {
-        let sunlight = environment.sunlight(frame, state.position()).filter(|_| environment.has_sunlight_pressure());
+    pub fn surface_load(
+        &self,
+        environment: &Environment,
+        frame: &WorldFrame,
+        state: &BodyState,
+        point_m: Vec3,
+    ) -> Wrench {
+        let sunlight = environment
+            .sunlight(frame, state.position())
+            .filter(|_| environment.has_sunlight_pressure());
         let mut total = Wrench::default();
         for link in self.links_with_area(true) {
             let com_m = self.mechanism.links[link.0].mass.com_m;
-            let centre = MovingFrame::from(&self.mechanism.link_state(state, link).attached_frame(&com_m.into()));
-            let mut load = sunlight.map_or(Wrench::default(), |sunlight| self.sunlight_pressure(&sunlight, link, &centre));
+            let centre = MovingFrame::from(
+                &self
+                    .mechanism
+                    .link_state(state, link)
+                    .attached_frame(&com_m.into()),
+            );
+            let mut load = sunlight.map_or(Wrench::default(), |sunlight| {
+                self.sunlight_pressure(&sunlight, link, &centre)
+            });
             if environment.has_air() {
                 load += self.drag(environment, frame, link, &centre);
             }
@@ -119,10 +153,13 @@ impl Body {
 
     /// Returns the links that can move and have a panel, and the root too if `root_has_area`.
     pub fn links_with_area(&self, root_has_area: bool) -> impl Iterator<Item = LinkId> {
-        (0..self.mechanism.links.len()).map(LinkId).filter(move |&link| {
-            let has_panel = self.panels.iter().any(|panel| panel.link == link);
-            (has_panel || root_has_area && link == LinkId::ROOT) && !self.mechanism.is_still(link)
-        })
+        (0..self.mechanism.links.len())
+            .map(LinkId)
+            .filter(move |&link| {
+                let has_panel = self.panels.iter().any(|panel| panel.link == link);
+                (has_panel || root_has_area && link == LinkId::ROOT)
+                    && !self.mechanism.is_still(link)
+            })
     }
 
     /// Returns the electric power of the body's solar cells.

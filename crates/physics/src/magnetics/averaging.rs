@@ -157,7 +157,8 @@ impl Averaging {
         let mut fastest_hz: f64 = 0.0;
         for &first_hz in frequencies_hz {
             for &second_hz in frequencies_hz {
-                fastest_hz = fastest_hz.max(self.fastest_kept_hz(first_hz, second_hz).unwrap_or(0.0));
+                fastest_hz =
+                    fastest_hz.max(self.fastest_kept_hz(first_hz, second_hz).unwrap_or(0.0));
             }
         }
         fastest_hz
@@ -181,12 +182,20 @@ impl Averaging {
 
     /// Returns the mean of the filtered product of two signals that are each a sum of tones.
     #[inline]
-    pub fn mean_of_sums(self, first: &[Tone], second: &[Tone], from_s: f64, duration_s: f64) -> f64 {
+    pub fn mean_of_sums(
+        self,
+        first: &[Tone],
+        second: &[Tone],
+        from_s: f64,
+        duration_s: f64,
+    ) -> f64 {
         if let ([a], [b]) = (first, second) {
             return self.mean_product(a, b, from_s, duration_s);
         }
         let times_second = |a: &Tone| -> f64 {
-            let products = second.iter().map(|b| self.mean_product(a, b, from_s, duration_s));
+            let products = second
+                .iter()
+                .map(|b| self.mean_product(a, b, from_s, duration_s));
             products.sum()
         };
         first.iter().map(times_second).sum()

@@ -106,7 +106,9 @@ impl Coil {
             Some(shape) => Cow::Borrowed(&shape.winding),
             None => {
                 let radius_m = self.radius_m;
-                Cow::Owned(Winding::new([Strip::filament(StripPath::Circle { radius_m })]))
+                Cow::Owned(Winding::new([Strip::filament(StripPath::Circle {
+                    radius_m,
+                })]))
             }
         }
     }
@@ -134,8 +136,13 @@ impl Coil {
             return 0.0;
         };
         let strip = &shape.winding.strips[0];
-        let sides_m = [strip.width_m, strip.height_m].into_iter().filter(|side_m| *side_m > 0.0);
-        0.5 * sides_m.reduce(f64::min).unwrap_or(0.0).min(strip.mean_radius_m())
+        let sides_m = [strip.width_m, strip.height_m]
+            .into_iter()
+            .filter(|side_m| *side_m > 0.0);
+        0.5 * sides_m
+            .reduce(f64::min)
+            .unwrap_or(0.0)
+            .min(strip.mean_radius_m())
     }
 
     /// Returns the self-inductance L = μ0·N²·a·(ln(8a/w) − 7/4), which holds if the winding radius
@@ -184,7 +191,9 @@ impl Coil {
     pub(super) fn moment_per_ampere(&self) -> f64 {
         match &self.shape {
             Some(shape) => self.turns * shape.winding.area_m2().norm(),
-            None => self.turns * PI * (self.radius_m.powi(2) + 0.25 * self.winding_radius_m.powi(2)),
+            None => {
+                self.turns * PI * (self.radius_m.powi(2) + 0.25 * self.winding_radius_m.powi(2))
+            }
         }
     }
 

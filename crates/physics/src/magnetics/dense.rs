@@ -48,7 +48,10 @@ pub fn column_dots(matrix: &DMatrix<f64>, vector: &[f64]) -> Vec<f64> {
     VectorPath::chosen().run(
         #[inline(always)]
         || {
-            for (dot, column) in dots.iter_mut().zip(matrix.as_slice().chunks_exact(vector.len())) {
+            for (dot, column) in dots
+                .iter_mut()
+                .zip(matrix.as_slice().chunks_exact(vector.len()))
+            {
                 let (blocks, rest) = column.as_chunks::<WIDTH>();
                 let mut sums = Lanes::ZERO;
                 for (block, vector_block) in blocks.iter().zip(vector_blocks) {

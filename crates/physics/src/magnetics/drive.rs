@@ -129,8 +129,13 @@ impl CoilDrive {
 
     /// Returns the tone that has the most current.
     pub fn strongest(&self) -> DriveTone {
-        let by_size = |a: &DriveTone, b: &DriveTone| a.current_a.abs().total_cmp(&b.current_a.abs());
-        self.tones.iter().copied().max_by(by_size).unwrap_or_default()
+        let by_size =
+            |a: &DriveTone, b: &DriveTone| a.current_a.abs().total_cmp(&b.current_a.abs());
+        self.tones
+            .iter()
+            .copied()
+            .max_by(by_size)
+            .unwrap_or_default()
     }
 
     /// Returns the frequency to which the coil's capacitor is tuned. It is zero if any tone is DC,
@@ -145,7 +150,10 @@ impl CoilDrive {
 
     /// Returns the phasor of the current at one frequency.
     pub fn phasor_at(&self, frequency_hz: f64) -> Phasor {
-        let found = self.tones.iter().find(|tone| tone.frequency_hz == frequency_hz);
+        let found = self
+            .tones
+            .iter()
+            .find(|tone| tone.frequency_hz == frequency_hz);
         found.map_or(Phasor::default(), |tone| tone.tone().phasor)
     }
 

@@ -127,7 +127,8 @@ impl MagneticForces {
             self.induced.begin(law, parts);
             self.has_history = !parts.conductors.is_empty();
             let frequencies_hz = self.induced.frequencies_hz();
-            fastest_beat_hz = fastest_beat_hz.max(self.shared_averaging().fastest_kept_among(frequencies_hz));
+            fastest_beat_hz =
+                fastest_beat_hz.max(self.shared_averaging().fastest_kept_among(frequencies_hz));
         }
         let placeholder = MovingCoil::at_rest(Coil::circle(1.0, 0.0));
         self.placed.resize(law.sources.len(), placeholder);
@@ -191,7 +192,9 @@ impl MagneticForces {
     /// Returns the voltage of each branch's driver in the state last evaluated.
     pub fn driver_voltages(&self) -> Vec<DriverVoltage> {
         let circuits = self.circuits.as_ref();
-        circuits.map_or(Vec::new(), |circuits| circuits.driver_voltages(&self.induction))
+        circuits.map_or(Vec::new(), |circuits| {
+            circuits.driver_voltages(&self.induction)
+        })
     }
 
     /// Returns the eddy currents of the state last evaluated, if there are any conductors.
@@ -207,13 +210,22 @@ impl MagneticForces {
             frame: link.frame.unwrap_or_default(),
             has_moved: link.has_moved || link.has_accelerated,
         });
-        induced.evaluate(law, parts, after_s, places, |source| self.currents(law, source, after_s));
-        induced.for_each_load(law, parts, self.shared_averaging(), |link, point_m, load| {
-            let link = &mut self.links[link];
-            link.load += load.shifted(link.com_m - point_m);
+        induced.evaluate(law, parts, after_s, places, |source| {
+            self.currents(law, source, after_s)
         });
+        induced.for_each_load(
+            law,
+            parts,
+            self.shared_averaging(),
+            |link, point_m, load| {
+                let link = &mut self.links[link];
+                link.load += load.shifted(link.com_m - point_m);
+            },
+        );
         induced.for_each_encounter(law, parts, |encounter| {
-            self.safe_step_s = self.safe_step_s.min(MAX_FLUX_CHANGE / encounter.change_per_s);
+            self.safe_step_s = self
+                .safe_step_s
+                .min(MAX_FLUX_CHANGE / encounter.change_per_s);
         });
         if let Some(circuits) = &self.circuits {
             let branch_count = circuits.network.branches.len();
@@ -235,7 +247,8 @@ impl MagneticForces {
             let differs =
                 |last: MovingFrame| last.origin != frame.origin || last.axes != frame.axes;
             link.has_moved = link.frame.is_none_or(differs);
-            let moves_otherwise = |last: MovingFrame| last.velocity != frame.velocity || last.omega != frame.omega;
+            let moves_otherwise =
+                |last: MovingFrame| last.velocity != frame.velocity || last.omega != frame.omega;
             link.has_accelerated = link.frame.is_none_or(moves_otherwise);
             link.frame = Some(frame);
             link.com_m = com_m;

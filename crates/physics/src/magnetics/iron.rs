@@ -41,7 +41,13 @@ impl IronRod {
             length_m,
         };
         let polarisation_t = Vec3::x();
-        Coil::from_winding(Winding::of_magnet(MagnetisedSolid { shape, polarisation_t }), 1.0)
+        Coil::from_winding(
+            Winding::of_magnet(MagnetisedSolid {
+                shape,
+                polarisation_t,
+            }),
+            1.0,
+        )
     }
 
     /// Returns the demagnetising factor of the prolate spheroid that has the rod's proportions.
@@ -54,7 +60,13 @@ impl IronRod {
     /// Returns the gain for an outside field that has these tones. All tones share the gain at
     /// their peak, so the rod never passes saturation. The harmonics that this makes are left out.
     pub fn gain_for(&self, fields_t: impl Iterator<Item = Tone>) -> RodGain {
-        let peak = |tone: Tone| if tone.is_ac() { SQRT_2 * tone.rms() } else { tone.rms() };
+        let peak = |tone: Tone| {
+            if tone.is_ac() {
+                SQRT_2 * tone.rms()
+            } else {
+                tone.rms()
+            }
+        };
         self.gain(fields_t.map(peak).sum())
     }
 
@@ -67,7 +79,8 @@ impl IronRod {
         let mut argument = (drive / (1.0 + feedback)).max(drive - feedback);
         for _ in 0..60 {
             let tanh = argument.tanh();
-            let step = (drive - argument - feedback * tanh) / (1.0 + feedback * (1.0 - tanh * tanh));
+            let step =
+                (drive - argument - feedback * tanh) / (1.0 + feedback * (1.0 - tanh * tanh));
             argument += step;
             if step <= f64::EPSILON * argument {
                 break;
@@ -76,7 +89,11 @@ impl IronRod {
         let tanh = argument.tanh();
         let slope = self.susceptibility * (1.0 - tanh * tanh);
         let tangent = slope / (1.0 + slope * self.demagnetising_factor);
-        let secant = if field_t > 0.0 { self.saturation_t * tanh / field_t } else { tangent };
+        let secant = if field_t > 0.0 {
+            self.saturation_t * tanh / field_t
+        } else {
+            tangent
+        };
         RodGain { secant, tangent }
     }
 }

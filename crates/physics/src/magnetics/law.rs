@@ -142,7 +142,11 @@ impl MagneticLaw {
     /// order of their bodies and their own.
     #[inline]
     pub fn add_link(&mut self, body: BodyId, link: LinkId, field: UniformField) -> usize {
-        if self.links.last().is_none_or(|last| last.body != body || last.link != link) {
+        if self
+            .links
+            .last()
+            .is_none_or(|last| last.body != body || last.link != link)
+        {
             let sources = self.sources.len()..self.sources.len();
             self.links.push(MagneticLink {
                 body,
@@ -185,7 +189,9 @@ impl MagneticLaw {
             Some(_) => self.tolerance.max(SUBSTEP_SHAPE_TOLERANCE),
             None => self.tolerance,
         };
-        let coupling = self.model.couple_with_clearance(a, b, clearance_m, tolerance);
+        let coupling = self
+            .model
+            .couple_with_clearance(a, b, clearance_m, tolerance);
         coupling.unwrap_or(CoilCoupling {
             on_b: Wrench::default() * f64::NAN,
             mutual_h: None,
@@ -233,7 +239,8 @@ impl MagneticLaw {
     /// Returns all the frequencies that a source's current may contain.
     #[inline]
     pub(super) fn frequencies_hz(&self, source: usize) -> impl Iterator<Item = f64> + Clone {
-        let (tones, of_network): (&[_], &[_]) = match (&self.sources[source].current, &self.network) {
+        let (tones, of_network): (&[_], &[_]) = match (&self.sources[source].current, &self.network)
+        {
             (SourceCurrent::Prescribed { tones, .. }, _) => (tones, &[]),
             (SourceCurrent::Branch(_), Some(network)) => (&[], network.frequencies_hz()),
             (SourceCurrent::Branch(_), None) => (&[], &[]),

@@ -94,10 +94,13 @@ impl PartPair<'_> {
         let b = match self.b {
             MagneticPart::Coil(coil) | MagneticPart::Magnet(coil) => coil,
             MagneticPart::Rod(rod) => &rod.coil,
-            MagneticPart::Conductor(conductor) => return Ok(self.load_on_conductor(conductor, wants_jacobian)),
+            MagneticPart::Conductor(conductor) => {
+                return Ok(self.load_on_conductor(conductor, wants_jacobian));
+            }
         };
         let unit = self.model.couple(self.a, b, self.tolerance)?;
-        let unit_jacobian = wants_jacobian.then(|| self.model.pose_jacobian(self.a, b, self.tolerance));
+        let unit_jacobian =
+            wants_jacobian.then(|| self.model.pose_jacobian(self.a, b, self.tolerance));
         let MagneticPart::Rod(rod) = self.b else {
             return Ok(PairLoad {
                 on_b: unit.on_b * (in_a * in_b),
@@ -113,52 +116,81 @@ impl PartPair<'_> {
         let gain = rod.gain((crest_factor * mutual_h * in_a * per_moment).abs());
         let product = gain.secant * mutual_h * per_moment * in_a * in_a;
         // The load at one ampere is also the gradient of the mutual inductance.
-        let remagnetising = column(unit.on_b) * column(unit.on_b).transpose() * (gain.tangent * per_moment * in_a * in_a);
+        let remagnetising = column(unit.on_b)
+            * column(unit.on_b).transpose()
+            * (gain.tangent * per_moment * in_a * in_a);
         Ok(PairLoad {
             on_b: unit.on_b * product,
             inductance_h: Some(gain.secant * mutual_h * mutual_h * per_moment),
             resistance_ohm: 0.0,
-            by_current: [unit.on_b * ((gain.secant + gain.tangent) * mutual_h * per_moment * in_a), Wrench::default()],
+            by_current: [
+                unit.on_b * ((gain.secant + gain.tangent) * mutual_h * per_moment * in_a),
+                Wrench::default(),
+            ],
             by_pose: unit_jacobian.map(|jacobian| jacobian * product + remagnetising),
         })
     }
 
     /// Returns the modes of a conductor in its own frame, their coupling with `a`, and the current
     /// in each for an ampere in `a`.
-    fn eddies(&self, conductor: &Conductor, blank: FieldSample) -> (std::sync::Arc<EddyModes>, SourceCoupling, Vec<Complex<f64>>) {
+    fn eddies(
+        &self,
+        conductor: &Conductor,
+        blank: FieldSample,
+    ) -> (std::sync::Arc<EddyModes>, SourceCoupling, Vec<Complex<f64>>) {
         let modes = EddyModes::of(&[Conductor {
             link_from_shape: Pose::identity(),
             ..*conductor
         }]);
         let source = self.a.transformed(&conductor.link_from_shape.inverse());
         let coupling = SourceCoupling::new(&modes, &source, self.tolerance, blank);
-        let current = |(&decay, mutual_h): (&f64, &f64)| -ModeResponse::steady_share(decay, TAU * self.frequency_hz) * mutual_h;
-        let currents = modes.decay_per_s.iter().zip(&coupling.mutuals_h).map(current).collect();
+        let current = |(&decay, mutual_h): (&f64, &f64)| {
+            -ModeResponse::steady_share(decay, TAU * self.frequency_hz) * mutual_h
+        };
+        let currents = modes
+            .decay_per_s
+            .iter()
+            .zip(&coupling.mutuals_h)
+            .map(current)
+            .collect();
         (modes, coupling, currents)
     }
 
     fn load_on_conductor(&self, conductor: &Conductor, wants_jacobian: bool) -> PairLoad {
-        let blank = if wants_jacobian { FieldSample::with_gradient() } else { FieldSample::default() };
+        let blank = if wants_jacobian {
+            FieldSample::with_gradient()
+        } else {
+            FieldSample::default()
+        };
         let (modes, coupling, currents) = self.eddies(conductor, blank);
         let omega = TAU * self.frequency_hz;
         let in_phase = Vec::from_iter(currents.iter().map(|current| current.re));
-        let flux_wb: Complex<f64> = currents.iter().zip(&coupling.mutuals_h).map(|(current, mutual_h)| current * mutual_h).sum();
+        let flux_wb: Complex<f64> = currents
+            .iter()
+            .zip(&coupling.mutuals_h)
+            .map(|(current, mutual_h)| current * mutual_h)
+            .sum();
         let rotation = conductor.link_from_shape.rotation;
         let unit = coupling.load(&modes, &in_phase).rotated(&rotation);
         let in_a = self.currents_a[0];
         let by_pose = wants_jacobian.then(|| {
             let gradients: [Vec<f64>; 6] = std::array::from_fn(|axis| {
                 let unit = Vec3::ith(axis % 3, 1.0);
-                coupling.rates(&modes, |node_m| if axis < 3 { unit } else { unit.cross(&node_m) })
+                coupling.rates(
+                    &modes,
+                    |node_m| if axis < 3 { unit } else { unit.cross(&node_m) },
+                )
             });
             let mut jacobian = coupling.load_jacobian(&modes, &in_phase);
             for (mode, &decay) in modes.decay_per_s.iter().enumerate() {
                 let gradient = Vector6::from_fn(|axis, _| gradients[axis][mode]);
-                jacobian -= gradient * gradient.transpose() * ModeResponse::steady_share(decay, omega).re;
+                jacobian -=
+                    gradient * gradient.transpose() * ModeResponse::steady_share(decay, omega).re;
             }
             let mut axes = Matrix6::zeros();
             for corner in [0, 3] {
-                axes.fixed_view_mut::<3, 3>(corner, corner).copy_from(rotation.to_rotation_matrix().matrix());
+                axes.fixed_view_mut::<3, 3>(corner, corner)
+                    .copy_from(rotation.to_rotation_matrix().matrix());
             }
             axes * jacobian * axes.transpose() * (in_a * in_a)
         });
@@ -177,17 +209,32 @@ impl PartPair<'_> {
         let (coil, current_a) = match self.b {
             MagneticPart::Coil(coil) | MagneticPart::Magnet(coil) => (coil, in_b),
             MagneticPart::Rod(rod) => {
-                let mutual_h = self.model.couple(self.a, &rod.coil, self.tolerance)?.mutual_h;
+                let mutual_h = self
+                    .model
+                    .couple(self.a, &rod.coil, self.tolerance)?
+                    .mutual_h;
                 let added_h = self.load(false)?.inductance_h;
-                let polarisation_t = added_h.zip(mutual_h).map(|(added_h, mutual_h)| in_a * added_h / mutual_h);
-                (&rod.coil, polarisation_t.filter(|tesla| tesla.is_finite()).unwrap_or(0.0))
+                let polarisation_t = added_h
+                    .zip(mutual_h)
+                    .map(|(added_h, mutual_h)| in_a * added_h / mutual_h);
+                (
+                    &rod.coil,
+                    polarisation_t
+                        .filter(|tesla| tesla.is_finite())
+                        .unwrap_or(0.0),
+                )
             }
             MagneticPart::Conductor(conductor) => {
                 let (modes, _, currents) = self.eddies(conductor, FieldSample::default());
                 let pose = conductor.link_from_shape;
                 let local_m = pose.inverse_transform_point(&point_m.into()).coords;
-                let parts: [fn(&Complex<f64>) -> f64; 2] = [|current| current.re, |current| current.im];
-                return Ok(parts.map(|part| pose.rotation * modes.field_t(&Vec::from_iter(currents.iter().map(part)), local_m) * in_a));
+                let parts: [fn(&Complex<f64>) -> f64; 2] =
+                    [|current| current.re, |current| current.im];
+                return Ok(parts.map(|part| {
+                    pose.rotation
+                        * modes.field_t(&Vec::from_iter(currents.iter().map(part)), local_m)
+                        * in_a
+                }));
             }
         };
         Ok([self.model.field(coil, point_m)? * current_a, Vec3::zeros()])

@@ -36,10 +36,12 @@ impl ToneProducts {
         self.weights.clear();
         for &first_hz in &*frequencies_hz {
             for &second_hz in &*frequencies_hz {
-                self.weights.push(averaging.terms(first_hz, second_hz).map(|term| match term.weight {
-                    0.0 => 0.0,
-                    weight => weight * sinc(PI * term.frequency_hz * duration_s),
-                }));
+                self.weights.push(averaging.terms(first_hz, second_hz).map(
+                    |term| match term.weight {
+                        0.0 => 0.0,
+                        weight => weight * sinc(PI * term.frequency_hz * duration_s),
+                    },
+                ));
             }
         }
 
@@ -47,15 +49,26 @@ impl ToneProducts {
         let middle_s = from_s + 0.5 * duration_s;
         let signal = |tone: &Tone| {
             let index = frequencies_hz.partition_point(|&known_hz| known_hz < tone.frequency_hz);
-            (index, tone.analytic_phasor() * unit_phasor(TAU * tone.frequency_hz * middle_s))
+            (
+                index,
+                tone.analytic_phasor() * unit_phasor(TAU * tone.frequency_hz * middle_s),
+            )
         };
         self.signals.clear();
-        self.signals.extend(currents.map(|tones| tones.iter().map(signal).collect()));
+        self.signals
+            .extend(currents.map(|tones| tones.iter().map(signal).collect()));
         self.responses.clear();
-        self.responses.resize(self.signals.len() * count, Phasor::default());
-        for (signals, responses) in self.signals.iter().zip(self.responses.chunks_mut(count.max(1))) {
+        self.responses
+            .resize(self.signals.len() * count, Phasor::default());
+        for (signals, responses) in self
+            .signals
+            .iter()
+            .zip(self.responses.chunks_mut(count.max(1)))
+        {
             for &(index, signal) in signals {
-                for (response, [difference, sum]) in responses.iter_mut().zip(&self.weights[index * count..]) {
+                for (response, [difference, sum]) in
+                    responses.iter_mut().zip(&self.weights[index * count..])
+                {
                     *response += signal.conj() * difference + signal * sum;
                 }
             }
@@ -67,6 +80,8 @@ impl ToneProducts {
     pub fn mean(&self, first: usize, second: usize) -> f64 {
         let responses = &self.responses[first * self.frequencies_hz.len()..];
         let terms = self.signals[second].iter();
-        terms.map(|&(index, signal)| (responses[index] * signal).re).sum()
+        terms
+            .map(|&(index, signal)| (responses[index] * signal).re)
+            .sum()
     }
 }

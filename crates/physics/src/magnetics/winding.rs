@@ -112,7 +112,9 @@ impl StripPath {
     pub fn polygon(points: &[Vec3], normal: Vec3) -> Self {
         let count = points.len();
         let next = |index: usize| points[(index + 1) % count];
-        let twice_area: Vec3 = (0..count).map(|index| points[index].cross(&next(index))).sum();
+        let twice_area: Vec3 = (0..count)
+            .map(|index| points[index].cross(&next(index)))
+            .sum();
         let sense = 1_f64.copysign(twice_area.dot(&normal));
         let outward = |side: usize| {
             let across = (next(side) - points[side]).cross(&normal) * sense;
@@ -133,7 +135,12 @@ impl StripPath {
     pub fn rectangle(axis: usize, [first_m, second_m]: [f64; 2]) -> Self {
         let first = Vec3::ith((axis + 1) % 3, 0.5 * first_m);
         let second = Vec3::ith((axis + 2) % 3, 0.5 * second_m);
-        let points = [first - second, first + second, second - first, -first - second];
+        let points = [
+            first - second,
+            first + second,
+            second - first,
+            -first - second,
+        ];
         Self::polygon(&points, Vec3::ith(axis, 1.0))
     }
 
@@ -178,7 +185,9 @@ impl StripPath {
         match self {
             Self::Circle { radius_m } => *radius_m,
             Self::Polygon { corners, .. } => {
-                let squares = corners.iter().map(|corner| corner.position_m.norm_squared());
+                let squares = corners
+                    .iter()
+                    .map(|corner| corner.position_m.norm_squared());
                 squares.fold(0.0, f64::max).sqrt()
             }
         }
@@ -266,10 +275,17 @@ impl Winding {
                 inner_radius_m,
                 length_m,
             } => {
-                let walls = [(outer_radius_m * SHEET_SCALE, 1.0), (inner_radius_m / SHEET_SCALE, -1.0)];
+                let walls = [
+                    (outer_radius_m * SHEET_SCALE, 1.0),
+                    (inner_radius_m / SHEET_SCALE, -1.0),
+                ];
                 for (radius_m, sense) in walls.into_iter().filter(|(radius_m, _)| *radius_m > 0.0) {
                     let path = StripPath::Circle { radius_m };
-                    strips.push(Strip::sheet(path, length_m * SHEET_SCALE, sense * polarisation_t.x));
+                    strips.push(Strip::sheet(
+                        path,
+                        length_m * SHEET_SCALE,
+                        sense * polarisation_t.x,
+                    ));
                 }
             }
             SolidShape::Box { size_m } => {

@@ -96,7 +96,10 @@ impl OrbitFrame {
     pub(super) fn relative_state(&self, state: [Vec3; 2]) -> [Vec3; 2] {
         let [from_earth, velocity] = state.map(|vector| self.equator_from_world.tr_mul(&vector));
         let point_m = from_earth - Vec3::x() * self.radius_m;
-        [point_m, velocity - self.inertial_velocity(point_m, Vec3::zeros())]
+        [
+            point_m,
+            velocity - self.inertial_velocity(point_m, Vec3::zeros()),
+        ]
     }
 
     /// Returns the acceleration, seen from the world's axes, of a point on which only the Earth's

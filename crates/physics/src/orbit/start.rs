@@ -56,7 +56,10 @@ fn form_key(orbit: &Orbit) -> Result<&'static str, OrbitError> {
         None => "inclination_rad",
     };
     let forms = [
-        (circle_key, orbit.radius_m.or(orbit.inclination_rad).is_some()),
+        (
+            circle_key,
+            orbit.radius_m.or(orbit.inclination_rad).is_some(),
+        ),
         ("elements", orbit.elements.is_some()),
         ("state", orbit.state.is_some()),
         ("tle", orbit.tle.is_some()),

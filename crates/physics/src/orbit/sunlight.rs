@@ -58,6 +58,7 @@ fn overlap(first: f64, second: f64, apart: f64) -> f64 {
     }
     let to_chord = ((apart - second) * (apart + second) + first * first) / (2.0 * apart);
     let half_chord = (first * first - to_chord * to_chord).max(0.0).sqrt();
-    first * first * half_chord.atan2(to_chord) + second * second * half_chord.atan2(apart - to_chord)
+    first * first * half_chord.atan2(to_chord)
+        + second * second * half_chord.atan2(apart - to_chord)
         - apart * half_chord
 }

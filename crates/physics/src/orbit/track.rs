@@ -105,9 +105,11 @@ impl OrbitTrack {
         let frame = self.frame(time_s);
         match self.earth_field {
             EarthField::None => Vec3::zeros(),
-            EarthField::AxialDipole { equator_field_t } => {
-                axial_dipole_field_t(equator_field_t, frame.offset_from_earth(point_m), frame.pole)
-            }
+            EarthField::AxialDipole { equator_field_t } => axial_dipole_field_t(
+                equator_field_t,
+                frame.offset_from_earth(point_m),
+                frame.pole,
+            ),
             EarthField::Igrf => {
                 let position = self.earth_fixed_position(&frame, time_s, point_m);
                 let field_t = igrf_field_t(self.epoch.year(time_s), position);

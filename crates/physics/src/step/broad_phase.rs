@@ -206,7 +206,8 @@ impl BroadPhase {
         // A fixed body's circuits and eddy currents are part of the state, so it can be in only one island.
         let is_in_network = |body: BodyId| {
             let links = &magnetic.links;
-            magnetic.has_shared_state() && links.binary_search_by_key(&body, |link| link.body).is_ok()
+            magnetic.has_shared_state()
+                && links.binary_search_by_key(&body, |link| link.body).is_ok()
         };
         let is_shared = |body: BodyId| {
             let mechanism = input.mechanism(body);

@@ -174,7 +174,8 @@ impl IslandIntegration<'_> {
     fn accept_eddy_currents(&mut self) {
         if self.equations.scratch.magnetic.has_history {
             let step = &self.integrator.step;
-            self.equations.evaluate_forces(step.time_s, &step.state, END, false);
+            self.equations
+                .evaluate_forces(step.time_s, &step.state, END, false);
             self.equations.scratch.magnetic.induced.accept();
         }
     }

@@ -108,7 +108,11 @@ impl ChartKind {
                 &["efficiency"],
             ),
             Self::Charge => ("Battery", "charge (J)", &["charge"]),
-            Self::Sunlight => ("Eclipses", "share of the Sun that is seen (%)", &["sunlight"]),
+            Self::Sunlight => (
+                "Eclipses",
+                "share of the Sun that is seen (%)",
+                &["sunlight"],
+            ),
             Self::SolarPower => ("Solar power", "power (W)", &["solar cells"]),
             Self::EddyHeat => ("Heat of eddy currents", "power (W)", &["heat"]),
             Self::Wheels => ("Wheel momentum", "momentum (N·m·s)", &[]),

@@ -143,7 +143,12 @@ impl<'a> StandardCharts<'a> {
     /// Adds the samples in a message from a body's namespace.
     fn add_body_message(&mut self, entry: &BagEntry) -> Result<(), InputError> {
         let (name, topic) = topics::in_namespace(&entry.topic.name);
-        let Some(&ChartedBody { group, has_solar_cells, .. }) = self.bodies.get(name) else {
+        let Some(&ChartedBody {
+            group,
+            has_solar_cells,
+            ..
+        }) = self.bodies.get(name)
+        else {
             return Ok(());
         };
         let charts = &mut self.charts;

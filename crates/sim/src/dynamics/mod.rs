@@ -233,7 +233,12 @@ impl Dynamics {
 #[inline]
 fn check_above_ground(world: &World, tick: &Tick) -> Result<(), SimError> {
     const POLAR_RADIUS_M: f64 = 6_356_752.0;
-    let Some(frame) = world.settings.environment.frame(world.time_s(tick.index)).orbit else {
+    let Some(frame) = world
+        .settings
+        .environment
+        .frame(world.time_s(tick.index))
+        .orbit
+    else {
         return Ok(());
     };
     for (id, body) in world.present() {

@@ -26,5 +26,9 @@ pub(crate) use wheels::advance_wheels;
 /// Returns the force models that every world has, in the order in which their wrenches are summed.
 /// Commanded pushes come before them, and the models that a user adds come after.
 fn built_in() -> Vec<Box<dyn ForceModel>> {
-    vec![Box::new(orbit::OrbitTerms), Box::new(surfaces::AirDrag), Box::new(surfaces::SunlightPressure)]
+    vec![
+        Box::new(orbit::OrbitTerms),
+        Box::new(surfaces::AirDrag),
+        Box::new(surfaces::SunlightPressure),
+    ]
 }

@@ -40,7 +40,12 @@ impl ForceModel for AirDrag {
         let link = &mut links[0];
         let body = &context.world.bodies[link.target().body];
         let environment = &context.world.settings.environment;
-        let drag = body.drag(environment, context.frame, link.target().link, &link.link_frame());
+        let drag = body.drag(
+            environment,
+            context.frame,
+            link.target().link,
+            &link.link_frame(),
+        );
         link.add_wrench(drag, Axes::World);
     }
 }
@@ -65,7 +70,8 @@ impl ForceModel for SunlightPressure {
         let body = &context.world.bodies[link.target().body];
         let environment = &context.world.settings.environment;
         if let Some(sunlight) = environment.sunlight(context.frame, link.position()) {
-            let pressure = body.sunlight_pressure(&sunlight, link.target().link, &link.link_frame());
+            let pressure =
+                body.sunlight_pressure(&sunlight, link.target().link, &link.link_frame());
             link.add_wrench(pressure, Axes::World);
         }
     }

@@ -54,7 +54,9 @@ pub enum LinearizeError {
     #[error("a scenario with a facility cannot be linearised; set facility to null")]
     HasFacility,
     /// Eddy currents are not among the model's states.
-    #[error("a scenario with conductors cannot be linearised, since their eddy currents are no states")]
+    #[error(
+        "a scenario with conductors cannot be linearised, since their eddy currents are no states"
+    )]
     HasConductors,
     /// The world has this many states, which is none or too many.
     #[error("a linear model has from 1 to {MAX_STATES} states, and this world has {0}")]

@@ -262,6 +262,7 @@ fn inertial_rate(frame: &WorldFrame, link: &LinkState) -> Vec3 {
 /// the link turns steadily. Both vectors are in the link's axes.
 fn centripetal_and_tidal(frame: &WorldFrame, link: &LinkState, lever_m: Vec3) -> Vec3 {
     let rate = inertial_rate(frame, link);
-    let tide_world = frame.tidal_acceleration(link.pose.translation.vector, link.pose.rotation * lever_m);
+    let tide_world =
+        frame.tidal_acceleration(link.pose.translation.vector, link.pose.rotation * lever_m);
     rate.cross(&rate.cross(&lever_m)) - link.pose.rotation.inverse_transform_vector(&tide_world)
 }

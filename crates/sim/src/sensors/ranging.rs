@@ -16,12 +16,23 @@ pub struct RangingReading {
 
 impl RangingReading {
     /// Measures for a body that truly has `attitude`, and a neighbour at `to_neighbour_m` in world axes.
-    pub fn take(world: &World, body: BodyId, tick: u64, spec: &RangingSpec, attitude: Quat, to_neighbour_m: Vec3) -> Self {
+    pub fn take(
+        world: &World,
+        body: BodyId,
+        tick: u64,
+        spec: &RangingSpec,
+        attitude: Quat,
+        to_neighbour_m: Vec3,
+    ) -> Self {
         let mut noise = Noise::new(world, body, tick, NoiseStream::for_sensor("ranging"));
-        let measured_attitude = attitude * Quat::new(noise.normal_vector() * spec.attitude_noise_rad);
+        let measured_attitude =
+            attitude * Quat::new(noise.normal_vector() * spec.attitude_noise_rad);
         let bearing_error = Quat::new(noise.normal_vector() * spec.bearing_noise_rad);
         let direction = to_neighbour_m.try_normalize(0.0).unwrap_or_default();
         let range_m = to_neighbour_m.norm() + noise.standard_normal() * spec.range_noise_m;
-        Self { attitude: measured_attitude, to_neighbour_m: bearing_error * attitude.inverse() * direction * range_m }
+        Self {
+            attitude: measured_attitude,
+            to_neighbour_m: bearing_error * attitude.inverse() * direction * range_m,
+        }
     }
 }

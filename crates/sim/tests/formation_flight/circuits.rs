@@ -90,7 +90,7 @@ fn dc_rises_with_l_over_r_and_induces_the_opposite_in_a_partner() {
         let time_s = (now.tick.index as f64 + 0.5) * 0.001;
         let [sum, difference] =
             [0.0129675, 0.0110325].map(|henries: f64| 10.0 * (1.0 - (-time_s / henries).exp()));
-        let current = |body: usize| now.answers.emff.bodies[body].coils[0].carried.current_a;
+        let current = |body: usize| now.answers.emff.bodies[body].coils[0].carried.current_a();
         assert_near(current(0), (sum + difference) / 2.0, 0.02);
         assert_near(current(1), (sum - difference) / 2.0, 0.004);
     }
@@ -137,7 +137,7 @@ fn a_battery_fills_to_its_capacity_and_an_empty_one_stops_the_coils() {
     assert!(
         last_emff(&flight).bodies[0].coils[0]
             .carried
-            .current_a
+            .current_a()
             .abs()
             < 1e-6
     );
@@ -225,7 +225,7 @@ fn current_and_voltage_are_clipped_and_reported_once() {
             report
                 .coils
                 .iter()
-                .map(|coil| (coil.carried.current_a, coil.is_limited))
+                .map(|coil| (coil.carried.current_a(), coil.is_limited))
         ),
         [(-16.0, true), (3.0, false), (0.0, false)]
     );
@@ -240,11 +240,11 @@ fn current_and_voltage_are_clipped_and_reported_once() {
     let flight = fly(
         "{duration_s: 1, emff: {circuits: true}, bodies: {a: {model: emff_sat, coil_drive: [{current_a: 16, frequency_hz: 120}, {}, {}]}}}",
     );
-    let reading = last_emff(&flight).bodies[0].coils[0];
+    let reading = &last_emff(&flight).bodies[0].coils[0];
     let omega = TAU * 120.0;
     assert!(reading.is_limited);
     assert_near(
-        reading.carried.current_a.abs(),
+        reading.carried.current_a().abs(),
         48.0 / 2_f64.sqrt() / (omega * 0.012 - 1.0 / (omega * 3e-4)).hypot(1.0),
         1e-4,
     );

@@ -337,7 +337,7 @@ fn a_goal_ends_by_another_a_cancel_a_release_a_command_for_a_member_or_a_knock()
                 .bodies
                 .iter()
                 .flat_map(|body| &body.coils)
-                .map(|coil| coil.carried.current_a),
+                .map(|coil| coil.carried.current_a()),
         )
     };
     assert_eq!(

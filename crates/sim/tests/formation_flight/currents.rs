@@ -21,6 +21,7 @@ fn couplings(poses: &[(Vec3, Quat)]) -> CoilCouplings {
                 radius_m: 0.35,
                 turns: 100.0,
                 winding_radius_m: 0.0,
+                shape: None,
             };
             (0..3).map(move |axis| FormationCoil {
                 member,

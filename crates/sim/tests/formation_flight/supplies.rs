@@ -36,9 +36,9 @@ fn the_supplys_voltage_limits_the_current_whether_or_not_circuits_are_on() {
             .replace("83.882", "200")
             .replace("duration_s: 30", "duration_s: 1");
         let flight = fly(&format!("{text}emff: {{circuits: {circuits}}}"));
-        let reading = last_emff(&flight).bodies[1].coils[0];
+        let reading = &last_emff(&flight).bodies[1].coils[0];
         assert!(reading.is_limited);
-        assert_near(reading.carried.current_a.abs(), max_current_a, 0.01);
+        assert_near(reading.carried.current_a().abs(), max_current_a, 0.01);
         let pull_n = magnetic_force_x_n(last_emff(&flight), 1);
         assert_near(pull_n, -0.354e-3, 3e-6);
     }
@@ -91,7 +91,7 @@ fn a_load_of_zero_is_a_short_circuit() {
     assert_near(
         last_emff(&flight).bodies[1].coils[0]
             .carried
-            .current_a
+            .current_a()
             .abs(),
         10.0 * omega * mutual_h(0.5) / impedance_ohm,
         0.02,
@@ -118,7 +118,7 @@ fn the_turning_of_the_earths_field_induces_a_current() {
         -2.0 * 1.126378e-3 * 3e-5 * (6371.2_f64 / 6798.137).powi(3) * 0.9006_f64.sin();
     let expected_a = -100.0 * PI * 0.35 * 0.35 * field_rate_t_s;
     assert_near(
-        last_emff(&flight).bodies[0].coils[0].carried.current_a / expected_a,
+        last_emff(&flight).bodies[0].coils[0].carried.current_a() / expected_a,
         1.0,
         1e-4,
     );

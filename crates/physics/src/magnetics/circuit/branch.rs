@@ -63,7 +63,9 @@ impl Circuit {
     #[inline]
     pub fn peak_voltage_v(&self, drive: &CoilDrive) -> f64 {
         let tuning_hz = drive.tuning_hz();
-        let of_tone = |tone: &DriveTone| tone.current_a.abs() * self.volts_per_ampere(tone.frequency_hz, tuning_hz);
+        let of_tone = |tone: &DriveTone| {
+            tone.current_a.abs() * self.volts_per_ampere(tone.frequency_hz, tuning_hz)
+        };
         drive.tones.iter().map(of_tone).sum()
     }
 
@@ -80,7 +82,8 @@ impl Circuit {
 
     /// Returns the greatest current that the driver's voltage can drive, with no other coil near.
     pub fn max_current_a(&self, frequency_hz: f64) -> f64 {
-        self.max_voltage_v.unwrap_or(f64::INFINITY) / self.volts_per_ampere(frequency_hz, frequency_hz)
+        self.max_voltage_v.unwrap_or(f64::INFINITY)
+            / self.volts_per_ampere(frequency_hz, frequency_hz)
     }
 
     /// Returns one over the capacitance that tunes the coil best to that frequency, or zero if no

@@ -66,8 +66,12 @@ impl NetworkLayout {
         }
         let mut waves = vec![None; network.frequencies_hz.len()];
         for (tone, wave) in waves.iter_mut().enumerate().skip(1) {
-            let is_imposed = |branch: &Branch| branch.circuit.is_ideal() && branch.state.currents[tone].rms() > 0.0;
-            if voltages.iter().any(|driver| driver.tones[tone].rms() > 0.0) || network.branches.iter().any(is_imposed) {
+            let is_imposed = |branch: &Branch| {
+                branch.circuit.is_ideal() && branch.state.currents[tone].rms() > 0.0
+            };
+            if voltages.iter().any(|driver| driver.tones[tone].rms() > 0.0)
+                || network.branches.iter().any(is_imposed)
+            {
                 *wave = Some(next);
                 next += 2;
             }
@@ -323,8 +327,13 @@ impl Network {
             if branch.circuit.is_ideal() {
                 let with_current = products.row(row);
                 let mutuals_h = induction.inductance_h.rows(row, 1).into_owned();
-                let power_w = multiply(&mutuals_h, current_rates).row(0).dot(&with_current)
-                    + induction.inductance_rate.row(row).dot(&with_current.columns(0, self.branches.len()))
+                let power_w = multiply(&mutuals_h, current_rates)
+                    .row(0)
+                    .dot(&with_current)
+                    + induction
+                        .inductance_rate
+                        .row(row)
+                        .dot(&with_current.columns(0, self.branches.len()))
                     + induction.back_emf_v[row] * with_current[products.ncols() - 1];
                 energies[branch.body].supplied_j += power_w * step_s;
             }

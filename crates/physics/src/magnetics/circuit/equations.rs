@@ -236,7 +236,8 @@ impl NetworkEquations {
 
     /// Returns the voltage of each branch's driver, for the state that was last unpacked.
     pub fn driver_voltages(&self, induction: &Induction) -> Vec<DriverVoltage> {
-        self.network.voltages(induction, |body| self.supply_fractions[body])
+        self.network
+            .voltages(induction, |body| self.supply_fractions[body])
     }
 
     /// Adds the powers that depend on the currents' rates: the rest of what iron and eddy currents
@@ -252,18 +253,23 @@ impl NetworkEquations {
         for (row, branch) in self.network.branches.iter().enumerate() {
             let currents = &branch.state.currents;
             let power_w = |inductance_h: &DMatrix<f64>| {
-                let voltage = |part: usize| inductance_h.row(row).tr_dot(&current_rates.column(part));
+                let voltage =
+                    |part: usize| inductance_h.row(row).tr_dot(&current_rates.column(part));
                 let voltages = currents.iter().enumerate().map(|(tone, current)| Tone {
                     phasor: Phasor::new(voltage(2 * tone), voltage(2 * tone + 1)),
                     ..*current
                 });
                 averaging.product(&Vec::from_iter(voltages), currents, time_s)
             };
-            let reaction_w = induction.reaction.as_ref().map_or(0.0, |reaction| power_w(&reaction.inductance_h));
+            let reaction_w = induction
+                .reaction
+                .as_ref()
+                .map_or(0.0, |reaction| power_w(&reaction.inductance_h));
             let powers_w = &mut flow_rates[FLOWS_PER_BODY * branch.body..];
             powers_w[BACK_EMF] += reaction_w;
             if branch.circuit.is_ideal() {
-                let back_emf_w = averaging.product(&self.back_emfs(induction, row), currents, time_s);
+                let back_emf_w =
+                    averaging.product(&self.back_emfs(induction, row), currents, time_s);
                 powers_w[SUPPLIED] += power_w(&induction.inductance_h) + reaction_w + back_emf_w;
             }
         }
@@ -325,7 +331,11 @@ impl NetworkEquations {
 
     /// An ideal source has no inductance of its own, so it counts as the least that a coil may have.
     fn root_inductance(&self, branch: usize) -> f64 {
-        self.network.branches[branch].circuit.inductance_h.max(1e-12).sqrt()
+        self.network.branches[branch]
+            .circuit
+            .inductance_h
+            .max(1e-12)
+            .sqrt()
     }
 
     /// Returns the voltage that motion and eddy currents induce in one branch at each frequency, L′·I

@@ -83,7 +83,13 @@ impl Network {
         let mut frequencies_hz = vec![0.0];
         for branch in &mut branches {
             accounts[branch.body].totals.heat_j += branch.retune(averaging, time_s);
-            frequencies_hz.extend(branch.drive.live_tones().iter().map(|tone| tone.frequency_hz));
+            frequencies_hz.extend(
+                branch
+                    .drive
+                    .live_tones()
+                    .iter()
+                    .map(|tone| tone.frequency_hz),
+            );
             for tone in branch.state.currents.iter().chain(&branch.state.charges) {
                 if tone.rms() > NEGLIGIBLE_CURRENT_A {
                     frequencies_hz.push(tone.frequency_hz);
@@ -116,7 +122,9 @@ impl Network {
             inductance_h: DMatrix::zeros(count, count),
             inductance_rate: DMatrix::zeros(count, count),
             back_emf_v: vec![0.0; count],
-            ideal: (0..count).filter(|&index| self.branches[index].circuit.is_ideal()).collect(),
+            ideal: (0..count)
+                .filter(|&index| self.branches[index].circuit.is_ideal())
+                .collect(),
             reaction: None,
         };
         for (index, branch) in self.branches.iter().enumerate() {
@@ -138,8 +146,11 @@ impl Network {
             let mut jumps_a = DMatrix::zeros(self.branches.len(), 2);
             for &index in &induction.ideal {
                 let branch = &self.branches[index];
-                let jump_a = branch.drive.phasor_at(frequency_hz) - branch.state.currents[tone].phasor;
-                jumps_a.row_mut(index).copy_from_slice(&[jump_a.re, jump_a.im]);
+                let jump_a =
+                    branch.drive.phasor_at(frequency_hz) - branch.state.currents[tone].phasor;
+                jumps_a
+                    .row_mut(index)
+                    .copy_from_slice(&[jump_a.re, jump_a.im]);
             }
             induction.solve(jumps_a.as_view_mut())?;
             for (branch, jump_a) in self.branches.iter_mut().zip(jumps_a.row_iter()) {
@@ -208,7 +219,10 @@ impl Induction {
             inductance_h.column_mut(source).fill(0.0);
             inductance_h[(source, source)] = 1.0;
         }
-        inductance_h.cholesky().ok_or(Overcoupled)?.solve_mut(&mut columns);
+        inductance_h
+            .cholesky()
+            .ok_or(Overcoupled)?
+            .solve_mut(&mut columns);
         Ok(())
     }
 }

@@ -53,7 +53,8 @@ impl EddyModes {
         let mut field_t = Vec3::zeros();
         for (node_m, element) in level.nodes_m.iter().zip(level.elements(currents_a)) {
             let offset_m = point_m - node_m;
-            field_t += element.cross(&offset_m) / offset_m.norm().max(0.25 * level.resolution_m).powi(3);
+            field_t +=
+                element.cross(&offset_m) / offset_m.norm().max(0.25 * level.resolution_m).powi(3);
         }
         field_t * (MU_0 / (4.0 * PI))
     }
@@ -74,7 +75,10 @@ impl SourceCoupling {
                 let sample = winding.sample(node_m, tolerance, blank);
                 sum.field_t += sample.field_t;
                 sum.potential_t_m += sample.potential_t_m;
-                sum.gradient_t_m = sum.gradient_t_m.zip(sample.gradient_t_m).map(|(a, b)| a + b);
+                sum.gradient_t_m = sum
+                    .gradient_t_m
+                    .zip(sample.gradient_t_m)
+                    .map(|(a, b)| a + b);
             }
         }
         let potentials = samples.iter().map(|sample| sample.potential_t_m);
@@ -91,7 +95,9 @@ impl SourceCoupling {
     pub fn moving(modes: &EddyModes, source: &MovingCoil) -> Self {
         let mut coupling = Self::new(modes, &source.coil, FIELD_TOLERANCE, FieldSample::default());
         if source.velocity != Vec3::zeros() || source.omega != Vec3::zeros() {
-            let velocity_at = |node_m: Vec3| -source.velocity - source.omega.cross(&(node_m - source.coil.centre_m));
+            let velocity_at = |node_m: Vec3| {
+                -source.velocity - source.omega.cross(&(node_m - source.coil.centre_m))
+            };
             coupling.mutual_rates = coupling.rates(modes, velocity_at);
         }
         coupling
@@ -109,7 +115,12 @@ impl SourceCoupling {
     pub fn load(&self, modes: &EddyModes, products: &[f64]) -> Wrench {
         let level = &modes.levels[self.level];
         let mut load = Wrench::default();
-        for ((&node_m, element), sample) in level.nodes_m.iter().zip(level.elements(products)).zip(&self.samples) {
+        for ((&node_m, element), sample) in level
+            .nodes_m
+            .iter()
+            .zip(level.elements(products))
+            .zip(&self.samples)
+        {
             load += Wrench::from_force(element.cross(&sample.field_t), node_m);
         }
         load
@@ -118,8 +129,14 @@ impl SourceCoupling {
     /// Returns the derivative of [`Self::load`] by the conductors' pose, at fixed `products`.
     pub fn load_jacobian(&self, modes: &EddyModes, products: &[f64]) -> Matrix6<f64> {
         let level = &modes.levels[self.level];
-        let nodes = level.nodes_m.iter().zip(level.elements(products)).zip(&self.samples);
-        nodes.map(|((&node_m, element), sample)| element_jacobian(node_m, element, sample)).sum()
+        let nodes = level
+            .nodes_m
+            .iter()
+            .zip(level.elements(products))
+            .zip(&self.samples);
+        nodes
+            .map(|((&node_m, element), sample)| element_jacobian(node_m, element, sample))
+            .sum()
     }
 }
 
@@ -139,12 +156,19 @@ impl ConductorPair {
         let between_m = (second_from_first.point(modes[0].centre_m) - modes[1].centre_m).norm();
         let gap_m = between_m - modes[0].radius_m - modes[1].radius_m;
         let levels = modes.map(|modes| {
-            let too_fine = modes.levels.partition_point(|level| level.nodes_m.len() > MAX_PAIR_NODES);
+            let too_fine = modes
+                .levels
+                .partition_point(|level| level.nodes_m.len() > MAX_PAIR_NODES);
             let wanted = modes.level_for(PAIR_RESOLUTION_PER_DISTANCE * gap_m);
             wanted.max(too_fine).min(modes.levels.len() - 1)
         });
         let [first, second] = [0, 1].map(|side| &modes[side].levels[levels[side]]);
-        let first_nodes_m = Vec::from_iter(first.nodes_m.iter().map(|&node_m| second_from_first.point(node_m)));
+        let first_nodes_m = Vec::from_iter(
+            first
+                .nodes_m
+                .iter()
+                .map(|&node_m| second_from_first.point(node_m)),
+        );
         // A node stands for a patch, whose potential stays finite as another comes near.
         let patch_m = 0.25 * first.resolution_m.min(second.resolution_m);
         let mut nearest_m = f64::INFINITY;
@@ -175,7 +199,13 @@ impl ConductorPair {
         let rows = self.kernel.chunks_exact(self.first_nodes_m.len());
         let axes = self.second_from_first.axes;
         if target == 1 {
-            let potential = |row: &[f64]| axes * row.iter().zip(&elements).map(|(&factor, element)| element * factor).sum::<Vec3>();
+            let potential = |row: &[f64]| {
+                axes * row
+                    .iter()
+                    .zip(&elements)
+                    .map(|(&factor, element)| element * factor)
+                    .sum::<Vec3>()
+            };
             return levels[1].integrals(rows.map(potential));
         }
         let mut potentials = vec![Vec3::zeros(); self.first_nodes_m.len()];
@@ -197,7 +227,10 @@ impl ConductorPair {
         let rows = self.kernel.chunks_exact(sources.len());
         let per_kernel = (4.0 * PI / MU_0).powi(2);
         let mut load = Wrench::default();
-        for ((row, &node_m), element) in rows.zip(&levels[1].nodes_m).zip(levels[1].elements(currents_a[1])) {
+        for ((row, &node_m), element) in rows
+            .zip(&levels[1].nodes_m)
+            .zip(levels[1].elements(currents_a[1]))
+        {
             let mut force = Vec3::zeros();
             let mut potential = Vec3::zeros();
             for ((&factor, source_m), source) in row.iter().zip(&self.first_nodes_m).zip(&sources) {

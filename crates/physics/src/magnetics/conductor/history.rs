@@ -62,11 +62,20 @@ impl ModeResponse {
         let weight = |power: usize| integrals[power - 1] * power as f64 + turn * integrals[power];
         let [linear, quadratic, cubic] = [weight(1), weight(2), weight(3)];
         let [by_change, by_first_rate, by_last_rate] = match model {
-            FluxModel::MotionAlone => [quadratic * 3.0 - cubic * 2.0, linear - quadratic * 2.0 + cubic, cubic - quadratic],
-            FluxModel::WithOtherChanges => [linear, (linear - quadratic) * 0.5, (quadratic - linear) * 0.5],
+            FluxModel::MotionAlone => [
+                quadratic * 3.0 - cubic * 2.0,
+                linear - quadratic * 2.0 + cubic,
+                cubic - quadratic,
+            ],
+            FluxModel::WithOtherChanges => [
+                linear,
+                (linear - quadratic) * 0.5,
+                (quadratic - linear) * 0.5,
+            ],
         };
         Self {
-            with_no_flux_a: decay * start.current_a + (by_change - turn * integrals[0]) * start.flux_wb
+            with_no_flux_a: decay * start.current_a
+                + (by_change - turn * integrals[0]) * start.flux_wb
                 - by_first_rate * start.flux_rate_v * step_s,
             a_per_wb: by_change,
             a_per_v: by_last_rate * step_s,

@@ -67,6 +67,7 @@ fn nearness(cell: &SheetCell, offset_m: Vec3) -> f64 {
     if range_squared < FAR_DIAGONALS * FAR_DIAGONALS * diagonal_squared {
         return RectanglePotential::new(cell.sides_m, offset_m, false).value_m / cell.area_m2();
     }
-    let along_sight = (first_m.dot(&offset_m).powi(2) + second_m.dot(&offset_m).powi(2)) / range_squared;
+    let along_sight =
+        (first_m.dot(&offset_m).powi(2) + second_m.dot(&offset_m).powi(2)) / range_squared;
     (1.0 + (3.0 * along_sight - diagonal_squared) / (24.0 * range_squared)) / range_squared.sqrt()
 }

@@ -44,7 +44,9 @@ pub(super) struct DetailLevel {
 impl DetailLevel {
     /// Returns each mode's integral of a vector field, which is given at the nodes.
     pub fn integrals(&self, field: impl Iterator<Item = Vec3>) -> Vec<f64> {
-        let components: Vec<f64> = field.flat_map(|vector| [vector.x, vector.y, vector.z]).collect();
+        let components: Vec<f64> = field
+            .flat_map(|vector| [vector.x, vector.y, vector.z])
+            .collect();
         column_dots(&self.elements_m, &components)
     }
 
@@ -52,7 +54,10 @@ impl DetailLevel {
     pub fn elements(&self, currents_a: &[f64]) -> Vec<Vec3> {
         let mut components = vec![0.0; self.elements_m.nrows()];
         add_product(&self.elements_m, currents_a, &mut components);
-        components.chunks_exact(3).map(Vec3::from_column_slice).collect()
+        components
+            .chunks_exact(3)
+            .map(Vec3::from_column_slice)
+            .collect()
     }
 }
 
@@ -88,9 +93,18 @@ impl EddyModes {
             resolution_m *= LEVEL_RATIO;
             let coarse = Patterns::new(conductors, resolution_m);
             pattern_count = coarse.ids.len();
-            let kept = Vec::from_iter(coarse.ids.iter().filter_map(|id| fine.ids.binary_search(id).ok()));
+            let kept = Vec::from_iter(
+                coarse
+                    .ids
+                    .iter()
+                    .filter_map(|id| fine.ids.binary_search(id).ok()),
+            );
             let mut coarse_shapes = overlaps.select_rows(&kept);
-            if let Some(factors) = resistances.select_rows(&kept).select_columns(&kept).cholesky() {
+            if let Some(factors) = resistances
+                .select_rows(&kept)
+                .select_columns(&kept)
+                .cholesky()
+            {
                 factors.solve_mut(&mut coarse_shapes);
                 levels.push(detail_level(&coarse, resolution_m, &coarse_shapes));
             }
@@ -100,12 +114,21 @@ impl EddyModes {
         let centre_m = nodes_m.iter().sum::<Vec3>() / nodes_m.len() as f64;
         // A mode's flux in a uniform field of one tesla is its moment along that field.
         let [x, y, z] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| {
-            levels[0].integrals(nodes_m.iter().map(|node_m| axis.cross(&(node_m - centre_m)) * 0.5))
+            levels[0].integrals(
+                nodes_m
+                    .iter()
+                    .map(|node_m| axis.cross(&(node_m - centre_m)) * 0.5),
+            )
         });
         Self {
             decay_per_s: times_s.iter().map(|time_s| 1.0 / time_s).collect(),
-            moments_m2: (0..times_s.len()).map(|mode| Vec3::new(x[mode], y[mode], z[mode])).collect(),
-            radius_m: nodes_m.iter().map(|node_m| (node_m - centre_m).norm()).fold(0.0, f64::max),
+            moments_m2: (0..times_s.len())
+                .map(|mode| Vec3::new(x[mode], y[mode], z[mode]))
+                .collect(),
+            radius_m: nodes_m
+                .iter()
+                .map(|node_m| (node_m - centre_m).norm())
+                .fold(0.0, f64::max),
             centre_m,
             levels,
         }
@@ -123,7 +146,9 @@ impl EddyModes {
 
     /// Returns the coarsest level whose eddies are no larger than `resolution_m`, or the finest.
     pub(super) fn level_for(&self, resolution_m: f64) -> usize {
-        let fine_enough = self.levels.partition_point(|level| level.resolution_m <= resolution_m);
+        let fine_enough = self
+            .levels
+            .partition_point(|level| level.resolution_m <= resolution_m);
         fine_enough.saturating_sub(1)
     }
 }
@@ -143,7 +168,9 @@ fn diagonalise(
     resolution_m: f64,
 ) -> (Vec<f64>, DMatrix<f64>) {
     let factors = resistances.clone().cholesky();
-    let root = factors.expect("patterns that differ give a positive resistance").unpack();
+    let root = factors
+        .expect("patterns that differ give a positive resistance")
+        .unpack();
     let mut scaled = patterns.inductances();
     root.solve_lower_triangular_mut(&mut scaled);
     scaled.transpose_mut();
@@ -153,8 +180,14 @@ fn diagonalise(
     // The nodes cannot resolve the patterns' finest wrinkles at an edge or a pole, and may give them
     // any inductance near zero. A sheet's eddy of wavelength λ has τ = μ0·σ·t·λ/(4π).
     let conductances_s = patterns.cells.iter().map(|cell| cell.conductance_s);
-    let shortest_s = 0.01 * MU_0 * conductances_s.fold(f64::INFINITY, f64::min) * resolution_m / TAU;
-    let times_s = Vec::from_iter(eigen.eigenvalues.iter().map(|time_s| time_s.max(shortest_s)));
+    let shortest_s =
+        0.01 * MU_0 * conductances_s.fold(f64::INFINITY, f64::min) * resolution_m / TAU;
+    let times_s = Vec::from_iter(
+        eigen
+            .eigenvalues
+            .iter()
+            .map(|time_s| time_s.max(shortest_s)),
+    );
     let mut shapes = eigen.eigenvectors;
     root.tr_solve_lower_triangular_mut(&mut shapes);
     for (mut shape, time_s) in shapes.column_iter_mut().zip(&times_s) {

@@ -70,9 +70,14 @@ struct LineFunctions {
 impl LineFunctions {
     fn new(place: f64, count: usize, length_m: f64) -> Self {
         let polynomials: Vec<f64> = legendre(place).take(count + 2).collect();
-        let value = |degree: usize| (polynomials[degree + 1] - polynomials[degree - 1]) / (2 * degree + 1) as f64;
+        let value = |degree: usize| {
+            (polynomials[degree + 1] - polynomials[degree - 1]) / (2 * degree + 1) as f64
+        };
         Self {
-            slopes: polynomials[..=count].iter().map(|value| 2.0 * value / length_m).collect(),
+            slopes: polynomials[..=count]
+                .iter()
+                .map(|value| 2.0 * value / length_m)
+                .collect(),
             values: (1..=count).map(value).collect(),
         }
     }
@@ -85,14 +90,19 @@ fn node_count(patterns: f64) -> usize {
 
 /// Returns Gauss nodes along straight pieces that join `points`.
 fn nodes_along(points: &[[f64; 2]], patterns: usize) -> Vec<LineNode> {
-    let pieces = || points.windows(2).map(|ends| [ends[0], ends[1]].map(Vector2::from));
+    let pieces = || {
+        points
+            .windows(2)
+            .map(|ends| [ends[0], ends[1]].map(Vector2::from))
+    };
     let whole_m: f64 = pieces().map(|[from, to]| (to - from).norm()).sum();
     let mut nodes = Vec::new();
     let mut before_m = 0.0;
     for [from, to] in pieces() {
         let piece_m = (to - from).norm();
         // Polynomials wave faster near the ends of the line, in proportion to the arc cosine.
-        let [first_rad, last_rad] = [before_m, before_m + piece_m].map(|at_m| (1.0 - 2.0 * at_m / whole_m).max(-1.0).acos());
+        let [first_rad, last_rad] = [before_m, before_m + piece_m]
+            .map(|at_m| (1.0 - 2.0 * at_m / whole_m).max(-1.0).acos());
         for node in gauss::compute_rule(node_count(patterns as f64 * (last_rad - first_rad) / PI)) {
             let progress = 0.5 * (node.place + 1.0);
             nodes.push(LineNode {
@@ -118,7 +128,10 @@ fn nodes_over_sphere(radius_m: f64, patterns: usize) -> Vec<LineNode> {
             tangent: Vector2::new(cos, -sin),
         }
     };
-    gauss::compute_rule(node_count(patterns as f64)).into_iter().map(line_node).collect()
+    gauss::compute_rule(node_count(patterns as f64))
+        .into_iter()
+        .map(line_node)
+        .collect()
 }
 
 /// A node of one sheet in the conductor's frame, with each pattern's density of current there.
@@ -129,20 +142,29 @@ struct SheetNode {
 }
 
 /// Returns the nodes of the sheet that lies `offset_m` outside the middle of a wall.
-fn sheet_nodes(shape: ConductorShape, offset_m: f64, [along, across]: [usize; 2]) -> Vec<SheetNode> {
+fn sheet_nodes(
+    shape: ConductorShape,
+    offset_m: f64,
+    [along, across]: [usize; 2],
+) -> Vec<SheetNode> {
     let profile = match shape {
         ConductorShape::Plate { size_m } => return plate_nodes(size_m, offset_m, [along, across]),
         ConductorShape::Sphere { radius_m } => nodes_over_sphere(radius_m + offset_m, along),
-        ConductorShape::Tube { radius_m, length_m } => {
-            nodes_along(&[-0.5, 0.5].map(|end| [end * length_m, radius_m + offset_m]), along)
-        }
+        ConductorShape::Tube { radius_m, length_m } => nodes_along(
+            &[-0.5, 0.5].map(|end| [end * length_m, radius_m + offset_m]),
+            along,
+        ),
         ConductorShape::Cylinder { radius_m, length_m } => {
             let [end_m, rim_m] = [0.5 * length_m + offset_m, radius_m + offset_m];
-            nodes_along(&[[-end_m, 0.0], [-end_m, rim_m], [end_m, rim_m], [end_m, 0.0]], along)
+            nodes_along(
+                &[[-end_m, 0.0], [-end_m, rim_m], [end_m, rim_m], [end_m, 0.0]],
+                along,
+            )
         }
-        ConductorShape::Disc { radius_m, hole_radius_m } => {
-            nodes_along(&[[offset_m, hole_radius_m], [offset_m, radius_m]], along)
-        }
+        ConductorShape::Disc {
+            radius_m,
+            hole_radius_m,
+        } => nodes_along(&[[offset_m, hole_radius_m], [offset_m, radius_m]], along),
     };
     revolved_nodes(&profile, along, across)
 }
@@ -171,7 +193,10 @@ fn revolved_nodes(profile: &[LineNode], along: usize, max_waves: usize) -> Vec<S
                 for waves in 1..=max_waves {
                     let (sin, cos) = (waves as f64 * angle_rad).sin_cos();
                     let crosswise = tangent * (value * waves as f64 / radius_m);
-                    densities.push(([index, 2 * waves - 1], round * (slope * cos) + crosswise * sin));
+                    densities.push((
+                        [index, 2 * waves - 1],
+                        round * (slope * cos) + crosswise * sin,
+                    ));
                     densities.push(([index, 2 * waves], round * (slope * sin) - crosswise * cos));
                 }
             }
@@ -187,8 +212,16 @@ fn revolved_nodes(profile: &[LineNode], along: usize, max_waves: usize) -> Vec<S
 
 fn plate_nodes(size_m: [f64; 2], offset_m: f64, counts: [usize; 2]) -> Vec<SheetNode> {
     let [along_y, along_z] = [0, 1].map(|side| {
-        let nodes = nodes_along(&[-0.5, 0.5].map(|end| [end * size_m[side], 0.0]), counts[side]);
-        let with_functions = |node: LineNode| (LineFunctions::new(node.place, counts[side], size_m[side]), node);
+        let nodes = nodes_along(
+            &[-0.5, 0.5].map(|end| [end * size_m[side], 0.0]),
+            counts[side],
+        );
+        let with_functions = |node: LineNode| {
+            (
+                LineFunctions::new(node.place, counts[side], size_m[side]),
+                node,
+            )
+        };
         Vec::from_iter(nodes.into_iter().map(with_functions))
     });
     let mut nodes = Vec::new();
@@ -221,15 +254,23 @@ impl Patterns {
         // For each cell, the index of its sheet's first pattern and the elements of that sheet's.
         let mut cell_elements = Vec::new();
         let layers = conductors.iter().flat_map(|conductor| {
-            gauss::compute_rule(conductor.layers).into_iter().map(move |layer| (conductor, layer))
+            gauss::compute_rule(conductor.layers)
+                .into_iter()
+                .map(move |layer| (conductor, layer))
         });
         for (sheet, (conductor, layer)) in layers.enumerate() {
-            let counts = conductor.shape.pattern_counts(conductor.resolution_m.max(resolution_m));
+            let counts = conductor
+                .shape
+                .pattern_counts(conductor.resolution_m.max(resolution_m));
             let offset_m = 0.5 * conductor.thickness_m * layer.place;
             let nodes = sheet_nodes(conductor.shape, offset_m, counts);
             let first_pattern = ids.len();
             for &([along, across], _) in &nodes[0].densities {
-                ids.push(PatternId { sheet, along, across });
+                ids.push(PatternId {
+                    sheet,
+                    along,
+                    across,
+                });
             }
             let pose = conductor.link_from_shape;
             let thickness_m = conductor.thickness_m * layer.share;
@@ -250,9 +291,15 @@ impl Patterns {
         let mut elements = DMatrix::zeros(3 * cells.len(), ids.len());
         for (cell, (first_pattern, of_cell)) in cell_elements.iter().enumerate() {
             for (pattern, element) in (*first_pattern..).zip(of_cell) {
-                elements.fixed_view_mut::<3, 1>(3 * cell, pattern).copy_from(element);
+                elements
+                    .fixed_view_mut::<3, 1>(3 * cell, pattern)
+                    .copy_from(element);
             }
         }
-        Self { cells, ids, elements }
+        Self {
+            cells,
+            ids,
+            elements,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A conductor as the world describes it, and how finely it is resolved.
 
-use crate::Pose;
 use super::patterns::Patterns;
+use crate::Pose;
 use crate::magnetics::coil::{Coil, MU_0};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::PI;
@@ -53,11 +53,15 @@ impl ConductorShape {
             Self::Tube { radius_m, length_m } => [length_m, 2.0 * PI * radius_m],
             Self::Cylinder { radius_m, length_m } => {
                 let profile_m = length_m + 2.0 * radius_m;
-                [profile_m, 2.0 * PI * radius_m * (length_m + radius_m) / profile_m]
+                [
+                    profile_m,
+                    2.0 * PI * radius_m * (length_m + radius_m) / profile_m,
+                ]
             }
-            Self::Disc { radius_m, hole_radius_m } => {
-                [radius_m - hole_radius_m, PI * (radius_m + hole_radius_m)]
-            }
+            Self::Disc {
+                radius_m,
+                hole_radius_m,
+            } => [radius_m - hole_radius_m, PI * (radius_m + hole_radius_m)],
             Self::Plate { size_m } => size_m,
         }
     }
@@ -65,7 +69,9 @@ impl ConductorShape {
     /// Returns the length against which the wall counts as thick or thin.
     pub fn least_radius_m(&self) -> f64 {
         match *self {
-            Self::Sphere { radius_m } | Self::Tube { radius_m, .. } | Self::Disc { radius_m, .. } => radius_m,
+            Self::Sphere { radius_m }
+            | Self::Tube { radius_m, .. }
+            | Self::Disc { radius_m, .. } => radius_m,
             Self::Cylinder { radius_m, length_m } => radius_m.min(0.5 * length_m),
             Self::Plate { size_m } => 0.5 * size_m[0].min(size_m[1]),
         }
@@ -74,7 +80,9 @@ impl ConductorShape {
     /// Returns the numbers of patterns in the surface's two directions, at a resolution. Round an
     /// axis it is the greatest number of waves.
     pub(super) fn pattern_counts(&self, resolution_m: f64) -> [usize; 2] {
-        let [first, second] = self.lengths_m().map(|length_m| (length_m / resolution_m).min(1e6));
+        let [first, second] = self
+            .lengths_m()
+            .map(|length_m| (length_m / resolution_m).min(1e6));
         let along = (first.ceil() as usize).max(MIN_PATTERNS_ALONG);
         match self {
             Self::Plate { .. } => [along, (second.ceil() as usize).max(MIN_PATTERNS_ALONG)],
@@ -109,7 +117,9 @@ impl Conductor {
     pub fn distance_m(&self, sources: &[Coil]) -> f64 {
         let cells = Patterns::new(&[*self], 0.0).cells;
         let nodes_m = Vec::from_iter(cells.iter().map(|cell| cell.centre_m));
-        let distances_m = sources.iter().map(|source| source.smooth_length_m(&nodes_m));
+        let distances_m = sources
+            .iter()
+            .map(|source| source.smooth_length_m(&nodes_m));
         distances_m.fold(f64::INFINITY, f64::min)
     }
 

@@ -105,7 +105,8 @@ fn widen_until_held(
         }
         let keeps_default_filter = !summary.has_ac
             || ripple_cutoff_hz(&variation, law.step_s) <= Averaging::DEFAULT.min_cutoff_hz;
-        let total = variation.with_current_change(summary.current_change.fraction) + summary.beat_variation(&variation, fastest_beat_hz, law.step_s);
+        let total = variation.with_current_change(summary.current_change.fraction)
+            + summary.beat_variation(&variation, fastest_beat_hz, law.step_s);
         if keeps_default_filter && total <= FAR_VARIATION {
             return pair.gap_m;
         }

@@ -83,12 +83,16 @@ impl HoldCheck {
 
     /// Adds to the law the interactions that vary too fast to hold. Returns true if it added any.
     pub fn add_fast_interactions(&mut self, law: &mut MagneticLaw) -> bool {
-        let is_all_or_none = law.network.is_some() || law.induced.is_some() || law.links.len() <= FEW_LINKS;
+        let is_all_or_none =
+            law.network.is_some() || law.induced.is_some() || law.links.len() <= FEW_LINKS;
         if is_all_or_none && !law.interactions.is_empty() {
             return false;
         }
         self.find_fast(law);
-        if self.fast.is_empty() && !self.summary.current_change.supply_switches && law.induced.is_none() {
+        if self.fast.is_empty()
+            && !self.summary.current_change.supply_switches
+            && law.induced.is_none()
+        {
             return false;
         }
         if is_all_or_none {
@@ -178,7 +182,10 @@ impl HoldCheck {
                 let slow_b = b.slow_fraction();
                 let slow_with_fast = slow_a * (1.0 - slow_b) + slow_b * (1.0 - slow_a);
                 part.zero_mean_stiffness = part.stiffness * slow_with_fast;
-            } else if summary.has_ac && (law.frequencies_hz(first).nth(1).is_some() || law.frequencies_hz(first).ne(law.frequencies_hz(second))) {
+            } else if summary.has_ac
+                && (law.frequencies_hz(first).nth(1).is_some()
+                    || law.frequencies_hz(first).ne(law.frequencies_hz(second)))
+            {
                 part.zero_mean_stiffness = part.stiffness;
             }
             variation.include(part);
@@ -202,8 +209,16 @@ impl HoldCheck {
                 moment_a_m2: source.slow_moment_a_m2,
                 ..source.scales
             };
-            whole.include(Variation::in_field(&source.scales, &law.links[link].field, law.step_s));
-            averaged.include(Variation::in_field(&slow_scales, &law.links[link].field, law.step_s));
+            whole.include(Variation::in_field(
+                &source.scales,
+                &law.links[link].field,
+                law.step_s,
+            ));
+            averaged.include(Variation::in_field(
+                &slow_scales,
+                &law.links[link].field,
+                law.step_s,
+            ));
         }
         whole.zero_mean_stiffness = whole.stiffness - averaged.stiffness;
         self.list_if_fast(law, [link; 2], &whole, &averaged);

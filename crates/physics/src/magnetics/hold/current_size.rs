@@ -44,7 +44,8 @@ impl CurrentSize {
     fn add_branch(&mut self, branch: &Branch, step_s: f64) {
         // An induced current decays as it builds up.
         if !branch.circuit.is_ideal() {
-            self.induced_a_per_wb = 1.0 / (branch.circuit.inductance_h + branch.resistance_ohm() * step_s);
+            self.induced_a_per_wb =
+                1.0 / (branch.circuit.inductance_h + branch.resistance_ohm() * step_s);
         }
         for tone in branch.state.currents() {
             let commanded_a = branch.drive.phasor_at(tone.frequency_hz).norm();

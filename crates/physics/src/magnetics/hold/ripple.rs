@@ -44,7 +44,11 @@ pub fn can_hold_beats(variation: &Variation, slowest_beat_hz: f64, step_s: f64) 
 }
 
 /// Returns the frequency up to which the ripple of one coupling of an induced part must be kept.
-pub fn induced_cutoff_hz(encounter: &Encounter, law: &MagneticLaw, bodies: &[impl AsRef<Mechanism>]) -> f64 {
+pub fn induced_cutoff_hz(
+    encounter: &Encounter,
+    law: &MagneticLaw,
+    bodies: &[impl AsRef<Mechanism>],
+) -> f64 {
     let mut inverse_mass = 0.0;
     for link in encounter.links.map(|link| &law.links[link]) {
         let mechanism = bodies[link.body].as_ref();
@@ -57,7 +61,11 @@ pub fn induced_cutoff_hz(encounter: &Encounter, law: &MagneticLaw, bodies: &[imp
         inverse_mass += 1.0 / mechanism.mass_kg();
     }
     let is_within_link = encounter.links[0] == encounter.links[1];
-    let strength_j = if is_within_link { 0.0 } else { encounter.strength_j };
+    let strength_j = if is_within_link {
+        0.0
+    } else {
+        encounter.strength_j
+    };
     let variation = Variation {
         motion: (encounter.change_per_s * law.step_s).powi(2),
         stiffness: strength_j * inverse_mass * (2.0 * law.step_s / encounter.distance_m).powi(2),

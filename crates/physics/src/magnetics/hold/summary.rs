@@ -93,8 +93,8 @@ impl MagneticSummary {
         self.sources.clear();
         self.links.clear();
         self.current_change = current_change;
-        self.has_ac = (0..law.sources.len())
-            .any(|source| law.frequencies_hz(source).any(|hz| hz > 0.0));
+        self.has_ac =
+            (0..law.sources.len()).any(|source| law.frequencies_hz(source).any(|hz| hz > 0.0));
         let has_several_tones = |source: &LinkSource| matches!(&source.current, SourceCurrent::Prescribed { tones, .. } if tones.len() > 1);
         self.slowest_beat_hz = None;
         if self.has_ac && law.ac == AcMode::Averaged && law.sources.iter().any(has_several_tones) {

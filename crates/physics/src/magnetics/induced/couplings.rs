@@ -1,12 +1,12 @@
 //! The mutual inductances of the rods and the conductors with everything else, at the present poses.
 
 use super::{InducedCurrents, InducedParts};
+use crate::Wrench;
 use crate::magnetics::coil::{Coil, CoilCoupling};
 use crate::magnetics::conductor::{ConductorPair, SourceCoupling};
 use crate::magnetics::law::MagneticLaw;
 use crate::magnetics::model::mutual_on_link;
 use crate::magnetics::moving::MovingCoil;
-use crate::Wrench;
 
 /// What one ampere in an emitter gives a rod.
 #[derive(Clone, Copy, Default)]
@@ -21,7 +21,11 @@ pub struct RodCoupling {
 }
 
 /// Returns an emitter's geometry in its link's frame.
-pub(super) fn coil_on_link<'a>(law: &'a MagneticLaw, parts: &'a InducedParts, emitter: usize) -> &'a Coil {
+pub(super) fn coil_on_link<'a>(
+    law: &'a MagneticLaw,
+    parts: &'a InducedParts,
+    emitter: usize,
+) -> &'a Coil {
     match law.sources.get(emitter) {
         Some(source) => &source.coil,
         None => &parts.rods[emitter - law.sources.len()].1.coil,
@@ -85,18 +89,30 @@ impl InducedCurrents {
     }
 
     /// Returns an emitter with its motion, in the frame of a link.
-    pub(super) fn seen_from_link(&self, law: &MagneticLaw, parts: &InducedParts, emitter: usize, link: usize) -> MovingCoil {
+    pub(super) fn seen_from_link(
+        &self,
+        law: &MagneticLaw,
+        parts: &InducedParts,
+        emitter: usize,
+        link: usize,
+    ) -> MovingCoil {
         let coil = coil_on_link(law, parts, emitter);
         let own_link = self.emitters[emitter].link;
         if own_link == link {
             return MovingCoil::at_rest(coil.clone());
         }
-        MovingCoil::on_frame(coil, &self.places[own_link].frame.seen_from(&self.places[link].frame))
+        MovingCoil::on_frame(
+            coil,
+            &self.places[own_link]
+                .frame
+                .seen_from(&self.places[link].frame),
+        )
     }
 
     fn update_conductor_pairs(&mut self, parts: &InducedParts) {
         let count = parts.conductors.len();
-        self.pairs.resize_with(count * count.saturating_sub(1) / 2, Default::default);
+        self.pairs
+            .resize_with(count * count.saturating_sub(1) / 2, Default::default);
         let sides = (0..count).flat_map(|second| (0..second).map(move |first| [first, second]));
         for (index, sides) in sides.enumerate() {
             let links = sides.map(|side| parts.conductors[side].0);

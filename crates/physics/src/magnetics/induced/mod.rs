@@ -153,7 +153,8 @@ impl InducedCurrents {
             for index in carrier.sources.clone() {
                 let source = &law.sources[index];
                 let is_dead = law.frequencies_hz(index).next().is_none();
-                self.emitters.push(emitter(link, &source.coil, source.branch(), is_dead));
+                self.emitters
+                    .push(emitter(link, &source.coil, source.branch(), is_dead));
             }
         }
         for (link, rod) in &parts.rods {
@@ -175,9 +176,15 @@ impl InducedCurrents {
         self.places.clear();
         self.places.extend(places);
         for (index, emitter) in self.emitters.iter_mut().enumerate() {
-            let tones = if index < law.sources.len() { currents_of(index) } else { &[] };
+            let tones = if index < law.sources.len() {
+                currents_of(index)
+            } else {
+                &[]
+            };
             for current in &mut emitter.currents {
-                let found = tones.iter().find(|tone| tone.frequency_hz == current.frequency_hz);
+                let found = tones
+                    .iter()
+                    .find(|tone| tone.frequency_hz == current.frequency_hz);
                 current.phasor = found.map_or(Phasor::default(), |tone| tone.phasor);
             }
         }

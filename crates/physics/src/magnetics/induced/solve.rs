@@ -17,7 +17,10 @@ type CurrentLaw<'a> = &'a dyn Fn([usize; 3], &ModeHistory) -> Phasor;
 /// Returns the real and the imaginary parts of some modes' currents.
 pub(super) fn current_parts(modes: &[ModeHistory]) -> [Vec<f64>; 2] {
     let currents = modes.iter().map(|mode| mode.current_a);
-    [currents.clone().map(|current| current.re).collect(), currents.map(|current| current.im).collect()]
+    [
+        currents.clone().map(|current| current.re).collect(),
+        currents.map(|current| current.im).collect(),
+    ]
 }
 
 /// Returns the value at a time of an AC signal that has this phasor.
@@ -27,18 +30,41 @@ fn value_at(phasor: Phasor, frequency_hz: f64, time_s: f64) -> f64 {
 
 impl InducedCurrents {
     /// Finds the currents a step after those of `start`.
-    pub(super) fn solve_step(&mut self, law: &MagneticLaw, parts: &InducedParts, start: &EddyState, step_s: f64) {
-        let is_motion_alone = law.network.is_none() && parts.rods.is_empty() && parts.conductors.len() == 1;
-        let model = if is_motion_alone { FluxModel::MotionAlone } else { FluxModel::WithOtherChanges };
+    pub(super) fn solve_step(
+        &mut self,
+        law: &MagneticLaw,
+        parts: &InducedParts,
+        start: &EddyState,
+        step_s: f64,
+    ) {
+        let is_motion_alone =
+            law.network.is_none() && parts.rods.is_empty() && parts.conductors.len() == 1;
+        let model = if is_motion_alone {
+            FluxModel::MotionAlone
+        } else {
+            FluxModel::WithOtherChanges
+        };
         let mut responses: Vec<Vec<Vec<ModeResponse>>> = Vec::new();
         for ((_, modes), tones) in parts.conductors.iter().zip(&start.modes) {
             let of_tone = |(histories, frequency_hz): (&Vec<ModeHistory>, &f64)| {
                 let omega = TAU * frequency_hz;
                 let turning = (omega, unit_phasor(-omega * step_s));
-                let response = |(history, &decay_per_s)| ModeResponse::new(history, decay_per_s, turning, step_s, model);
-                histories.iter().zip(&modes.decay_per_s).map(response).collect()
+                let response = |(history, &decay_per_s)| {
+                    ModeResponse::new(history, decay_per_s, turning, step_s, model)
+                };
+                histories
+                    .iter()
+                    .zip(&modes.decay_per_s)
+                    .map(response)
+                    .collect()
             };
-            responses.push(tones.iter().zip(&start.frequencies_hz).map(of_tone).collect());
+            responses.push(
+                tones
+                    .iter()
+                    .zip(&start.frequencies_hz)
+                    .map(of_tone)
+                    .collect(),
+            );
         }
         self.now.modes.clone_from(&start.modes);
         self.sweep_until_agreed(law, parts, &|[conductor, tone, mode], now| {
@@ -74,7 +100,11 @@ impl InducedCurrents {
         };
         for (tones, last_tones) in state.modes.iter_mut().zip(&last.modes) {
             for (last_modes, frequency_hz) in last_tones.iter().zip(&last.frequencies_hz) {
-                if let Some(tone) = state.frequencies_hz.iter().position(|known| known == frequency_hz) {
+                if let Some(tone) = state
+                    .frequencies_hz
+                    .iter()
+                    .position(|known| known == frequency_hz)
+                {
                     tones[tone].clone_from(last_modes);
                     continue;
                 }
@@ -89,14 +119,21 @@ impl InducedCurrents {
 
     /// Leaves each frequency with the steady answer to its jump in flux. The rest of the jump does
     /// not alternate but only decays, so it is followed as DC, where it needs no short steps.
-    fn move_transients_to_dc(&mut self, law: &MagneticLaw, parts: &InducedParts, before: &EddyState) {
+    fn move_transients_to_dc(
+        &mut self,
+        law: &MagneticLaw,
+        parts: &InducedParts,
+        before: &EddyState,
+    ) {
         for (conductor, (_, modes)) in parts.conductors.iter().enumerate() {
             let tones = &mut self.now.modes[conductor];
             for (tone, &frequency_hz) in before.frequencies_hz.iter().enumerate().skip(1) {
                 let phase = unit_phasor(TAU * frequency_hz * law.from_s) * SQRT_2;
                 for (mode, &decay_per_s) in modes.decay_per_s.iter().enumerate() {
-                    let jump_wb = tones[tone][mode].flux_wb - before.modes[conductor][tone][mode].flux_wb;
-                    let moved_a = jump_wb * (1.0 - ModeResponse::steady_share(decay_per_s, TAU * frequency_hz));
+                    let jump_wb =
+                        tones[tone][mode].flux_wb - before.modes[conductor][tone][mode].flux_wb;
+                    let moved_a = jump_wb
+                        * (1.0 - ModeResponse::steady_share(decay_per_s, TAU * frequency_hz));
                     tones[tone][mode].current_a += moved_a;
                     tones[0][mode].current_a -= (moved_a * phase).re;
                 }
@@ -104,7 +141,12 @@ impl InducedCurrents {
         }
     }
 
-    fn sweep_until_agreed(&mut self, law: &MagneticLaw, parts: &InducedParts, current_law: CurrentLaw) {
+    fn sweep_until_agreed(
+        &mut self,
+        law: &MagneticLaw,
+        parts: &InducedParts,
+        current_law: CurrentLaw,
+    ) {
         let is_alone = parts.rods.len() + parts.conductors.len() == 1;
         for _ in 0..MAX_SWEEPS {
             let mut has_changed = false;
@@ -127,23 +169,36 @@ impl InducedCurrents {
         let moment = self.emitters[own].placed.coil.moment();
         let state = &mut self.rods[rod];
         state.fluxes_wb.clear();
-        state.fluxes_wb.resize(self.now.frequencies_hz.len(), Phasor::default());
+        state
+            .fluxes_wb
+            .resize(self.now.frequencies_hz.len(), Phasor::default());
         state.fluxes_wb[0].re = moment.dot(&law.field_at(*link, self.after_s));
         for (tone, flux_wb) in state.fluxes_wb.iter_mut().enumerate() {
             for (coupling, emitter) in state.couplings.iter().zip(&self.emitters) {
-                *flux_wb += emitter.currents[tone].phasor * coupling.map_or(0.0, |coupling| coupling.mutual_h);
+                *flux_wb += emitter.currents[tone].phasor
+                    * coupling.map_or(0.0, |coupling| coupling.mutual_h);
             }
             for (couplings, tones) in self.couplings.iter().zip(&self.now.modes) {
-                let mutuals_h = couplings[own].iter().flat_map(|coupling| &coupling.mutuals_h);
-                *flux_wb += mutuals_h.zip(&tones[tone]).map(|(mutual_h, mode)| mode.current_a * mutual_h).sum::<Phasor>();
+                let mutuals_h = couplings[own]
+                    .iter()
+                    .flat_map(|coupling| &coupling.mutuals_h);
+                *flux_wb += mutuals_h
+                    .zip(&tones[tone])
+                    .map(|(mutual_h, mode)| mode.current_a * mutual_h)
+                    .sum::<Phasor>();
             }
         }
 
         // The mean field along the rod is its flux over its moment.
-        let fields_t = state.fluxes_wb.iter().zip(&self.now.frequencies_hz).map(|(flux_wb, &frequency_hz)| Tone {
-            frequency_hz,
-            phasor: flux_wb / moment.norm(),
-        });
+        let fields_t =
+            state
+                .fluxes_wb
+                .iter()
+                .zip(&self.now.frequencies_hz)
+                .map(|(flux_wb, &frequency_hz)| Tone {
+                    frequency_hz,
+                    phasor: flux_wb / moment.norm(),
+                });
         state.gain = iron.gain_for(fields_t.clone());
         let mut change = Change::default();
         for (polarisation, field_t) in self.emitters[own].currents.iter_mut().zip(fields_t) {
@@ -153,7 +208,13 @@ impl InducedCurrents {
     }
 
     /// Finds one link's eddy currents from the present currents. Returns whether that changed them.
-    fn update_conductor(&mut self, law: &MagneticLaw, parts: &InducedParts, conductor: usize, current_law: CurrentLaw) -> bool {
+    fn update_conductor(
+        &mut self,
+        law: &MagneticLaw,
+        parts: &InducedParts,
+        conductor: usize,
+        current_law: CurrentLaw,
+    ) -> bool {
         let mut change = Change::default();
         for tone in 0..self.now.frequencies_hz.len() {
             let mut modes = std::mem::take(&mut self.now.modes[conductor][tone]);
@@ -168,13 +229,21 @@ impl InducedCurrents {
     }
 
     /// Writes the flux through each of one link's modes at one frequency, and its rate by motion.
-    fn find_fluxes(&self, law: &MagneticLaw, parts: &InducedParts, [conductor, tone]: [usize; 2], modes: &mut [ModeHistory]) {
+    fn find_fluxes(
+        &self,
+        law: &MagneticLaw,
+        parts: &InducedParts,
+        [conductor, tone]: [usize; 2],
+        modes: &mut [ModeHistory],
+    ) {
         let (link, shapes) = &parts.conductors[conductor];
         let frame = &self.places[*link].frame;
         let steady = if tone == 0 { 1.0 } else { 0.0 };
         let world_field_t = law.field_at(*link, self.after_s) * steady;
         let field_t = frame.axes.tr_mul(&world_field_t);
-        let rate_t_s = frame.axes.tr_mul(&(law.links[*link].field.rate_t_s * steady - frame.omega.cross(&world_field_t)));
+        let rate_t_s = frame.axes.tr_mul(
+            &(law.links[*link].field.rate_t_s * steady - frame.omega.cross(&world_field_t)),
+        );
         for (mode, moment) in modes.iter_mut().zip(&shapes.moments_m2) {
             mode.flux_wb = moment.dot(&field_t).into();
             mode.flux_rate_v = moment.dot(&rate_t_s).into();
@@ -185,7 +254,11 @@ impl InducedCurrents {
             if let Some(coupling) = coupling
                 && current_a != Phasor::default()
             {
-                for ((mode, mutual_h), rate) in modes.iter_mut().zip(&coupling.mutuals_h).zip(&coupling.mutual_rates) {
+                for ((mode, mutual_h), rate) in modes
+                    .iter_mut()
+                    .zip(&coupling.mutuals_h)
+                    .zip(&coupling.mutual_rates)
+                {
                     mode.flux_wb += current_a * mutual_h;
                     mode.flux_rate_v += current_a * rate;
                 }
@@ -200,7 +273,9 @@ impl InducedCurrents {
             let other_parts = current_parts(&self.now.modes[sides[1 - side]][tone]);
             for (currents_a, unit) in other_parts.iter().zip([Phasor::from(1.0), Phasor::i()]) {
                 if currents_a.iter().any(|&current_a| current_a != 0.0) {
-                    for (mode, flux_wb) in modes.iter_mut().zip(pair.fluxes_wb(both, side, currents_a)) {
+                    for (mode, flux_wb) in
+                        modes.iter_mut().zip(pair.fluxes_wb(both, side, currents_a))
+                    {
                         mode.flux_wb += unit * flux_wb;
                     }
                 }

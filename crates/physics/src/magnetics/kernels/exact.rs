@@ -111,7 +111,9 @@ pub fn filaments(coil: &Coil, gap_m: f64, tolerance: f64) -> impl Iterator<Item 
     } else {
         // Across a straight wire the field is harmonic, so only the wire's bend needs more circles.
         let accuracy = (0.1 * tolerance).ln();
-        let count = (accuracy / nearness.ln()).ceil().clamp(8.0, MAX_FILAMENTS_ROUND) as u32;
+        let count = (accuracy / nearness.ln())
+            .ceil()
+            .clamp(8.0, MAX_FILAMENTS_ROUND) as u32;
         let bend = nearness * section_m / coil.radius_m;
         let circle_count = (0.5 * accuracy / bend.ln()).ceil().clamp(2.0, MAX_CIRCLES);
         for node in gauss::rule(circle_count as usize) {

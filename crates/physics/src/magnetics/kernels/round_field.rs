@@ -132,10 +132,15 @@ fn rim_integrals(radius_m: f64, x: f64, rho_m: f64) -> [f64; 2] {
     let far_m = (span_m * span_m + x * x).sqrt();
     let modulus = ((radius_m - rho_m).powi(2) + x * x).sqrt() / far_m;
     // A point on the sheet counts as just outside it.
-    let ratio = if radius_m == rho_m { -f64::EPSILON } else { (radius_m - rho_m) / span_m };
+    let ratio = if radius_m == rho_m {
+        -f64::EPSILON
+    } else {
+        (radius_m - rho_m) / span_m
+    };
     let square = ratio * ratio;
     let axial = elliptic(modulus, square, 1.0, ratio) / span_m;
-    let potential = (elliptic(modulus, 1.0, 0.0, 1.0) - elliptic(modulus, square, 0.0, square)) / rho_m;
+    let potential =
+        (elliptic(modulus, 1.0, 0.0, 1.0) - elliptic(modulus, square, 0.0, square)) / rho_m;
     [axial, potential].map(|integral| scale * integral / far_m)
 }
 

@@ -52,7 +52,8 @@ impl<'a> PlacedWinding<'a> {
     /// Returns the field at a point, in tesla. Inside a magnet it is the flux density there.
     pub fn field_t(&self, point_m: Vec3, tolerance: f64) -> Vec3 {
         let mut sum = FieldSample::default();
-        self.winding.add_field(self.local(point_m), tolerance, &mut sum);
+        self.winding
+            .add_field(self.local(point_m), tolerance, &mut sum);
         self.axes * sum.field_t * self.turns
     }
 
@@ -94,11 +95,12 @@ impl<'a> PlacedWinding<'a> {
             tolerance: (tolerance * smallness.min(1.0)).max(MIN_TOLERANCE),
             finest_m,
         };
-        self.winding.for_each_node(&request, |position_m, element_m| {
-            let offset_m = self.axes * position_m;
-            let sample = source.sample(self.centre_m + offset_m, request.tolerance, blank);
-            visit(offset_m, self.axes * element_m * self.turns, sample);
-        });
+        self.winding
+            .for_each_node(&request, |position_m, element_m| {
+                let offset_m = self.axes * position_m;
+                let sample = source.sample(self.centre_m + offset_m, request.tolerance, blank);
+                visit(offset_m, self.axes * element_m * self.turns, sample);
+            });
     }
 }
 
@@ -122,11 +124,20 @@ pub fn gap_m(a: &Coil, b: &Coil) -> f64 {
     if sphere_gap_m >= 0.5 * radii_m {
         return sphere_gap_m;
     }
-    let [large, small] = if a.radius_m >= b.radius_m { [a, b] } else { [b, a] };
+    let [large, small] = if a.radius_m >= b.radius_m {
+        [a, b]
+    } else {
+        [b, a]
+    };
     let [large, small] = [large, small].map(PlacedWinding::new);
-    let distance_m = |own_m: Vec3| large.distance_m(small.centre_m + small.axes * own_m) - thickness_m;
-    let gap_m = small.winding.least_distance_m(&distance_m, 10.0 * finest_m(a, b));
-    gap_m.max(sphere_gap_m).max(finest_detail_m(a, b).unwrap_or(0.0))
+    let distance_m =
+        |own_m: Vec3| large.distance_m(small.centre_m + small.axes * own_m) - thickness_m;
+    let gap_m = small
+        .winding
+        .least_distance_m(&distance_m, 10.0 * finest_m(a, b));
+    gap_m
+        .max(sphere_gap_m)
+        .max(finest_detail_m(a, b).unwrap_or(0.0))
 }
 
 /// Returns the coupling of two sources, neither of which has a round cross-section.
@@ -137,16 +148,27 @@ pub fn couple(a: &Coil, b: &Coil, tolerance: f64) -> CoilCoupling {
 fn couple_down_to(a: &Coil, b: &Coil, tolerance: f64, finest_m: f64) -> CoilCoupling {
     // The target needs nodes, so it is the thinner source, or else the smaller. A point magnet's
     // tiny loop would cancel most of its digits.
-    let cost = |coil: &Coil| (coil.is_point_magnet(), coil.winding().dimensions(), coil.radius_m);
+    let cost = |coil: &Coil| {
+        (
+            coil.is_point_magnet(),
+            coil.winding().dimensions(),
+            coil.radius_m,
+        )
+    };
     let is_b_the_target = cost(b) <= cost(a);
     let [source, target] = if is_b_the_target { [a, b] } else { [b, a] }.map(PlacedWinding::new);
     let mut on_target = Wrench::default();
     let mut mutual_h = 0.0;
     let blank = FieldSample::default();
-    target.integrate(&source, (tolerance, finest_m), blank, |offset_m, element_m, sample| {
-        on_target += Wrench::from_force(element_m.cross(&sample.field_t), offset_m);
-        mutual_h += element_m.dot(&sample.potential_t_m);
-    });
+    target.integrate(
+        &source,
+        (tolerance, finest_m),
+        blank,
+        |offset_m, element_m, sample| {
+            on_target += Wrench::from_force(element_m.cross(&sample.field_t), offset_m);
+            mutual_h += element_m.dot(&sample.potential_t_m);
+        },
+    );
     let on_b = if is_b_the_target {
         on_target
     } else {
@@ -218,7 +240,9 @@ pub fn element_jacobian(lever_m: Vec3, element_m: Vec3, sample: &FieldSample) ->
         ((3, 0), lever * by_position),
         ((3, 3), lever * by_turn + force * lever),
     ] {
-        jacobian.fixed_view_mut::<3, 3>(corner.0, corner.1).copy_from(&block);
+        jacobian
+            .fixed_view_mut::<3, 3>(corner.0, corner.1)
+            .copy_from(&block);
     }
     jacobian
 }

@@ -116,7 +116,12 @@ impl RectanglePotential {
     /// Returns the potential of the rectangle that has these two sides and its centre at the origin.
     pub fn new([first, second]: [Vec3; 2], point_m: Vec3, needs_hessian: bool) -> Self {
         let normal = first.cross(&second).normalize();
-        let corners = [-first - second, first - second, first + second, second - first];
+        let corners = [
+            -first - second,
+            first - second,
+            first + second,
+            second - first,
+        ];
         let sights = corners.map(|corner| Sight::new(corner * 0.5, point_m));
         let area = first.cross(&second).dot(&point_m);
         let [a, b, c, d] = &sights;
@@ -135,8 +140,8 @@ impl RectanglePotential {
             if needs_hessian {
                 // The solid angle's gradient is the field of a current round the edge, reversed.
                 let slope = edge.gradient();
-                potential.hessian += normal * slope.cross(&edge.tangent).transpose()
-                    - outward * slope.transpose();
+                potential.hessian +=
+                    normal * slope.cross(&edge.tangent).transpose() - outward * slope.transpose();
             }
         }
         potential

@@ -55,9 +55,14 @@ impl Strip {
                     let along_m = offset_m.dot(&side_m) / length_m;
                     let across_m = offset_m - side_m * (along_m / length_m);
                     // Only a flat polygon has a height, so only then is a side across the normal.
-                    let up_m = if half_height_m > 0.0 { across_m.dot(normal) } else { 0.0 };
+                    let up_m = if half_height_m > 0.0 {
+                        across_m.dot(normal)
+                    } else {
+                        0.0
+                    };
                     let beyond_m = [along_m.abs() - 0.5 * length_m, up_m.abs() - half_height_m];
-                    let squares = SheetDistance::squared((across_m - normal * up_m).norm(), beyond_m);
+                    let squares =
+                        SheetDistance::squared((across_m - normal * up_m).norm(), beyond_m);
                     least = [least[0].min(squares[0]), least[1].min(squares[1])];
                 }
                 least
@@ -92,17 +97,33 @@ impl Strip {
         let distance = self.sheet_distance(middle_m, point_m);
         // The field jumps as a sheet passes the point.
         let is_in_band = distance.to_sheet_m < half_m;
-        let clearance = if is_in_band { 0.0 } else { distance.to_edges_m / reach_m };
+        let clearance = if is_in_band {
+            0.0
+        } else {
+            distance.to_edges_m / reach_m
+        };
         if clearance < MIN_CLEARANCE && halvings < MAX_HALVINGS {
             for side in [-0.5, 0.5] {
-                self.add_band(middle_m + side * half_m, halvings + 1, point_m, tolerance, sum);
+                self.add_band(
+                    middle_m + side * half_m,
+                    halvings + 1,
+                    point_m,
+                    tolerance,
+                    sum,
+                );
             }
             return;
         }
         // A sheet's area is quadratic in its place, however far away the point is.
         for node in gauss::rule(gauss::order(clearance, 0.1 * tolerance).max(2)) {
             let current_a = self.turns * share * node.share;
-            self.add_sheet(middle_m + node.place * half_m, current_a, point_m, tolerance, sum);
+            self.add_sheet(
+                middle_m + node.place * half_m,
+                current_a,
+                point_m,
+                tolerance,
+                sum,
+            );
         }
     }
 
@@ -139,7 +160,12 @@ impl Strip {
                 for ends in sides(corners) {
                     let [from, to] = ends.map(|corner| corner.offset(outward_m));
                     let from_middle_m = point_m - (from + to) * 0.5;
-                    add_rectangle([to - from, normal * self.height_m], current_a, from_middle_m, sum);
+                    add_rectangle(
+                        [to - from, normal * self.height_m],
+                        current_a,
+                        from_middle_m,
+                        sum,
+                    );
                 }
             }
         }
@@ -148,7 +174,9 @@ impl Strip {
     #[inline]
     fn add_filament(&self, outward_m: f64, current_a: f64, point_m: Vec3, sum: &mut FieldSample) {
         match &self.path {
-            StripPath::Circle { radius_m } => add_loop(radius_m + outward_m, current_a, point_m, sum),
+            StripPath::Circle { radius_m } => {
+                add_loop(radius_m + outward_m, current_a, point_m, sum)
+            }
             StripPath::Polygon { corners, .. } => {
                 let sight = |corner: &Corner| Sight::new(corner.offset(outward_m), point_m);
                 let mut from_sight = sight(&corners[0]);
@@ -184,7 +212,11 @@ impl Winding {
             to_edges_m: f64::INFINITY,
         };
         for strip in &self.strips {
-            let faces: &[f64] = if strip.width_m > 0.0 { &[-0.5, 0.5] } else { &[0.0] };
+            let faces: &[f64] = if strip.width_m > 0.0 {
+                &[-0.5, 0.5]
+            } else {
+                &[0.0]
+            };
             for face in faces {
                 let distance = strip.sheet_distance(face * strip.width_m, point_m);
                 least.to_sheet_m = least.to_sheet_m.min(distance.to_sheet_m);

@@ -69,13 +69,17 @@ impl Piece<'_> {
     /// of a unit of the first.
     fn extents_m(&self, cell: &Cell) -> (Vec3, f64) {
         let length_at = |outward_m: f64| self.locate(Vec3::y() * outward_m)[1].norm();
-        let [inner_m, outer_m] = [-1.0, 1.0].map(|side| length_at(cell.middle.y + side * cell.half.y));
+        let [inner_m, outer_m] =
+            [-1.0, 1.0].map(|side| length_at(cell.middle.y + side * cell.half.y));
         let mitre = match &self.side {
             Some(([from, to], _)) => from.mitre.norm().max(to.mitre.norm()),
             None => 1.0,
         };
         let unit_m = inner_m.max(outer_m);
-        (cell.half.component_mul(&Vec3::new(unit_m, mitre, 1.0)), unit_m)
+        (
+            cell.half.component_mul(&Vec3::new(unit_m, mitre, 1.0)),
+            unit_m,
+        )
     }
 
     /// Returns the numbers of nodes for a cell's width and height, if the other source lies at
@@ -99,7 +103,8 @@ impl Piece<'_> {
             clear_m.x = unit_m * (clear_m.x.max(0.0) / unit_m).ln_1p();
         }
         let clearances = clear_m.component_div(&extents_m);
-        let is_too_near = (0..3).any(|axis| cell.half[axis] > 0.0 && clearances[axis] < MIN_CLEARANCE);
+        let is_too_near =
+            (0..3).any(|axis| cell.half[axis] > 0.0 && clearances[axis] < MIN_CLEARANCE);
         let (longest, longest_m) = extents_m.argmax();
         if is_too_near && longest_m > request.finest_m {
             let mut half = cell.half;
@@ -110,13 +115,22 @@ impl Piece<'_> {
             }
             return;
         }
-        let most = if is_too_near { NODES_AT_CONTACT } else { usize::MAX };
+        let most = if is_too_near {
+            NODES_AT_CONTACT
+        } else {
+            usize::MAX
+        };
         let along = gauss::order(clearances.x, request.tolerance).clamp(2, most);
         let section = Self::section_counts(&cell, clearances, request.tolerance);
         for node in gauss::rule(along) {
             let place = cell.middle.x + node.place * cell.half.x;
             let span = 2.0 * cell.half.x * node.share;
-            self.visit_section(&cell, section.map(|count| count.min(most)), [place, span], visit);
+            self.visit_section(
+                &cell,
+                section.map(|count| count.min(most)),
+                [place, span],
+                visit,
+            );
         }
     }
 
@@ -131,7 +145,10 @@ impl Piece<'_> {
         visit: &mut impl FnMut(Vec3, Vec3),
     ) {
         let mut weight = span * self.strip.turns;
-        for (half_m, whole_m) in [(cell.half.y, self.strip.width_m), (cell.half.z, self.strip.height_m)] {
+        for (half_m, whole_m) in [
+            (cell.half.y, self.strip.width_m),
+            (cell.half.z, self.strip.height_m),
+        ] {
             if whole_m > 0.0 {
                 weight *= 2.0 * half_m / whole_m;
             }
@@ -155,7 +172,8 @@ impl Piece<'_> {
         let clear_m = (request.distance_m)(Vec3::zeros()) - radius_m - extents_m.z;
         let count = 4.0 + (10.0 / request.tolerance).ln() / (clear_m / radius_m).ln_1p();
         let clearances = extents_m.map(|extent_m| clear_m / extent_m);
-        if clear_m > 0.0 && count <= MAX_NODES_ROUND_CIRCLE && clearances.yz().min() > MIN_CLEARANCE {
+        if clear_m > 0.0 && count <= MAX_NODES_ROUND_CIRCLE && clearances.yz().min() > MIN_CLEARANCE
+        {
             let section = Self::section_counts(&cell, clearances, request.tolerance);
             let span = TAU / count.floor();
             for node in 0..count as u32 {
@@ -178,7 +196,9 @@ impl Winding {
     ) {
         for strip in &self.strips {
             match &strip.path {
-                StripPath::Circle { .. } => Piece { strip, side: None }.visit_circle(request, &mut visit),
+                StripPath::Circle { .. } => {
+                    Piece { strip, side: None }.visit_circle(request, &mut visit)
+                }
                 StripPath::Polygon { corners, normal } => {
                     for ends in sides(corners) {
                         checkpoint();
@@ -236,7 +256,13 @@ impl Piece<'_> {
             *least_m = least_m.min(at_middle_m - reach_m);
         } else if at_middle_m - reach_m < *least_m && *least_m > 0.0 {
             for side in [-0.5, 0.5] {
-                self.lower_bound(middle + side * half, 0.5 * half, distance_m, finest_m, least_m);
+                self.lower_bound(
+                    middle + side * half,
+                    0.5 * half,
+                    distance_m,
+                    finest_m,
+                    least_m,
+                );
             }
         }
     }

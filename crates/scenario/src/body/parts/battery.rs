@@ -36,7 +36,8 @@ impl Part for BatteryKeys {
         let coils = &draft.body.coils;
         let has_cells = draft.body.panels.iter().any(|panel| panel.efficiency > 0.0);
         if coils.is_empty() && !has_cells && spec.load_w == 0.0 {
-            let cause = "only coils, solar cells and a load_w use a battery, and this body has none";
+            let cause =
+                "only coils, solar cells and a load_w use a battery, and this body has none";
             return refuse("battery", cause);
         }
         if let Some(index) = coils.iter().position(|coil| coil.circuit.is_none()) {

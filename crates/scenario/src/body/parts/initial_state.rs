@@ -45,7 +45,9 @@ impl Part for InitialStateKeys {
         let mut pose = self.pose()?;
         let mut velocity_m_s = self.velocity_m_s.into();
         if let Some(orbit_state) = &self.orbit_state {
-            [pose.translation.vector, velocity_m_s] = self.state_in_world(orbit_state, draft).at_key("orbit_state")?;
+            [pose.translation.vector, velocity_m_s] = self
+                .state_in_world(orbit_state, draft)
+                .at_key("orbit_state")?;
         }
         let state = &mut draft.body.start.state;
         state.pose = pose * draft.urdf.start;
@@ -69,9 +71,15 @@ impl InitialStateKeys {
         if self.position_m != [0.0; 3] || self.velocity_m_s != [0.0; 3] {
             refuse("", "give this, or position_m and velocity_m_s")
         } else if draft.body.mechanism.fixed {
-            refuse("", "a fixed body stays where it is in the world, and has no orbit of its own")
+            refuse(
+                "",
+                "a fixed body stays where it is in the world, and has no orbit of its own",
+            )
         } else if !draft.builder.is_at_start {
-            refuse("", "this is a state at the epoch, so a body that is spawned takes position_m and velocity_m_s")
+            refuse(
+                "",
+                "this is a state at the epoch, so a body that is spawned takes position_m and velocity_m_s",
+            )
         } else {
             track.state_in_world(state).at_key("")
         }

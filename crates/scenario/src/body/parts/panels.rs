@@ -76,13 +76,22 @@ impl Part for PanelKeys {
 
 impl PanelSpec {
     fn panel(&self, draft: &BodyDraft) -> Result<Panel, KeyError> {
-        let mount = draft.mount(draft.frame_index(&self.link)?, self.position_m, self.orientation)?;
+        let mount = draft.mount(
+            draft.frame_index(&self.link)?,
+            self.position_m,
+            self.orientation,
+        )?;
         Ok(Panel {
             link: mount.link,
             centre_m: mount.link_from_frame.translation.vector,
             normal: mount.link_from_frame.rotation * direction("normal", self.normal)?,
             area_m2: between("area_m2", self.area_m2, 1e-9, 1e8)?,
-            drag_coefficient: between("drag_coefficient", self.drag_coefficient.unwrap_or(2.2), 0.0, 10.0)?,
+            drag_coefficient: between(
+                "drag_coefficient",
+                self.drag_coefficient.unwrap_or(2.2),
+                0.0,
+                10.0,
+            )?,
             reflectance: between("reflectance", self.reflectance, 0.0, 1.0)?,
             efficiency: between("efficiency", self.efficiency, 0.0, 1.0)?,
         })

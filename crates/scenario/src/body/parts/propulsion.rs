@@ -73,7 +73,8 @@ impl Part for PropulsionKeys {
         if draft.has_propulsion {
             self.add_propulsion(draft)?;
         }
-        let is_satellite = !draft.has_propulsion && !draft.body.coils.is_empty() && !draft.body.mechanism.fixed;
+        let is_satellite =
+            !draft.has_propulsion && !draft.body.coils.is_empty() && !draft.body.mechanism.fixed;
         draft.navigates_by_ranging = is_satellite && self.navigation == Some(Navigation::Filter);
         if !draft.body.is_robot() {
             check_flight(&self.mobility).at_key("mobility")?;

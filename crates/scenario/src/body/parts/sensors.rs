@@ -97,7 +97,8 @@ impl Part for SensorSpecs {
         if draft.navigates_by_ranging {
             draft.body.sensors.ranging.get_or_insert_default();
         } else {
-            let cause = "this is for a free body that has coils, no propulsion and `navigation: filter`";
+            let cause =
+                "this is for a free body that has coils, no propulsion and `navigation: filter`";
             draft.refuse_keys(&["ranging"], &["navigation", "fixed"], cause)?;
             draft.body.sensors.ranging = None;
         }
@@ -123,7 +124,10 @@ impl ImuSpec {
             }
         }
         if draft.navigates_by_ranging && mount.link != LinkId::ROOT {
-            return refuse("link", "the satellite's filter needs an IMU that is fixed to its root");
+            return refuse(
+                "link",
+                "the satellite's filter needs an IMU that is fixed to its root",
+            );
         }
         body.imu = Some(MountedImu {
             link: self.link.clone(),

@@ -5,7 +5,9 @@ use super::sources::PlacedSources;
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::magnetics::circuit::{CoilEnergies, EnergyAccount, Network};
-use lodestone_physics::magnetics::{Averaging, CoilDrive, CurrentChange, Tone, Tones, UniformField};
+use lodestone_physics::magnetics::{
+    Averaging, CoilDrive, CurrentChange, Tone, Tones, UniformField,
+};
 use lodestone_physics::step::MagneticLoad;
 use lodestone_physics::{BodyId, Vec3};
 use serde::{Deserialize, Serialize};
@@ -174,8 +176,12 @@ impl EmffAnswer {
             energy_j += pair.coupling.mutual_h.unwrap_or(f64::NAN) * currents;
         }
         for source in &sources.list {
-            let field_t = world.settings.environment.field_t(time_s, source.coil().centre_m);
-            energy_j += source.coil().moment().dot(&field_t) * product(&source.current, &[Tone::ONE]);
+            let field_t = world
+                .settings
+                .environment
+                .field_t(time_s, source.coil().centre_m);
+            energy_j +=
+                source.coil().moment().dot(&field_t) * product(&source.current, &[Tone::ONE]);
         }
         // A plain negation would give -0 for a world with no currents.
         0.0 - energy_j

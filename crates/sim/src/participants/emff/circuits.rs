@@ -5,7 +5,9 @@ use super::memory::{SourceMotion, store_network};
 use super::sources::{PlacedSource, PlacedSources, SourcePair};
 use super::{AnswerInterval, CoilMemory, CoilPower, EmffAnswer, EmffError, EmffReport};
 use lodestone_model::{Body, World};
-use lodestone_physics::magnetics::circuit::{Branch, Circuit, CoilEnergies, DriverVoltage, Induction, Network};
+use lodestone_physics::magnetics::circuit::{
+    Branch, Circuit, CoilEnergies, DriverVoltage, Induction, Network,
+};
 use lodestone_physics::magnetics::{CurrentChange, DriveTone, Tone, mutual_on_link};
 use std::sync::Arc;
 
@@ -32,15 +34,28 @@ pub fn step(
     answer.network = Some(start.clone());
     if let Some(induced) = induced {
         induced.evaluate(sources.world, sources.tick, memory, answer);
-        report_start(&start, &induced.forces.driver_voltages(), memory, interval.step_s, &mut answer.bodies);
+        report_start(
+            &start,
+            &induced.forces.driver_voltages(),
+            memory,
+            interval.step_s,
+            &mut answer.bodies,
+        );
         let mean_current_a = |branch: &Option<usize>| match *branch {
-            Some(branch) => interval.mean_product(start.branches[branch].state.currents(), &[Tone::ONE]),
+            Some(branch) => {
+                interval.mean_product(start.branches[branch].state.currents(), &[Tone::ONE])
+            }
             None => 1.0,
         };
         return Ok(branches.iter().map(mean_current_a).collect());
     }
     let mut end = Network::clone(&start);
-    let solution = end.advance(&induction, interval.averaging, interval.from_s, interval.step_s)?;
+    let solution = end.advance(
+        &induction,
+        interval.averaging,
+        interval.from_s,
+        interval.step_s,
+    )?;
     store_network(&end, memory);
 
     let mean_current_a = |branch: &Option<usize>| solution.mean_product([*branch, None]);
@@ -54,7 +69,12 @@ pub fn step(
 
     let currents = solution.mean_currents.iter().map(Vec::as_slice);
     report_coils(currents, &solution.voltages, &mut answer.bodies);
-    report_power(&start, &solution.energies, interval.step_s, &mut answer.bodies);
+    report_power(
+        &start,
+        &solution.energies,
+        interval.step_s,
+        &mut answer.bodies,
+    );
     answer.current_change = CurrentChange {
         fraction: solution.current_change,
         supply_switches: solution.supply_switches,
@@ -99,7 +119,10 @@ fn build_network(
                 state: memory.circuits[index].clone(),
             });
         }
-        for (coils, mutual_h) in memory.fixed_mutuals_h.get_or_insert_with(|| mutuals_on_links(body)) {
+        for (coils, mutual_h) in memory
+            .fixed_mutuals_h
+            .get_or_insert_with(|| mutuals_on_links(body))
+        {
             fixed_mutuals_h.push((coils.map(|coil| first + coil), *mutual_h));
         }
     }
@@ -118,7 +141,10 @@ fn mutuals_on_links(body: &Body) -> Vec<([usize; 2], f64)> {
     for (index, mounted) in body.coils.iter().enumerate() {
         for (other_index, other) in body.coils[..index].iter().enumerate() {
             if other.link == mounted.link {
-                mutuals_h.push(([other_index, index], mutual_on_link(&other.coil, &mounted.coil)));
+                mutuals_h.push((
+                    [other_index, index],
+                    mutual_on_link(&other.coil, &mounted.coil),
+                ));
             }
         }
     }
@@ -152,8 +178,18 @@ fn induction(
 
 /// Reports a network that the plant advances: its currents as the tick begins, and its power over
 /// the tick before.
-fn report_start(start: &Network, voltages: &[DriverVoltage], memory: &mut [CoilMemory], step_s: f64, reports: &mut [EmffReport]) {
-    report_coils(start.branches.iter().map(|branch| branch.state.currents()), voltages, reports);
+fn report_start(
+    start: &Network,
+    voltages: &[DriverVoltage],
+    memory: &mut [CoilMemory],
+    step_s: f64,
+    reports: &mut [EmffReport],
+) {
+    report_coils(
+        start.branches.iter().map(|branch| branch.state.currents()),
+        voltages,
+        reports,
+    );
     let mut energies = Vec::new();
     for (memory, account) in memory.iter_mut().zip(&start.accounts) {
         let before = std::mem::replace(&mut memory.last_totals, account.totals);
@@ -168,16 +204,29 @@ fn report_start(start: &Network, voltages: &[DriverVoltage], memory: &mut [CoilM
 }
 
 /// Writes each coil's current and voltage, from those of its branch.
-fn report_coils<'a>(currents: impl Iterator<Item = &'a [Tone]>, voltages: &[DriverVoltage], reports: &mut [EmffReport]) {
+fn report_coils<'a>(
+    currents: impl Iterator<Item = &'a [Tone]>,
+    voltages: &[DriverVoltage],
+    reports: &mut [EmffReport],
+) {
     let readings = reports.iter_mut().flat_map(|report| &mut report.coils);
     for (reading, (tones, voltage)) in readings.zip(currents.zip(voltages)) {
         let carried = |tone: &Tone| DriveTone::from_phasor(tone.phasor, tone.frequency_hz);
         let commanded = &reading.commanded.tones;
         reading.carried = if commanded.len() > 1 {
-            let is_commanded = |tone: &&Tone| commanded.iter().any(|own| own.frequency_hz == tone.frequency_hz);
+            let is_commanded = |tone: &&Tone| {
+                commanded
+                    .iter()
+                    .any(|own| own.frequency_hz == tone.frequency_hz)
+            };
             tones.iter().filter(is_commanded).map(carried).collect()
         } else {
-            tones.iter().max_by(|a, b| a.rms().total_cmp(&b.rms())).map(carried).into_iter().collect()
+            tones
+                .iter()
+                .max_by(|a, b| a.rms().total_cmp(&b.rms()))
+                .map(carried)
+                .into_iter()
+                .collect()
         };
         reading.voltage_v = voltage.peak_v;
         reading.is_limited |= voltage.is_limited;
@@ -186,7 +235,12 @@ fn report_coils<'a>(currents: impl Iterator<Item = &'a [Tone]>, voltages: &[Driv
 
 /// Writes each body's power, from the `energies` that flowed. `start` is the network as the interval
 /// begins.
-fn report_power(start: &Network, energies: &[CoilEnergies], step_s: f64, reports: &mut [EmffReport]) {
+fn report_power(
+    start: &Network,
+    energies: &[CoilEnergies],
+    step_s: f64,
+    reports: &mut [EmffReport],
+) {
     let total_supplied_j: f64 = energies.iter().map(|body| body.supplied_j).sum();
     for ((report, account), flowed) in reports.iter_mut().zip(&start.accounts).zip(energies) {
         if report.coils.is_empty() && account.battery.is_none() {

@@ -61,7 +61,8 @@ impl Magnetometers {
             *reading = sensor.sample_at(&inputs, &link)?.magnetic_field_t();
             // Iron and eddy currents are known only as the tick begins.
             if let (Some(reading), Some(induced)) = (reading, induced) {
-                *reading += at_start.rotation.inverse() * induced.field_t(at_start.translation.vector);
+                *reading +=
+                    at_start.rotation.inverse() * induced.field_t(at_start.translation.vector);
             }
             Ok::<_, SensorError>(())
         })?;
@@ -123,7 +124,11 @@ pub fn magnetic_field_t(
             sum.add(id, &placed(*link, coil), 1.0);
         }
     }
-    Ok(world.settings.environment.field_t(world.time_s(tick), point_m) + sum.field_t?)
+    Ok(world
+        .settings
+        .environment
+        .field_t(world.time_s(tick), point_m)
+        + sum.field_t?)
 }
 
 /// A sum of the fields of coils at one point on the body `observer`.

@@ -59,18 +59,22 @@ pub fn account_for_heat(
     interval: &AnswerInterval,
     report: &mut EmffReport,
 ) {
-    let is_satellite = report.sunlight.is_some() && body.coils.iter().any(|coil| coil.circuit.is_some());
+    let is_satellite =
+        report.sunlight.is_some() && body.coils.iter().any(|coil| coil.circuit.is_some());
     if account.battery.is_none() && !is_satellite {
         return;
     }
-    let charge_j = account.battery.map_or(f64::INFINITY, |battery| battery.charge_j);
+    let charge_j = account
+        .battery
+        .map_or(f64::INFINITY, |battery| battery.charge_j);
     let heat_within_j = |duration_s: f64| {
         let averaging = &interval.averaging;
         let mut heat_w = 0.0;
         for (reading, coil) in report.coils.iter().zip(&body.coils) {
             if let Some(circuit) = &coil.circuit {
                 let tones = reading.carried.live_tones();
-                let mean_square = averaging.mean_of_sums(&tones, &tones, interval.from_s, duration_s);
+                let mean_square =
+                    averaging.mean_of_sums(&tones, &tones, interval.from_s, duration_s);
                 heat_w += circuit.resistance_ohm * mean_square;
             }
         }

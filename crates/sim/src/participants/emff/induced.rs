@@ -7,10 +7,12 @@ use super::law::fill_law;
 use super::{CoilMemory, EmffAnswer};
 use crate::Tick;
 use lodestone_model::World;
-use lodestone_physics::magnetics::{Encounter, InducedParts, MagneticForces, MagneticLaw, MagneticLink, induced_cutoff_hz};
+use lodestone_physics::Vec3;
+use lodestone_physics::magnetics::{
+    Encounter, InducedParts, MagneticForces, MagneticLaw, MagneticLink, induced_cutoff_hz,
+};
 use lodestone_physics::multibody::MovingFrame;
 use lodestone_physics::step::MagneticLoad;
-use lodestone_physics::Vec3;
 
 /// A source that is nearer to a conductor than this share of its resolution gets a warning. The
 /// load is then too weak by more than a few percent.
@@ -32,15 +34,22 @@ impl std::fmt::Debug for InducedStart {
 impl InducedStart {
     /// Puts the loads, the rods' polarisations and the conductors' heat into `answer`, which must
     /// have the coils' currents or their network.
-    pub fn evaluate(&mut self, world: &World, tick: &Tick, memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
+    pub fn evaluate(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+        memory: &mut [CoilMemory],
+        answer: &mut EmffAnswer,
+    ) {
         let law = &mut self.law;
         fill_law(law, world, tick, &answer.bodies, &answer.network);
         law.add_every_interaction(law.ac.averaging());
-        self.forces.evaluate_start(law, |&MagneticLink { body, link, .. }| {
-            let mechanism = &world.bodies[body].mechanism;
-            let frame = MovingFrame::from(&mechanism.link_state(&tick.states[body], link));
-            (frame, frame.point(mechanism.links[link.0].mass.com_m))
-        });
+        self.forces
+            .evaluate_start(law, |&MagneticLink { body, link, .. }| {
+                let mechanism = &world.bodies[body].mechanism;
+                let frame = MovingFrame::from(&mechanism.link_state(&tick.states[body], link));
+                (frame, frame.point(mechanism.links[link.0].mass.com_m))
+            });
         answer.loads.clear();
         for (carrier, loaded) in law.links.iter().zip(&self.forces.links) {
             answer.loads.push(MagneticLoad {
@@ -54,10 +63,14 @@ impl InducedStart {
         };
         let (law, induced) = (&self.law, &self.forces.induced);
         for (rod, (link, _)) in parts.rods.iter().enumerate() {
-            answer.bodies[law.links[*link].body].rod_polarisations_t.push(induced.polarisation_t(rod));
+            answer.bodies[law.links[*link].body]
+                .rod_polarisations_t
+                .push(induced.polarisation_t(rod));
         }
         for (conductor, (link, _)) in parts.conductors.iter().enumerate() {
-            *answer.bodies[law.links[*link].body].eddy_heat_w.get_or_insert(0.0) += induced.heat_w(parts, conductor);
+            *answer.bodies[law.links[*link].body]
+                .eddy_heat_w
+                .get_or_insert(0.0) += induced.heat_w(parts, conductor);
         }
         answer.induced_cutoff_hz = 0.0;
         induced.for_each_encounter(law, parts, |encounter| {
@@ -76,9 +89,16 @@ impl InducedStart {
         }
     }
 
-    fn warn_of_resolution(&self, world: &World, encounter: &Encounter, memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
+    fn warn_of_resolution(
+        &self,
+        world: &World,
+        encounter: &Encounter,
+        memory: &mut [CoilMemory],
+        answer: &mut EmffAnswer,
+    ) {
         let [source, body] = encounter.links.map(|link| self.law.links[link].body);
-        let is_too_near = encounter.distance_m < MIN_DISTANCE_PER_RESOLUTION * encounter.resolution_m;
+        let is_too_near =
+            encounter.distance_m < MIN_DISTANCE_PER_RESOLUTION * encounter.resolution_m;
         if is_too_near && !std::mem::replace(&mut memory[body].has_warned_of_resolution, true) {
             let text = format!(
                 "its conductor follows eddies down to {:.4} m, but a coil or a magnet of {} is only \
@@ -89,9 +109,25 @@ impl InducedStart {
         }
     }
 
-    fn warn_of_skin_depth(&self, world: &World, parts: &InducedParts, memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
-        let frequency_hz = self.forces.induced.frequencies_hz().last().copied().unwrap_or(0.0);
-        for body in parts.conductors.iter().map(|(link, _)| self.law.links[*link].body) {
+    fn warn_of_skin_depth(
+        &self,
+        world: &World,
+        parts: &InducedParts,
+        memory: &mut [CoilMemory],
+        answer: &mut EmffAnswer,
+    ) {
+        let frequency_hz = self
+            .forces
+            .induced
+            .frequencies_hz()
+            .last()
+            .copied()
+            .unwrap_or(0.0);
+        for body in parts
+            .conductors
+            .iter()
+            .map(|(link, _)| self.law.links[*link].body)
+        {
             for mounted in &world.bodies[body].conductors {
                 let wall = &mounted.conductor;
                 let depth_m = wall.skin_depth_m(frequency_hz);

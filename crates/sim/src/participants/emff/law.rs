@@ -4,12 +4,20 @@ use super::EmffReport;
 use crate::Tick;
 use lodestone_model::{Body, Command, World, WorldCommand};
 use lodestone_physics::magnetics::circuit::Network;
-use lodestone_physics::magnetics::{EddyModes, InducedParts, LinkSource, MagneticLaw, SourceCurrent, Tone, Tones};
+use lodestone_physics::magnetics::{
+    EddyModes, InducedParts, LinkSource, MagneticLaw, SourceCurrent, Tone, Tones,
+};
 use lodestone_physics::{BodyId, LinkId, with_body_ids};
 use std::sync::Arc;
 
 /// Fills the law with this tick's parts and currents, and no interactions.
-pub fn fill_law(law: &mut MagneticLaw, world: &World, tick: &Tick, reports: &[EmffReport], network: &Option<Arc<Network>>) {
+pub fn fill_law(
+    law: &mut MagneticLaw,
+    world: &World,
+    tick: &Tick,
+    reports: &[EmffReport],
+    network: &Option<Arc<Network>>,
+) {
     let settings = &world.settings.emff;
     law.model = settings.model;
     law.tolerance = settings.tolerance;
@@ -40,7 +48,13 @@ pub fn fill_law(law: &mut MagneticLaw, world: &World, tick: &Tick, reports: &[Em
 /// Adds a body's links and sources. With `keeps_dead_coils` the sources keep their places from tick
 /// to tick, and so do the couplings that are known for them.
 #[inline]
-fn add_body(law: &mut MagneticLaw, (id, body): (BodyId, &Body), report: &EmffReport, first_branch: Option<usize>, keeps_dead_coils: bool) {
+fn add_body(
+    law: &mut MagneticLaw,
+    (id, body): (BodyId, &Body),
+    report: &EmffReport,
+    first_branch: Option<usize>,
+    keeps_dead_coils: bool,
+) {
     let duration_s = report.runs_flat_after_s.unwrap_or(f64::INFINITY);
     for link in (0..body.mechanism.links.len()).map(LinkId) {
         let mut add = |source: LinkSource| {
@@ -75,14 +89,18 @@ fn add_body(law: &mut MagneticLaw, (id, body): (BodyId, &Body), report: &EmffRep
 
 fn update_induced_parts(law: &mut MagneticLaw, world: &World, tick: &Tick) {
     let mut parts = match law.induced.take() {
-        Some(parts) if parts.revision == world.revision && parts.link_count == law.links.len() => parts,
+        Some(parts) if parts.revision == world.revision && parts.link_count == law.links.len() => {
+            parts
+        }
         _ => induced_parts(law, world),
     };
     // A body that appears or is put elsewhere did not get there through the field.
     let is_a_jump = |command: &Command| matches!(command, Command::World(change) if !matches!(change, WorldCommand::Set(_)));
     let eddies = tick.last_step.eddies.as_ref();
     let goes_on = !tick.commands().any(is_a_jump);
-    parts.eddies = eddies.filter(|eddies| goes_on && eddies.fits(&parts)).cloned();
+    parts.eddies = eddies
+        .filter(|eddies| goes_on && eddies.fits(&parts))
+        .cloned();
     law.induced = Some(parts);
 }
 
@@ -94,7 +112,11 @@ fn induced_parts(law: &MagneticLaw, world: &World) -> InducedParts {
     };
     for (index, carrier) in law.links.iter().enumerate() {
         let body = &world.bodies[carrier.body];
-        for (_, rod) in body.iron_rods.iter().filter(|(link, _)| *link == carrier.link) {
+        for (_, rod) in body
+            .iron_rods
+            .iter()
+            .filter(|(link, _)| *link == carrier.link)
+        {
             parts.rods.push((index, rod.clone()));
         }
         let conductors = body.conductors_on(carrier.link);

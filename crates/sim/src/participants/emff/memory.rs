@@ -4,7 +4,9 @@ use crate::Tick;
 use lodestone_model::{Body, CoilCommand, Command, World, WorldCommand};
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilDrive;
-use lodestone_physics::magnetics::circuit::{BatteryState, CircuitState, CoilEnergies, EnergyAccount, Network};
+use lodestone_physics::magnetics::circuit::{
+    BatteryState, CircuitState, CoilEnergies, EnergyAccount, Network,
+};
 use serde::{Deserialize, Serialize};
 
 /// What is remembered of one body's coils.

@@ -106,7 +106,9 @@ pub fn answer(
     let has_circuits = world.settings.emff.circuits;
     let interval = AnswerInterval::new(world, tick, ticks);
     answer.warnings.clear();
-    answer.bodies.resize_with(world.bodies.len(), EmffReport::default);
+    answer
+        .bodies
+        .resize_with(world.bodies.len(), EmffReport::default);
     surroundings::meet_surroundings(world, tick, &interval, memory, &mut answer.bodies);
     drive_coils(world, memory, &interval, &mut answer.bodies);
 
@@ -115,15 +117,24 @@ pub fn answer(
         None => Box::new(EmffScratch {
             held: HeldLoads::default(),
             magnetometers: Magnetometers::new(world)?,
-            induced: world.bodies.iter().any(Body::has_induced_parts).then(InducedStart::default),
+            induced: world
+                .bodies
+                .iter()
+                .any(Body::has_induced_parts)
+                .then(InducedStart::default),
         }),
     };
-    let EmffScratch { held, magnetometers, induced } = &mut *scratch;
+    let EmffScratch {
+        held,
+        magnetometers,
+        induced,
+    } = &mut *scratch;
     let mut sources;
     if has_circuits {
         // Any coil may carry current, which the network finds.
         sources = held.place_sources(world, tick, |_, _| Some(Tones::from([Tone::default()])));
-        held.mean_currents_a = circuits::step(&mut sources, memory, &interval, induced.as_mut(), answer)?;
+        held.mean_currents_a =
+            circuits::step(&mut sources, memory, &interval, induced.as_mut(), answer)?;
         held.summation.arrange(&sources, &held.mean_currents_a);
     } else {
         sources = held.place_live_sources(world, tick, &answer.bodies, &interval);
@@ -177,5 +188,8 @@ fn drive_coils(
 
 /// Returns whether a body has anything that makes or reads a magnetic field, or stores energy.
 fn concerns_emff(body: &Body) -> bool {
-    body.is_magnetic() || body.sensors.magnetometer.is_some() || body.battery.is_some() || !body.panels.is_empty()
+    body.is_magnetic()
+        || body.sensors.magnetometer.is_some()
+        || body.battery.is_some()
+        || !body.panels.is_empty()
 }

@@ -70,11 +70,19 @@ impl PairSummation {
     ) -> Result<(), CoilsIntersect> {
         let list = &sources.list;
         // The index after the last source's stands for the constant 1.
-        let current = |index: usize| list.get(index).map_or(&[Tone::ONE][..], |source| &source.current);
+        let current = |index: usize| {
+            list.get(index)
+                .map_or(&[Tone::ONE][..], |source| &source.current)
+        };
         let has_several_tones = list.iter().any(|source| source.current.len() > 1);
         if has_several_tones {
             let currents = (0..=list.len()).map(current);
-            self.tone_products.arrange(currents, interval.averaging, interval.from_s, interval.step_s);
+            self.tone_products.arrange(
+                currents,
+                interval.averaging,
+                interval.from_s,
+                interval.step_s,
+            );
         }
         let tone_products = &self.tone_products;
         let product = |a: usize, b: usize| {
@@ -93,7 +101,13 @@ impl PairSummation {
         }
 
         // A steady current is already in its cluster's moments.
-        let ac_factor = |index: usize| if list[index].is_steady() { list.len() } else { index };
+        let ac_factor = |index: usize| {
+            if list[index].is_steady() {
+                list.len()
+            } else {
+                index
+            }
+        };
         let weight = |a: usize, b: usize| {
             if sources.interact(a, b) {
                 product(ac_factor(a), ac_factor(b))

@@ -7,7 +7,13 @@ use lodestone_model::World;
 use lodestone_physics::magnetics::UniformField;
 
 /// Writes each body's field and sunlight into its report, and keeps its battery's account.
-pub fn meet_surroundings(world: &World, tick: &Tick, interval: &AnswerInterval, memory: &mut [CoilMemory], reports: &mut [EmffReport]) {
+pub fn meet_surroundings(
+    world: &World,
+    tick: &Tick,
+    interval: &AnswerInterval,
+    memory: &mut [CoilMemory],
+    reports: &mut [EmffReport],
+) {
     let environment = &world.settings.environment;
     let tick_s = world.tick_s();
     let frame = environment.frame(interval.from_s + 0.5 * interval.step_s);
@@ -15,13 +21,17 @@ pub fn meet_surroundings(world: &World, tick: &Tick, interval: &AnswerInterval, 
     for ((body, state), (memory, report)) in bodies.zip(memory.iter_mut().zip(reports)) {
         if body.is_magnetic() || body.sensors.magnetometer.is_some() {
             let first_t = environment.field_t(interval.from_s, state.position());
-            let last_t = environment.field_t(interval.from_s + tick_s, state.position() + state.velocity_world * tick_s);
+            let last_t = environment.field_t(
+                interval.from_s + tick_s,
+                state.position() + state.velocity_world * tick_s,
+            );
             report.field = UniformField {
                 mid_tick_t: (first_t + last_t) * 0.5,
                 rate_t_s: (last_t - first_t) / tick_s,
             };
         }
-        let minds_the_sun = !body.coils.is_empty() || !body.panels.is_empty() || body.battery.is_some();
+        let minds_the_sun =
+            !body.coils.is_empty() || !body.panels.is_empty() || body.battery.is_some();
         let sunlight = minds_the_sun.then(|| environment.sunlight(&frame, state.position()));
         report.sunlight = sunlight.flatten().map(|sunlight| SunlightReport {
             direction: sunlight.direction,

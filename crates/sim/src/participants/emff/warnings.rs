@@ -30,8 +30,16 @@ pub fn warn_of_limits(memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
 }
 
 /// Warns of a point magnet that another link's coil or magnet has come near.
-pub fn warn_of_near_dipoles(world: &World, sources: &[PlacedSource], memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
-    for magnet in sources.iter().filter(|source| source.coil().is_point_magnet()) {
+pub fn warn_of_near_dipoles(
+    world: &World,
+    sources: &[PlacedSource],
+    memory: &mut [CoilMemory],
+    answer: &mut EmffAnswer,
+) {
+    for magnet in sources
+        .iter()
+        .filter(|source| source.coil().is_point_magnet())
+    {
         if memory[magnet.body].has_warned_of_dipole {
             continue;
         }
@@ -39,8 +47,10 @@ pub fn warn_of_near_dipoles(world: &World, sources: &[PlacedSource], memory: &mu
         let min_range_m = MIN_RANGE_IN_EDGES * edge_m;
         let near_range_m = |other: &PlacedSource| {
             let reach_m = min_range_m + other.coil().radius_m;
-            let may_be_near = (other.coil().centre_m - magnet.coil().centre_m).norm_squared() < reach_m * reach_m;
-            let range_m = (may_be_near && !other.shares_link(magnet)).then(|| CoilModel::Exact.clearance(magnet.coil(), other.coil()))?;
+            let may_be_near =
+                (other.coil().centre_m - magnet.coil().centre_m).norm_squared() < reach_m * reach_m;
+            let range_m = (may_be_near && !other.shares_link(magnet))
+                .then(|| CoilModel::Exact.clearance(magnet.coil(), other.coil()))?;
             (range_m < min_range_m).then_some((other.body, range_m))
         };
         if let Some((other, range_m)) = sources.iter().find_map(near_range_m) {

@@ -1,7 +1,9 @@
 //! Gathers what a formation's controller is told in one tick.
 
 use crate::Tick;
-use lodestone_flight::formation::{FormationContext, FormationMember, MemberBattery, MemberCoil, Obstacle};
+use lodestone_flight::formation::{
+    FormationContext, FormationMember, MemberBattery, MemberCoil, Obstacle,
+};
 use lodestone_flight::{Hull, LatchName, Navigation};
 use lodestone_model::{World, WorldError};
 use lodestone_physics::orbit::WorldFrame;
@@ -17,7 +19,12 @@ pub fn find_members(world: &World, names: &[String]) -> Result<Vec<BodyId>, Worl
 }
 
 /// Returns the inputs for a formation of `members`, in a tick that comes `ticks` after the last.
-pub fn context<'a>(world: &'a World, tick: &'a Tick, ticks: u64, members: &'a [BodyId]) -> FormationContext<'a> {
+pub fn context<'a>(
+    world: &'a World,
+    tick: &'a Tick,
+    ticks: u64,
+    members: &'a [BodyId],
+) -> FormationContext<'a> {
     let mut closed_latches = Vec::new();
     for hold in &tick.last_step.closed_latches {
         let owner = &world.bodies[hold.latch.body];
@@ -25,7 +32,10 @@ pub fn context<'a>(world: &'a World, tick: &'a Tick, ticks: u64, members: &'a [B
             && members.contains(&hold.port_body)
             && let Some(latch) = owner.mechanism.docking.latches.get(hold.latch.latch)
         {
-            closed_latches.push(LatchName { body: owner.name.clone(), latch: latch.name.clone() });
+            closed_latches.push(LatchName {
+                body: owner.name.clone(),
+                latch: latch.name.clone(),
+            });
         }
     }
     let environment = &world.settings.environment;
@@ -34,7 +44,10 @@ pub fn context<'a>(world: &'a World, tick: &'a Tick, ticks: u64, members: &'a [B
     let field_at = |first: &BodyId| environment.field_t(time_s, tick.states[*first].position());
     FormationContext {
         closed_latches,
-        members: members.iter().map(|&id| member(world, tick, &frame, id)).collect(),
+        members: members
+            .iter()
+            .map(|&id| member(world, tick, &frame, id))
+            .collect(),
         params: &world.settings.formation,
         time_s,
         step_s: world.time_s(ticks),
@@ -46,7 +59,12 @@ pub fn context<'a>(world: &'a World, tick: &'a Tick, ticks: u64, members: &'a [B
     }
 }
 
-fn member<'a>(world: &'a World, tick: &'a Tick, frame: &WorldFrame, id: BodyId) -> FormationMember<'a> {
+fn member<'a>(
+    world: &'a World,
+    tick: &'a Tick,
+    frame: &WorldFrame,
+    id: BodyId,
+) -> FormationMember<'a> {
     let params = &world.settings.formation;
     let body = &world.bodies[id];
     let state = &tick.states[id];
@@ -60,7 +78,10 @@ fn member<'a>(world: &'a World, tick: &'a Tick, frame: &WorldFrame, id: BodyId) 
         });
     }
     let battery = body.battery.map(|battery| {
-        let reported = tick.battery_charges_j.iter().find(|(owner, _)| *owner == id);
+        let reported = tick
+            .battery_charges_j
+            .iter()
+            .find(|(owner, _)| *owner == id);
         let charge_j = reported.map_or(battery.charge_j, |(_, charge_j)| *charge_j);
         MemberBattery {
             usable_j: (charge_j - params.battery_reserve * battery.capacity_j).max(0.0),
@@ -74,7 +95,9 @@ fn member<'a>(world: &'a World, tick: &'a Tick, frame: &WorldFrame, id: BodyId) 
         surface_load = body.surface_load(&world.settings.environment, frame, state, centre_m);
     }
     // A robot on its filter cannot tell that it is nearer than its fixes are good.
-    let on_filter = body.vehicle().filter(|vehicle| vehicle.navigation == Navigation::Filter);
+    let on_filter = body
+        .vehicle()
+        .filter(|vehicle| vehicle.navigation == Navigation::Filter);
     FormationMember {
         name: &body.name,
         state: tick.estimate(id),
@@ -101,7 +124,8 @@ fn mean_solar_power_w(world: &World, tick: &Tick, id: BodyId) -> f64 {
     }
     let state = &tick.states[id];
     let power_w = |sample: u32| {
-        let frame = environment.frame(now_s + TAU / rate_rad_s * f64::from(sample) / f64::from(ORBIT_SAMPLES));
+        let frame = environment
+            .frame(now_s + TAU / rate_rad_s * f64::from(sample) / f64::from(ORBIT_SAMPLES));
         let sunlight = environment.sunlight(&frame, state.position())?;
         Some(world.bodies[id].solar_power_w(state, &sunlight))
     };

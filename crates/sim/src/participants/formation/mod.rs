@@ -8,9 +8,16 @@ mod navigation;
 use super::events::prepend;
 use crate::Tick;
 use inputs::find_members;
-use lodestone_flight::formation::{Actuation, Formation, FormationContext, FormationProgress, FormationTarget, LatchRequest};
-use lodestone_flight::{GoalOutcome, GuestInput, LatchName, MotionAction, MotionGoal, MotionResponse};
-use lodestone_model::{CoilCommand, Command, FormationCommand, LatchCommand, MobilityCommand, PlantCommand, World, WorldCommand};
+use lodestone_flight::formation::{
+    Actuation, Formation, FormationContext, FormationProgress, FormationTarget, LatchRequest,
+};
+use lodestone_flight::{
+    GoalOutcome, GuestInput, LatchName, MotionAction, MotionGoal, MotionResponse,
+};
+use lodestone_model::{
+    CoilCommand, Command, FormationCommand, LatchCommand, MobilityCommand, PlantCommand, World,
+    WorldCommand,
+};
 use lodestone_physics::{BodyId, LinkState};
 use navigation::FormationNavigation;
 use serde::{Deserialize, Serialize};
@@ -80,7 +87,10 @@ pub fn answer(
     tick: &Tick,
     ticks: u64,
 ) -> Vec<FormationAnswer> {
-    let FormationMemory { controllers, navigations } = memory;
+    let FormationMemory {
+        controllers,
+        navigations,
+    } = memory;
     controllers.resize_with(world.formations.len(), Formation::default);
     navigations.resize_with(world.formations.len(), FormationNavigation::default);
     let now = Now { world, tick, ticks };
@@ -92,7 +102,11 @@ pub fn answer(
         now.take_command(controllers, command);
     }
     let mut answers = Vec::new();
-    for ((controller, navigation), name) in controllers.iter_mut().zip(navigations).zip(&world.formations) {
+    for ((controller, navigation), name) in controllers
+        .iter_mut()
+        .zip(navigations)
+        .zip(&world.formations)
+    {
         answers.push(now.step_controller(controller, navigation, name));
     }
     for (index, (answer, members)) in answers.iter_mut().zip(&members_before).enumerate() {
@@ -245,14 +259,20 @@ impl<'a> Now<'a> {
         }
     }
 
-    fn step_controller(&self, controller: &mut Formation, navigation: &mut FormationNavigation, name: &str) -> FormationAnswer {
+    fn step_controller(
+        &self,
+        controller: &mut Formation,
+        navigation: &mut FormationNavigation,
+        name: &str,
+    ) -> FormationAnswer {
         let mut answer = FormationAnswer {
             name: name.into(),
             ..FormationAnswer::default()
         };
         if let Ok(members) = find_members(self.world, controller.members()) {
             let mut inputs = self.inputs(&members);
-            answer.estimates = navigation.update(self.world, self.tick, self.ticks, &members, &mut inputs);
+            answer.estimates =
+                navigation.update(self.world, self.tick, self.ticks, &members, &mut inputs);
             let (actuations, progress) = controller.step(&inputs);
             navigation.expect(&actuations);
             answer.progress = progress;

@@ -43,7 +43,8 @@ fn centre(member: &FormationMember) -> [Vec3; 2] {
 
 /// Returns how far off a measured offset may be, along any one axis.
 fn offset_noise_m(spec: &RangingSpec, range_m: f64) -> f64 {
-    spec.range_noise_m.max(range_m * spec.bearing_noise_rad.hypot(spec.attitude_noise_rad))
+    spec.range_noise_m
+        .max(range_m * spec.bearing_noise_rad.hypot(spec.attitude_noise_rad))
 }
 
 /// Returns a body's IMU sample or its bias in the body's axes.
@@ -55,7 +56,14 @@ fn in_body_axes(world: &World, body: BodyId, sample: ImuSample) -> ImuSample {
 impl FormationNavigation {
     /// Takes in the measurements of a tick that comes `ticks` after the last. `context` has the
     /// satellites' true states, which are replaced by their estimates. Returns those estimates.
-    pub fn update(&mut self, world: &World, tick: &Tick, ticks: u64, members: &[BodyId], context: &mut FormationContext) -> Vec<(BodyId, LinkState)> {
+    pub fn update(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+        ticks: u64,
+        members: &[BodyId],
+        context: &mut FormationContext,
+    ) -> Vec<(BodyId, LinkState)> {
         if self.members == members {
             self.measure(world, tick, ticks, context);
         } else {
@@ -67,11 +75,18 @@ impl FormationNavigation {
             let mut centre_motion = centre(&context.members[satellite.member]);
             if let Some((neighbour, offset)) = &satellite.ranged {
                 let [position_m, velocity_m_s] = centre(&context.members[*neighbour]);
-                centre_motion = [position_m + offset.position_m, velocity_m_s + offset.velocity_m_s];
+                centre_motion = [
+                    position_m + offset.position_m,
+                    velocity_m_s + offset.velocity_m_s,
+                ];
                 variances_m2[satellite.member] = variances_m2[*neighbour] + offset.variance_m2();
             }
             let member = &mut context.members[satellite.member];
-            let InertialFilter { attitude, omega_rad_s, .. } = satellite.inertial;
+            let InertialFilter {
+                attitude,
+                omega_rad_s,
+                ..
+            } = satellite.inertial;
             let lever_m = attitude * member.mass.com_m;
             member.state = LinkState {
                 pose: Pose::from_parts((centre_motion[0] - lever_m).into(), attitude),
@@ -102,13 +117,21 @@ impl FormationNavigation {
         for member in 0..members.len() {
             if let Some(spec) = ranging(member) {
                 let roots = (0..members.len()).filter(|&other| ranging(other).is_none());
-                waiting.push((member, spec, roots.min_by(|&a, &b| distance_m(member, a).total_cmp(&distance_m(member, b)))));
+                waiting.push((
+                    member,
+                    spec,
+                    roots.min_by(|&a, &b| distance_m(member, a).total_cmp(&distance_m(member, b))),
+                ));
             }
         }
 
         let mut satellites = Vec::with_capacity(waiting.len());
-        let link_m = |&(member, _, nearest): &(usize, RangingSpec, Option<usize>)| nearest.map_or(f64::INFINITY, |other| distance_m(member, other));
-        while let Some(next) = (0..waiting.len()).min_by(|&a, &b| link_m(&waiting[a]).total_cmp(&link_m(&waiting[b]))) {
+        let link_m = |&(member, _, nearest): &(usize, RangingSpec, Option<usize>)| {
+            nearest.map_or(f64::INFINITY, |other| distance_m(member, other))
+        };
+        while let Some(next) =
+            (0..waiting.len()).min_by(|&a, &b| link_m(&waiting[a]).total_cmp(&link_m(&waiting[b])))
+        {
             let (member, spec, neighbour) = waiting.remove(next);
             for entry in &mut waiting {
                 if distance_m(entry.0, member) < link_m(entry) {
@@ -116,18 +139,41 @@ impl FormationNavigation {
                 }
             }
             let body = members[member];
-            let bias = tick.readings_of(body).map(|readings| readings.bias).unwrap_or_default();
+            let bias = tick
+                .readings_of(body)
+                .map(|readings| readings.bias)
+                .unwrap_or_default();
             let state = &context.members[member].state;
             let mut noise = Noise::new(world, body, tick.index, NoiseStream::FirstEstimate);
             let ranged = neighbour.map(|other| {
-                let [position_m, velocity_m_s] = [0, 1].map(|part| centres[member][part] - centres[other][part]);
+                let [position_m, velocity_m_s] =
+                    [0, 1].map(|part| centres[member][part] - centres[other][part]);
                 let noise_m = offset_noise_m(&spec, position_m.norm());
-                (other, OffsetFilter::start(position_m, velocity_m_s, noise_m, || noise.normal_vector()))
+                (
+                    other,
+                    OffsetFilter::start(position_m, velocity_m_s, noise_m, || {
+                        noise.normal_vector()
+                    }),
+                )
             });
-            let inertial = InertialFilter::start(state.pose.rotation, state.omega, in_body_axes(world, body, bias), &context.frame, spec.attitude_noise_rad);
-            satellites.push(Satellite { member, inertial, ranged });
+            let inertial = InertialFilter::start(
+                state.pose.rotation,
+                state.omega,
+                in_body_axes(world, body, bias),
+                &context.frame,
+                spec.attitude_noise_rad,
+            );
+            satellites.push(Satellite {
+                member,
+                inertial,
+                ranged,
+            });
         }
-        Self { members: members.into(), satellites, commanded_n: vec![Default::default(); members.len()] }
+        Self {
+            members: members.into(),
+            satellites,
+            commanded_n: vec![Default::default(); members.len()],
+        }
     }
 
     /// Advances the filters to this tick, and corrects those whose measurements are due.
@@ -139,25 +185,51 @@ impl FormationNavigation {
             mean_m_s2: (forces_n[0] + member.surface_load.force) / member.mass.mass_kg,
             noise_m2_s3: 0.0,
         };
-        let mut accelerations = Vec::from_iter(context.members.iter().zip(&self.commanded_n).map(expected));
-        for Satellite { member, inertial, ranged } in &mut self.satellites {
+        let mut accelerations =
+            Vec::from_iter(context.members.iter().zip(&self.commanded_n).map(expected));
+        for Satellite {
+            member,
+            inertial,
+            ranged,
+        } in &mut self.satellites
+        {
             let id = self.members[*member];
             let body = &world.bodies[id];
-            let (Some(spec), Some(imu), Some(readings)) = (&body.sensors.ranging, &body.imu, tick.readings_of(id)) else {
+            let (Some(spec), Some(imu), Some(readings)) =
+                (&body.sensors.ranging, &body.imu, tick.readings_of(id))
+            else {
                 continue;
             };
             let sample = in_body_axes(world, id, readings.imu);
-            accelerations[*member] = inertial.propagate(&sample, accelerations[*member].mean_m_s2, context.step_s, &context.frame, &imu.errors);
+            accelerations[*member] = inertial.propagate(
+                &sample,
+                accelerations[*member].mean_m_s2,
+                context.step_s,
+                &context.frame,
+                &imu.errors,
+            );
             let truth = &context.members[*member];
             let mut to_neighbour_m = Vec3::zeros();
             if let Some((neighbour, offset)) = ranged {
                 let neighbour_centre = centre(&context.members[*neighbour]);
-                offset.propagate(neighbour_centre, [accelerations[*member], accelerations[*neighbour]], context.step_s, &context.frame);
+                offset.propagate(
+                    neighbour_centre,
+                    [accelerations[*member], accelerations[*neighbour]],
+                    context.step_s,
+                    &context.frame,
+                );
                 to_neighbour_m = neighbour_centre[0] - centre(truth)[0];
             }
 
             if world.was_due_within(tick.index, ticks, (spec.period_s * 1e9).round() as u64) {
-                let reading = RangingReading::take(world, id, tick.index, spec, truth.state.pose.rotation, to_neighbour_m);
+                let reading = RangingReading::take(
+                    world,
+                    id,
+                    tick.index,
+                    spec,
+                    truth.state.pose.rotation,
+                    to_neighbour_m,
+                );
                 inertial.correct(reading.attitude, spec.attitude_noise_rad);
                 if let Some((_, offset)) = ranged {
                     let measured_m = -(inertial.attitude * reading.to_neighbour_m);

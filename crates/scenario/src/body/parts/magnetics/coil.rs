@@ -79,8 +79,12 @@ impl CoilSpec {
         let frame = link_frame(&self.link, draft)?;
         let coil = self.geometry()?.transformed(&frame.link_from_frame);
         if let Some(tube_radius_m) = self.housing_radius_m {
-            let housing = self.housing(&coil, tube_radius_m).at_key("housing_radius_m")?;
-            draft.body.mechanism.links[frame.link.0].colliders.extend(housing);
+            let housing = self
+                .housing(&coil, tube_radius_m)
+                .at_key("housing_radius_m")?;
+            draft.body.mechanism.links[frame.link.0]
+                .colliders
+                .extend(housing);
         }
         draft.body.coils.push(MountedCoil {
             link: frame.link,
@@ -100,22 +104,42 @@ impl CoilSpec {
         let turns = positive("turns", self.turns)?;
         let outline = self.outline()?;
         let pose = part_pose(self.position_m, self.orientation, self.axis)?;
-        if let (StripPath::Circle { radius_m }, None, None) = (&outline, self.section_m, self.pitch_m) {
+        if let (StripPath::Circle { radius_m }, None, None) =
+            (&outline, self.section_m, self.pitch_m)
+        {
             let circle = Coil {
                 axis: direction("axis", self.axis)?,
-                winding_radius_m: between("winding_radius_m", self.winding_radius_m, 0.0, 0.5 * radius_m)?,
+                winding_radius_m: between(
+                    "winding_radius_m",
+                    self.winding_radius_m,
+                    0.0,
+                    0.5 * radius_m,
+                )?,
                 ..Coil::circle(*radius_m, turns)
             };
             return Ok(circle.transformed(&check::pose(self.position_m, self.orientation)?));
         }
         let (section_key, [width_m, height_m]) = self.section()?;
-        let is_flat = self.polygon_m.iter().flatten().all(|corner| corner.len() == 2);
+        let is_flat = self
+            .polygon_m
+            .iter()
+            .flatten()
+            .all(|corner| corner.len() == 2);
         if !is_flat && (width_m + height_m > 0.0 || self.pitch_m.is_some()) {
-            return refuse("polygon_m", "a section or a pitch needs a flat outline, given as y, z");
+            return refuse(
+                "polygon_m",
+                "a section or a pitch needs a flat outline, given as y, z",
+            );
         }
         let paths = self.paths(outline, width_m)?;
-        if paths.iter().any(|path| path.offset(-0.5 * width_m).is_none()) {
-            return refuse(section_key, "the winding is too wide for its outline, and would cross itself");
+        if paths
+            .iter()
+            .any(|path| path.offset(-0.5 * width_m).is_none())
+        {
+            return refuse(
+                section_key,
+                "the winding is too wide for its outline, and would cross itself",
+            );
         }
         let share = 1.0 / paths.len() as f64;
         let strips = paths.into_iter().map(|path| Strip {
@@ -134,11 +158,17 @@ impl CoilSpec {
                 Ok(StripPath::Circle { radius_m })
             }
             (None, Some([first_m, second_m]), None) => {
-                let sides_m = [length("rectangle_m", first_m)?, length("rectangle_m", second_m)?];
+                let sides_m = [
+                    length("rectangle_m", first_m)?,
+                    length("rectangle_m", second_m)?,
+                ];
                 Ok(StripPath::rectangle(0, sides_m))
             }
             (None, None, Some(corners)) => polygon(corners).at_key("polygon_m"),
-            _ => refuse("", "a coil takes one of radius_m, rectangle_m and polygon_m"),
+            _ => refuse(
+                "",
+                "a coil takes one of radius_m, rectangle_m and polygon_m",
+            ),
         }
     }
 
@@ -152,7 +182,10 @@ impl CoilSpec {
         if self.winding_radius_m != 0.0 {
             return refuse("section_m", "give this or winding_radius_m, not both");
         }
-        let sides_m = [between("section_m", width_m, 0.0, 1e3)?, between("section_m", height_m, 0.0, 1e3)?];
+        let sides_m = [
+            between("section_m", width_m, 0.0, 1e3)?,
+            between("section_m", height_m, 0.0, 1e3)?,
+        ];
         Ok(("section_m", sides_m))
     }
 
@@ -162,7 +195,10 @@ impl CoilSpec {
             return Ok(vec![outline]);
         };
         if length("pitch_m", pitch_m)? < width_m {
-            return refuse("pitch_m", "the turns are wider than this, and would overlap");
+            return refuse(
+                "pitch_m",
+                "the turns are wider than this, and would overlap",
+            );
         }
         let sides = match &outline {
             StripPath::Circle { .. } => 1,
@@ -170,12 +206,20 @@ impl CoilSpec {
         };
         let max_turns = MAX_SIDES / sides;
         if self.turns.fract() != 0.0 || self.turns > max_turns as f64 {
-            return refuse("turns", format!("this spiral takes a whole number of turns, up to {max_turns}"));
+            return refuse(
+                "turns",
+                format!("this spiral takes a whole number of turns, up to {max_turns}"),
+            );
         }
         let turn = |index: u32| {
             let path = outline.offset(-f64::from(index) * pitch_m);
             let has_room = |path: &StripPath| path.offset(-0.5 * pitch_m).is_some();
-            path.filter(has_room).ok_or_else(|| KeyError::new("turns", format!("only {index} turns fit inside the outline at this pitch")))
+            path.filter(has_room).ok_or_else(|| {
+                KeyError::new(
+                    "turns",
+                    format!("only {index} turns fit inside the outline at this pitch"),
+                )
+            })
         };
         (0..self.turns as u32).map(turn).collect()
     }
@@ -192,11 +236,18 @@ impl CoilSpec {
             }
         };
         let radius_m = between("", tube_radius_m, 1e-6, coil.radius_m)?;
-        let point = |index: usize| coil.centre_m + coil.axes() * corners[index % corners.len()].position_m;
+        let point =
+            |index: usize| coil.centre_m + coil.axes() * corners[index % corners.len()].position_m;
         let capsule = |side: usize| {
             let [from, to] = [point(side), point(side + 1)];
             let half_length_m = 0.5 * (to - from).norm();
-            Collider::new(Shape::Capsule { radius_m, half_length_m }, z_along((from + to) / 2.0, to - from))
+            Collider::new(
+                Shape::Capsule {
+                    radius_m,
+                    half_length_m,
+                },
+                z_along((from + to) / 2.0, to - from),
+            )
         };
         Ok((0..corners.len()).map(capsule).collect())
     }
@@ -212,7 +263,12 @@ fn polygon(corners: &[Vec<f64>]) -> Result<StripPath, KeyError> {
         let point = match corner[..] {
             [y, z] if corners[0].len() == 2 => Vec3::new(0.0, y, z),
             [x, y, z] if corners[0].len() == 3 => Vec3::new(x, y, z),
-            _ => return refuse(&index.to_string(), "give every corner as y, z, or every one as x, y, z"),
+            _ => {
+                return refuse(
+                    &index.to_string(),
+                    "give every corner as y, z, or every one as x, y, z",
+                );
+            }
         };
         points.push(check::position(&index.to_string(), point)?);
     }
@@ -221,7 +277,8 @@ fn polygon(corners: &[Vec<f64>]) -> Result<StripPath, KeyError> {
     if points.len() > 1 && is_same(&points[0], &points[points.len() - 1]) {
         points.pop();
     }
-    let spans_area = |pair: &[Vec3]| (pair[0] - points[0]).cross(&(pair[1] - points[0])).norm() > 1e-14;
+    let spans_area =
+        |pair: &[Vec3]| (pair[0] - points[0]).cross(&(pair[1] - points[0])).norm() > 1e-14;
     if !points.windows(2).any(spans_area) {
         return refuse("", "a polygon needs three corners that are not on one line");
     }
@@ -231,7 +288,8 @@ fn polygon(corners: &[Vec<f64>]) -> Result<StripPath, KeyError> {
 impl CircuitSpec {
     fn circuit(&self, coil: &Coil) -> Result<Circuit, KeyError> {
         let Some(inductance_h) = self.inductance_h.or_else(|| coil.self_inductance_h()) else {
-            let cause = "give inductance_h, or the coil's winding_radius_m or section_m to derive it from";
+            let cause =
+                "give inductance_h, or the coil's winding_radius_m or section_m to derive it from";
             return refuse("", cause);
         };
         for &farads in &self.capacitors_f {

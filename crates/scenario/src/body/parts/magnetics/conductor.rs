@@ -99,10 +99,13 @@ impl ConductorSpec {
     /// Returns the conductor in the frame of its URDF link, resolved as if nothing were near.
     pub(super) fn geometry(&self) -> Result<(Conductor, UnresolvedConductor), KeyError> {
         let shape = self.shape()?;
-        let max_thickness_m = shape.least_radius_m() * match shape {
-            ConductorShape::Disc { .. } | ConductorShape::Plate { .. } => MAX_FLAT_THICKNESS,
-            ConductorShape::Sphere { .. } | ConductorShape::Tube { .. } | ConductorShape::Cylinder { .. } => 2.0,
-        };
+        let max_thickness_m = shape.least_radius_m()
+            * match shape {
+                ConductorShape::Disc { .. } | ConductorShape::Plate { .. } => MAX_FLAT_THICKNESS,
+                ConductorShape::Sphere { .. }
+                | ConductorShape::Tube { .. }
+                | ConductorShape::Cylinder { .. } => 2.0,
+            };
         let mut conductor = Conductor {
             shape,
             link_from_shape: part_pose(self.position_m, self.orientation, self.axis)?,
@@ -114,13 +117,20 @@ impl ConductorSpec {
         conductor.layers = self.layers.unwrap_or(conductor.layers_for(0.0));
         between("layers", conductor.layers as f64, 1.0, MAX_LAYERS as f64)?;
         match (self.resolution_m, shape) {
-            (Some(resolution_m), _) => conductor.resolution_m = length("resolution_m", resolution_m)?,
+            (Some(resolution_m), _) => {
+                conductor.resolution_m = length("resolution_m", resolution_m)?
+            }
             // Whatever passes through a tube is as near as its radius.
-            (None, ConductorShape::Tube { radius_m, .. }) => conductor.resolve(0.4 * radius_m, MAX_DEFAULT_MODES),
+            (None, ConductorShape::Tube { radius_m, .. }) => {
+                conductor.resolve(0.4 * radius_m, MAX_DEFAULT_MODES)
+            }
             (None, _) => conductor.resolve(0.0, USUAL_MODES * conductor.layers.min(2)),
         }
         if conductor.mode_count() > MAX_LINK_MODES {
-            let cause = format!("this needs {} modes, and the most is {MAX_LINK_MODES}", conductor.mode_count());
+            let cause = format!(
+                "this needs {} modes, and the most is {MAX_LINK_MODES}",
+                conductor.mode_count()
+            );
             return refuse("resolution_m", cause);
         }
         let unresolved = UnresolvedConductor {
@@ -134,34 +144,52 @@ impl ConductorSpec {
         if self.hole_radius_m.is_some() && self.disc.is_none() {
             return refuse("hole_radius_m", "only a disc has a hole");
         }
-        Ok(match (self.sphere, self.tube, self.cylinder, self.disc, self.plate) {
-            (Some(radius_m), None, None, None, None) => ConductorShape::Sphere {
-                radius_m: length("sphere", radius_m)?,
+        Ok(
+            match (self.sphere, self.tube, self.cylinder, self.disc, self.plate) {
+                (Some(radius_m), None, None, None, None) => ConductorShape::Sphere {
+                    radius_m: length("sphere", radius_m)?,
+                },
+                (None, Some([radius_m, length_m]), None, None, None) => ConductorShape::Tube {
+                    radius_m: length("tube", radius_m)?,
+                    length_m: length("tube", length_m)?,
+                },
+                (None, None, Some([radius_m, length_m]), None, None) => ConductorShape::Cylinder {
+                    radius_m: length("cylinder", radius_m)?,
+                    length_m: length("cylinder", length_m)?,
+                },
+                (None, None, None, Some(radius_m), None) => ConductorShape::Disc {
+                    radius_m: length("disc", radius_m)?,
+                    hole_radius_m: between(
+                        "hole_radius_m",
+                        self.hole_radius_m.unwrap_or(0.0),
+                        0.0,
+                        0.999 * radius_m,
+                    )?,
+                },
+                (None, None, None, None, Some([first_m, second_m])) => ConductorShape::Plate {
+                    size_m: [length("plate", first_m)?, length("plate", second_m)?],
+                },
+                _ => {
+                    return refuse(
+                        "",
+                        "a conductor takes one of sphere, tube, cylinder, disc and plate",
+                    );
+                }
             },
-            (None, Some([radius_m, length_m]), None, None, None) => ConductorShape::Tube {
-                radius_m: length("tube", radius_m)?,
-                length_m: length("tube", length_m)?,
-            },
-            (None, None, Some([radius_m, length_m]), None, None) => ConductorShape::Cylinder {
-                radius_m: length("cylinder", radius_m)?,
-                length_m: length("cylinder", length_m)?,
-            },
-            (None, None, None, Some(radius_m), None) => ConductorShape::Disc {
-                radius_m: length("disc", radius_m)?,
-                hole_radius_m: between("hole_radius_m", self.hole_radius_m.unwrap_or(0.0), 0.0, 0.999 * radius_m)?,
-            },
-            (None, None, None, None, Some([first_m, second_m])) => ConductorShape::Plate {
-                size_m: [length("plate", first_m)?, length("plate", second_m)?],
-            },
-            _ => return refuse("", "a conductor takes one of sphere, tube, cylinder, disc and plate"),
-        })
+        )
     }
 }
 
 impl UnresolvedConductor {
     /// Chooses what was left open, for sources in the conductor's link's frame and their highest
     /// frequency. It adds at most `spare_modes`.
-    pub fn resolve(self, conductor: &mut Conductor, sources: &[Coil], frequency_hz: f64, spare_modes: usize) {
+    pub fn resolve(
+        self,
+        conductor: &mut Conductor,
+        sources: &[Coil],
+        frequency_hz: f64,
+        spare_modes: usize,
+    ) {
         let mut resolved = *conductor;
         let max_modes = conductor.mode_count().saturating_add(spare_modes);
         if !self.has_layers {
@@ -169,7 +197,10 @@ impl UnresolvedConductor {
         }
         if !self.has_resolution {
             let wanted_m = RESOLUTION_PER_DISTANCE * conductor.distance_m(sources);
-            resolved.resolve(wanted_m.min(conductor.resolution_m), max_modes.min(MAX_DEFAULT_MODES));
+            resolved.resolve(
+                wanted_m.min(conductor.resolution_m),
+                max_modes.min(MAX_DEFAULT_MODES),
+            );
         }
         if resolved.mode_count() <= max_modes {
             *conductor = resolved;
@@ -187,7 +218,10 @@ pub fn resolve_conductors(world: &mut World, unresolved: &[UnresolvedConductor])
     let mut frequency_hz: f64 = 0.0;
     for body in &world.bodies {
         let links = body.mechanism.link_states(&body.start.state);
-        sources.extend(body.sources().map(|(link, coil)| coil.transformed(&links[link.0].pose)));
+        sources.extend(
+            body.sources()
+                .map(|(link, coil)| coil.transformed(&links[link.0].pose)),
+        );
         for tone in body.start.coil_drive.iter().flat_map(|drive| &drive.tones) {
             frequency_hz = frequency_hz.max(tone.frequency_hz);
         }
@@ -196,11 +230,28 @@ pub fn resolve_conductors(world: &mut World, unresolved: &[UnresolvedConductor])
     for body in &mut world.bodies {
         for (index, keys) in (0..body.conductors.len()).zip(&mut unresolved) {
             let link = body.conductors[index].link;
-            let link_from_world = body.mechanism.link_state(&body.start.state, link).pose.inverse();
-            let on_link = Vec::from_iter(sources.iter().map(|coil| coil.transformed(&link_from_world)));
-            let modes: usize = body.conductors_on(link).iter().map(Conductor::mode_count).sum();
+            let link_from_world = body
+                .mechanism
+                .link_state(&body.start.state, link)
+                .pose
+                .inverse();
+            let on_link = Vec::from_iter(
+                sources
+                    .iter()
+                    .map(|coil| coil.transformed(&link_from_world)),
+            );
+            let modes: usize = body
+                .conductors_on(link)
+                .iter()
+                .map(Conductor::mode_count)
+                .sum();
             let spare_modes = SPARE_MODES.saturating_sub(modes);
-            keys.resolve(&mut body.conductors[index].conductor, &on_link, frequency_hz, spare_modes);
+            keys.resolve(
+                &mut body.conductors[index].conductor,
+                &on_link,
+                frequency_hz,
+                spare_modes,
+            );
         }
     }
 }

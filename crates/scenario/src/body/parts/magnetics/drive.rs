@@ -37,7 +37,11 @@ struct ToneSpec {
 impl DriveSpec {
     /// Returns the drives that a list asks for. Their ranges are not checked yet.
     pub fn drives(specs: &[Self]) -> Result<Vec<CoilDrive>, KeyError> {
-        specs.iter().enumerate().map(|(index, spec)| spec.drive(index)).collect()
+        specs
+            .iter()
+            .enumerate()
+            .map(|(index, spec)| spec.drive(index))
+            .collect()
     }
 
     fn drive(&self, index: usize) -> Result<CoilDrive, KeyError> {
@@ -53,7 +57,10 @@ impl DriveSpec {
             });
         };
         if own_tone != DriveTone::default() || self.load_ohm.is_some() {
-            return refuse(&format!("{index}.tones"), "this takes no other key beside it");
+            return refuse(
+                &format!("{index}.tones"),
+                "this takes no other key beside it",
+            );
         }
         let tone = |spec: &ToneSpec| DriveTone {
             current_a: spec.current_a,

@@ -52,7 +52,9 @@ impl MagnetSpec {
         let mount = check::pose(self.position_m, self.orientation)?;
         let axis = direction("axis", self.axis.unwrap_or(Vec3::x()))?;
         let shape = match (self.cylinder, self.ring, self.cuboid, self.moment_a_m2) {
-            (None, None, None, Some(moment_a_m2)) => return Ok(self.dipole(moment_a_m2)?.transformed(&mount)),
+            (None, None, None, Some(moment_a_m2)) => {
+                return Ok(self.dipole(moment_a_m2)?.transformed(&mount));
+            }
             (Some([radius_m, length_m]), None, None, None) => SolidShape::Ring {
                 outer_radius_m: length("cylinder", radius_m)?,
                 inner_radius_m: 0.0,
@@ -60,7 +62,10 @@ impl MagnetSpec {
             },
             (None, Some([outer_m, inner_m, length_m]), None, None) => {
                 if length("ring", inner_m)? >= length("ring", outer_m)? {
-                    return refuse("ring", "give the outer radius first, then a smaller inner radius, then the length");
+                    return refuse(
+                        "ring",
+                        "give the outer radius first, then a smaller inner radius, then the length",
+                    );
                 }
                 SolidShape::Ring {
                     outer_radius_m: outer_m,
@@ -71,18 +76,32 @@ impl MagnetSpec {
             (None, None, Some([x, y, z]), None) => SolidShape::Box {
                 size_m: Vec3::new(length("box", x)?, length("box", y)?, length("box", z)?),
             },
-            _ => return refuse("", "a magnet takes one of cylinder, ring, box and moment_a_m2"),
+            _ => {
+                return refuse(
+                    "",
+                    "a magnet takes one of cylinder, ring, box and moment_a_m2",
+                );
+            }
         };
         let Some(remanence_t) = self.remanence_t else {
-            return refuse("", "a magnet that has a size needs its remanence_t, which is 1.3 for N42");
+            return refuse(
+                "",
+                "a magnet that has a size needs its remanence_t, which is 1.3 for N42",
+            );
         };
         let remanence_t = between("remanence_t", remanence_t, 1e-9, 20.0)?;
         let (pose, magnetised_along) = match shape {
             SolidShape::Box { .. } => (mount, axis),
-            SolidShape::Ring { .. } => (part_pose(self.position_m, self.orientation, axis)?, Vec3::x()),
+            SolidShape::Ring { .. } => (
+                part_pose(self.position_m, self.orientation, axis)?,
+                Vec3::x(),
+            ),
         };
         let polarisation_t = magnetised_along * remanence_t;
-        let winding = Winding::of_magnet(MagnetisedSolid { shape, polarisation_t });
+        let winding = Winding::of_magnet(MagnetisedSolid {
+            shape,
+            polarisation_t,
+        });
         Ok(Coil::from_winding(winding, 1.0).transformed(&pose))
     }
 

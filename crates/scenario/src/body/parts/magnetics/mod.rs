@@ -17,8 +17,8 @@ use coil::CoilSpec;
 use conductor::ConductorSpec;
 use indexmap::IndexMap;
 use lodestone_input::{AtKey, KeyError};
-use lodestone_model::check::{self, direction};
 use lodestone_model::LinkFrame;
+use lodestone_model::check::{self, direction};
 use lodestone_physics::magnetics::CoilDrive;
 use lodestone_physics::{Pose, Vec3, pose_from_rotation, shortest_rotation};
 use magnet::MagnetSpec;
@@ -68,7 +68,10 @@ impl Part for MagneticKeys {
             rod.add_to(draft).at_key(&format!("iron_rods.{index}"))?;
         }
         for (name, conductor) in &self.conductors {
-            conductor.add_to(name, draft).at_key(name).at_key("conductors")?;
+            conductor
+                .add_to(name, draft)
+                .at_key(name)
+                .at_key("conductors")?;
         }
         Ok(())
     }
@@ -95,7 +98,11 @@ impl MagneticKeys {
 
 /// Returns the pose of a part whose own x is to lie along `axis`. That is given in the frame that
 /// `position_m` and `orientation` place.
-pub fn part_pose(position_m: Vec3, orientation: Option<[f64; 4]>, axis: Vec3) -> Result<Pose, KeyError> {
+pub fn part_pose(
+    position_m: Vec3,
+    orientation: Option<[f64; 4]>,
+    axis: Vec3,
+) -> Result<Pose, KeyError> {
     let onto_axis = shortest_rotation(Vec3::x(), direction("axis", axis)?, Vec3::z());
     Ok(check::pose(position_m, orientation)? * pose_from_rotation(onto_axis))
 }

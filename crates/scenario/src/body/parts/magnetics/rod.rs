@@ -58,13 +58,23 @@ impl RodSpec {
             );
             return refuse("cylinder", cause);
         }
-        let given_factor = optional("demagnetising_factor", self.demagnetising_factor, |key, factor| between(key, factor, 1e-9, 1.0))?;
+        let given_factor = optional(
+            "demagnetising_factor",
+            self.demagnetising_factor,
+            |key, factor| between(key, factor, 1e-9, 1.0),
+        )?;
         let pose = part_pose(self.position_m, self.orientation, self.axis)?;
         Ok(IronRod {
             coil: IronRod::source(radius_m, length_m).transformed(&pose),
-            susceptibility: between("relative_permeability", self.relative_permeability, 1.0, 1e7)? - 1.0,
+            susceptibility: between(
+                "relative_permeability",
+                self.relative_permeability,
+                1.0,
+                1e7,
+            )? - 1.0,
             saturation_t: between("saturation_t", self.saturation_t, 1e-3, 10.0)?,
-            demagnetising_factor: given_factor.unwrap_or(IronRod::spheroid_factor(radius_m, length_m)),
+            demagnetising_factor: given_factor
+                .unwrap_or(IronRod::spheroid_factor(radius_m, length_m)),
         })
     }
 }
