@@ -32,7 +32,7 @@ pub use goal::{
     TargetError,
 };
 pub use member::{FormationMember, MemberBattery, MemberCoil};
-pub use report::{Actuation, FormationProgress, LatchRequest};
+pub use report::{Actuation, ExpectedEffect, FormationProgress, LatchRequest};
 
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::{GoalOutcome, MotionResponse};

@@ -16,8 +16,17 @@ pub struct Actuation {
     pub wheel_torques: Option<Vec<f64>>,
     /// The wrench for the member's fans, in body axes.
     pub wrench: Option<Wrench>,
-    /// The force that the coils are expected to put on the member, in world axes.
-    pub coil_force_n: Vec3,
+    /// What the commands are expected to do to the member.
+    pub expected: ExpectedEffect,
+}
+
+/// What one tick's commands should do to a member, in world axes. Its filter predicts by this.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ExpectedEffect {
+    /// The force of the coils.
+    pub force_n: Vec3,
+    /// The angular acceleration.
+    pub alpha_rad_s2: Vec3,
 }
 
 /// A command for a latch between two members of a formation.

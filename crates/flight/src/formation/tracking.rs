@@ -5,7 +5,7 @@ use super::central::CentralController;
 use super::context::CoilEffort;
 use super::decentralised::DecentralisedController;
 use super::path::{FormationPath, MemberError, MemberMotion};
-use super::{Actuation, FormationContext, FormationController, FormationParams, FormationProgress};
+use super::{Actuation, ExpectedEffect, FormationContext, FormationController, FormationParams, FormationProgress};
 use lodestone_physics::magnetics::{CoilDrive, SingularPose};
 use lodestone_physics::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
@@ -310,12 +310,13 @@ impl PathTracker {
         }
         let cancelled_world = cancelled.rotated(&pose.rotation);
         let mut residual = context.residual_load(&tick.actual, index, required, &cancelled_world);
+        let mut expected_alpha = alpha;
         if tick.looks_ahead {
             let share = member.share_within_wheel_limits(residual.torque);
             let shortfall = residual.torque * (1.0 - share);
             let excess_n_m = pose.rotation * (coil_load.torque - cancelled.torque - shortfall);
             let inverse_inertia = member.inertia(pose).try_inverse().unwrap_or_default();
-            let expected_alpha = alpha + inverse_inertia * excess_n_m;
+            expected_alpha += inverse_inertia * excess_n_m;
             self.loops[index].attitude.expect(expected_alpha);
         }
 
@@ -333,7 +334,7 @@ impl PathTracker {
             drives: None,
             wheel_torques,
             wrench: needs_fans.then_some(residual),
-            coil_force_n: pose.rotation * coil_load.force,
+            expected: ExpectedEffect { force_n: pose.rotation * coil_load.force, alpha_rad_s2: expected_alpha },
         }
     }
 

@@ -36,6 +36,8 @@ pub struct InertialFilter {
     covariance: Matrix2<f64>,
     /// The gyro's last reading less its bias, which is the mean over that step.
     last_mean_rad_s: Vec3,
+    /// The angular acceleration that was expected in that step, in body axes.
+    last_alpha_rad_s2: Vec3,
 }
 
 /// The acceleration of a satellite over one step, against free fall and in world axes.
@@ -62,15 +64,17 @@ impl InertialFilter {
             bias,
             covariance: Matrix2::new(attitude_noise_rad.powi(2), 0.0, 0.0, 0.0),
             last_mean_rad_s: attitude.inverse() * (omega_rad_s + frame.omega()),
+            last_alpha_rad_s2: Vec3::zeros(),
         }
     }
 
     /// Takes in an IMU `sample` in body axes. Returns the acceleration over its step, which is the
-    /// `expected` one unless the accelerometer has felt a jolt.
+    /// expected one unless the accelerometer has felt a jolt. What is expected is in world axes.
     pub fn propagate(
         &mut self,
         sample: &ImuSample,
         expected_m_s2: Vec3,
+        expected_alpha_rad_s2: Vec3,
         step_s: f64,
         frame: &WorldFrame,
         sensors: &SensorParams,
@@ -80,8 +84,12 @@ impl InertialFilter {
             *(frame.inertially_fixed_attitude(self.attitude, step_s)
                 * Quat::new(mean_rad_s * step_s)),
         );
-        // A reading is the mean over its step, and so is half a step old.
-        let present_rad_s = mean_rad_s + (mean_rad_s - self.last_mean_rad_s) * 0.5;
+        // A reading is half a step old. The last two give the mean acceleration of their steps, and
+        // the commands tell how this step's differs from that.
+        let alpha_rad_s2 = self.attitude.inverse() * expected_alpha_rad_s2;
+        let gain_rad_s = mean_rad_s - self.last_mean_rad_s + (alpha_rad_s2 - self.last_alpha_rad_s2) * (0.5 * step_s);
+        let present_rad_s = mean_rad_s + gain_rad_s * 0.5;
+        self.last_alpha_rad_s2 = alpha_rad_s2;
         self.last_mean_rad_s = mean_rad_s;
         self.omega_rad_s = self.attitude * present_rad_s - frame.omega();
         let transition = Matrix2::new(1.0, -step_s, 0.0, 1.0);

@@ -40,6 +40,8 @@ pub struct MagneticForces {
     placed: Vec<MovingCoil>,
     /// The geometry of every pair of sources in turn. It is kept while their links do not move.
     geometries: Vec<PairGeometry>,
+    /// The product of each of those pairs' currents, if it is held and has been found.
+    held_products: Vec<Option<f64>>,
     /// The equations of the coils' circuits, if the law has a network.
     pub(crate) circuits: Option<NetworkEquations>,
     induction: Induction,
@@ -87,6 +89,7 @@ impl MagneticForces {
         self.interactions.reserve(pairs);
         self.links.reserve(2 * pairs);
         self.geometries.reserve(pairs);
+        self.held_products.reserve(pairs);
         self.placed.reserve(sources);
     }
 
@@ -117,7 +120,9 @@ impl MagneticForces {
             if !interaction.is_with_field() {
                 pair_count += law.source_pairs(interaction.links).count();
             }
-            if let Some(beat_hz) = law.fastest_kept_hz(interaction.links, interaction.averaging) {
+            if !interaction.holds_beats
+                && let Some(beat_hz) = law.fastest_kept_hz(interaction.links, interaction.averaging)
+            {
                 fastest_beat_hz = fastest_beat_hz.max(beat_hz);
             }
         }
@@ -133,6 +138,8 @@ impl MagneticForces {
         let placeholder = MovingCoil::at_rest(Coil::circle(1.0, 0.0));
         self.placed.resize(law.sources.len(), placeholder);
         self.geometries.resize(pair_count, PairGeometry::default());
+        self.held_products.clear();
+        self.held_products.resize(pair_count, None);
         self.circuits = law.network.as_deref().map(NetworkEquations::new);
         self.beat_step_s = MAX_PHASE_RAD / (TAU * fastest_beat_hz);
     }
@@ -315,12 +322,12 @@ impl MagneticForces {
 
     /// Adds the torque of the world's field on one link, and the voltages that it induces.
     fn add_field_loads(&mut self, law: &MagneticLaw, interaction: &Interaction, after_s: f64) {
-        let Interaction { links, averaging } = *interaction;
+        let links = interaction.links;
         let link = self.link_index(links[0]);
         let field_t = law.field_at(links[0], after_s);
         for source in law.links[links[0]].sources.clone() {
             let currents = self.currents(law, source, after_s);
-            let current_a = averaging.product(currents, &[Tone::ONE], law.from_s + after_s);
+            let current_a = interaction.product(law, [currents, &[Tone::ONE]], after_s);
             let placed = &self.placed[source];
             self.links[link].load.torque += placed.coil.moment().cross(&field_t) * current_a;
             if let Some(branch) = law.sources[source].branch() {
@@ -339,7 +346,7 @@ impl MagneticForces {
         after_s: f64,
         next_pair: &mut usize,
     ) -> f64 {
-        let Interaction { links, averaging } = *interaction;
+        let links = interaction.links;
         let [first_link, second_link] = links.map(|link| self.link_index(link));
         let has_moved = self.links[first_link].has_moved || self.links[second_link].has_moved;
         let second_com_m = self.links[second_link].com_m;
@@ -352,8 +359,14 @@ impl MagneticForces {
             }
             let pair = self.geometries[*next_pair];
             *next_pair += 1;
-            let [a_tones, b_tones] = sources.map(|source| self.currents(law, source, after_s));
-            let product = averaging.product(a_tones, b_tones, law.from_s + after_s);
+            let product = self.held_products[*next_pair - 1].unwrap_or_else(|| {
+                interaction.product(
+                    law,
+                    sources.map(|source| self.currents(law, source, after_s)),
+                    after_s,
+                )
+            });
+            self.held_products[*next_pair - 1] = interaction.holds_beats.then_some(product);
             on_second += (pair.coupling.on_b * product).shifted(second_com_m - b.coil.centre_m);
             if self.circuits.is_some() {
                 let branches = sources.map(|source| law.sources[source].branch());

@@ -5,7 +5,7 @@
 //! that do not are listed as [`Interaction`]s, which the plant evaluates inside its sub-steps, as
 //! it does contact.
 
-use super::averaging::{AcMode, Averaging};
+use super::averaging::{AcMode, Averaging, Tone};
 use super::circuit::Network;
 use super::coil::{Coil, CoilCoupling};
 use super::drive::Tones;
@@ -110,6 +110,8 @@ pub struct Interaction {
     pub links: [usize; 2],
     /// The filter on the product of the two links' currents.
     pub averaging: Averaging,
+    /// Whether that product is held at its mean over the tick, so that only the motion is sub-stepped.
+    pub holds_beats: bool,
 }
 
 impl Default for MagneticLaw {
@@ -168,11 +170,15 @@ impl MagneticLaw {
     }
 
     /// Makes every interaction sub-stepped, all with the same filter.
-    pub fn add_every_interaction(&mut self, averaging: Averaging) {
+    pub fn add_every_interaction(&mut self, averaging: Averaging, holds_beats: bool) {
         for first in 0..self.links.len() {
             for second in first..self.links.len() {
                 let links = [first, second];
-                self.interactions.push(Interaction { links, averaging });
+                self.interactions.push(Interaction {
+                    links,
+                    averaging,
+                    holds_beats,
+                });
             }
         }
     }
@@ -294,6 +300,14 @@ impl MagneticLaw {
 }
 
 impl LinkSource {
+    /// Returns the tones of the current, unless it is a circuit's.
+    pub(super) fn prescribed_tones(&self) -> Option<&[Tone]> {
+        match &self.current {
+            SourceCurrent::Prescribed { tones, .. } => Some(tones),
+            SourceCurrent::Branch(_) => None,
+        }
+    }
+
     /// Returns the source in world axes, when its link is at `frame`.
     #[inline]
     pub(super) fn placed(&self, frame: &MovingFrame) -> MovingCoil {
@@ -310,6 +324,22 @@ impl LinkSource {
 }
 
 impl Interaction {
+    /// Returns the product of two currents, `after_s` into the tick of `law`.
+    #[inline]
+    pub(super) fn product(
+        &self,
+        law: &MagneticLaw,
+        [first, second]: [&[Tone]; 2],
+        after_s: f64,
+    ) -> f64 {
+        if self.holds_beats {
+            self.averaging
+                .mean_of_sums(first, second, law.from_s, law.step_s)
+        } else {
+            self.averaging.product(first, second, law.from_s + after_s)
+        }
+    }
+
     /// Returns whether this is between a link and the world's field, not between two links.
     pub(super) fn is_with_field(&self) -> bool {
         self.links[0] == self.links[1]

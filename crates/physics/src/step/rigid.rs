@@ -276,8 +276,9 @@ impl FlightDynamics for RigidFlight<'_> {
         let position_ratio =
             l1_norm(error.displacement) / (TOLERANCE * l1_norm(after.displacement) + NEGLIGIBLE);
         let velocity_ratio = l1_norm(error.velocity) / (TOLERANCE * speeds + NEGLIGIBLE);
-        let rate_ratio =
-            l1_norm(rate_error) / (TOLERANCE * l1_norm(rate) + rate_rounding + NEGLIGIBLE);
+        // In orbit a body that is at rest in the world turns with its axes.
+        let rates = l1_norm(rate) + l1_norm(self.context.conditions.frame.omega());
+        let rate_ratio = l1_norm(rate_error) / (TOLERANCE * rates + rate_rounding + NEGLIGIBLE);
         let attitude_ratio =
             (l1_norm(error.attitude.imag()) + error.attitude.w.abs()) * (1.0 / ATTITUDE_TOLERANCE);
         position_ratio

@@ -6,10 +6,13 @@ use lodestone_physics::{Vec3, heading};
 use std::f64::consts::{PI, TAU};
 
 const ORBIT_RAD_S: f64 = 1.126378e-3;
+/// The world for which the closed forms hold: a spherical Earth with an axial dipole.
+const SIMPLE_ORBIT: &str =
+    "world: orbit, environment: {orbit: {j2: false, equator_field_t: 3.0e-5}}";
 
 fn in_orbit(duration_s: f64, body: &str) -> Flight {
     fly(&format!(
-        "{{world: orbit, duration_s: {duration_s}, tick_s: {}, bodies: {{a: {{{body}}}}}}}",
+        "{{{SIMPLE_ORBIT}, duration_s: {duration_s}, tick_s: {}, bodies: {{a: {{{body}}}}}}}",
         duration_s / 6000.0 + 1e-9
     ))
 }
@@ -95,7 +98,7 @@ fn the_gravity_gradient_makes_a_long_body_librate_whether_it_is_rigid_or_jointed
         );
         let body = "{model: robot.urdf, orientation: [0, 0, 0.001, 1]}";
         let flight = fly(&format!(
-            "{urdf}{{world: orbit, duration_s: {}, tick_s: 1, bodies: {{a: {body}}}}}",
+            "{urdf}{{{SIMPLE_ORBIT}, duration_s: {}, tick_s: 1, bodies: {{a: {body}}}}}",
             half_period_s.round()
         ));
         assert_near(heading(&flight.last(0).pose.rotation), -0.002, 1e-7);

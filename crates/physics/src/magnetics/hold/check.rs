@@ -5,7 +5,7 @@ use super::ripple::{MAX_BEAT_VARIATION, STRUCTURAL_RIPPLE_HZ, ripple_cutoff_hz};
 use super::summary::{CurrentChange, MagneticSummary};
 use super::variation::{MAX_HELD_VARIATION, SourceScales, Variation};
 use crate::frame::MovingFrame;
-use crate::magnetics::averaging::Averaging;
+use crate::magnetics::averaging::{Averaging, Tone};
 use crate::magnetics::law::{Interaction, MagneticLaw, MagneticLink, reserved_pairs};
 use crate::{Mechanism, Vec3};
 
@@ -127,7 +127,11 @@ impl HoldCheck {
         for fast in &self.fast {
             averaging = averaging.with_min_cutoff(fast.interaction.averaging.min_cutoff_hz);
         }
-        law.add_every_interaction(averaging);
+        let has_own_currents = law.network.is_some() || law.induced.is_some();
+        law.add_every_interaction(
+            averaging,
+            !has_own_currents && self.fast.iter().all(|fast| fast.interaction.holds_beats),
+        );
     }
 
     /// Lists the fast interactions: between links that the broad phase leaves, and with the field.
@@ -171,6 +175,7 @@ impl HoldCheck {
             return;
         }
         let mut variation = Variation::default();
+        let mut mean_stiffness = 0.0;
         for [first, second] in law.source_pairs(links) {
             let a = &summary.sources[first];
             let b = &summary.sources[second];
@@ -189,12 +194,18 @@ impl HoldCheck {
                 part.zero_mean_stiffness = part.stiffness;
             }
             variation.include(part);
+            let currents = [first, second].map(|source| law.sources[source].prescribed_tones());
+            mean_stiffness += part.stiffness * summary.mean_share(currents, law.step_s);
         }
         for link in links {
             let link = &mut summary.links[link];
             link.max_strength_j = link.max_strength_j.max(variation.strength_j);
         }
-        self.list_if_fast(law, links, &variation, &variation);
+        let averaged = Variation {
+            stiffness: mean_stiffness,
+            ..variation
+        };
+        self.list_if_fast(law, links, &variation, &averaged);
     }
 
     /// Estimates the variation of the world's field's load on a link, and lists it if it is fast.
@@ -204,7 +215,9 @@ impl HoldCheck {
         }
         let mut whole = Variation::default();
         let mut averaged = Variation::default();
-        for source in &self.summary.sources[law.links[link].sources.clone()] {
+        let mut mean_stiffness = 0.0;
+        for index in law.links[link].sources.clone() {
+            let source = &self.summary.sources[index];
             let slow_scales = SourceScales {
                 moment_a_m2: source.slow_moment_a_m2,
                 ..source.scales
@@ -214,13 +227,16 @@ impl HoldCheck {
                 &law.links[link].field,
                 law.step_s,
             ));
-            averaged.include(Variation::in_field(
-                &slow_scales,
-                &law.links[link].field,
-                law.step_s,
-            ));
+            let slow = Variation::in_field(&slow_scales, &law.links[link].field, law.step_s);
+            averaged.include(slow);
+            let currents = [
+                law.sources[index].prescribed_tones(),
+                Some(&[Tone::ONE][..]),
+            ];
+            mean_stiffness += slow.stiffness * self.summary.mean_share(currents, law.step_s);
         }
         whole.zero_mean_stiffness = whole.stiffness - averaged.stiffness;
+        averaged.stiffness = mean_stiffness;
         self.list_if_fast(law, [link; 2], &whole, &averaged);
     }
 
@@ -239,6 +255,7 @@ impl HoldCheck {
         let [first, second] = links.map(|link| &self.summary.links[link]);
         let mut variation = averaged.with_current_change(self.summary.current_change.fraction);
         let mut averaging = law.ac.averaging();
+        let mut holds_beats = self.summary.can_hold_beats(whole, law.step_s);
         if self.summary.has_ac {
             averaging = averaging.with_min_cutoff(ripple_cutoff_hz(whole, law.step_s));
             if first.may_resonate || second.may_resonate {
@@ -250,15 +267,21 @@ impl HoldCheck {
             variation += self.summary.beat_variation(whole, fastest_hz, law.step_s);
             if keeps_extra_ripple(law, links, averaging) {
                 variation = variation.max(MAX_BEAT_VARIATION);
+                holds_beats = false;
             }
         }
         if first.switches_off || second.switches_off {
             variation = f64::INFINITY;
+            holds_beats = false;
         }
         self.max_variation = self.max_variation.max(variation);
         if variation > MAX_HELD_VARIATION {
             self.fast.push(FastInteraction {
-                interaction: Interaction { links, averaging },
+                interaction: Interaction {
+                    links,
+                    averaging,
+                    holds_beats,
+                },
                 variation,
                 strength_j: whole.strength_j,
             });

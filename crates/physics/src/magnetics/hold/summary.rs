@@ -5,11 +5,12 @@ use super::current_size::CurrentSize;
 use super::ripple::{beat_variation, can_hold_beats};
 use super::variation::{PairMotion, SourceScales, Variation};
 use crate::frame::MovingFrame;
-use crate::magnetics::averaging::AcMode;
+use crate::magnetics::averaging::{AcMode, Tone};
 use crate::magnetics::law::{LinkSource, MagneticLaw, MagneticLink, SourceCurrent};
 use crate::magnetics::moving::MovingCoil;
 use crate::{Mat3, Mechanism, Vec3};
 use serde::{Deserialize, Serialize};
+use std::f64::consts::PI;
 
 /// How the currents of a network change within a tick, besides alternating.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -106,12 +107,37 @@ impl MagneticSummary {
         }
     }
 
+    /// Returns whether the beats of a load that has this `variation` need no sub-steps.
+    pub fn can_hold_beats(&self, variation: &Variation, step_s: f64) -> bool {
+        self.slowest_beat_hz
+            .is_some_and(|slowest_hz| can_hold_beats(variation, slowest_hz, step_s))
+    }
+
     /// Returns what the beats of a load add to its `variation`.
     pub fn beat_variation(&self, variation: &Variation, fastest_hz: f64, step_s: f64) -> f64 {
-        match self.slowest_beat_hz {
-            Some(slowest_hz) if can_hold_beats(variation, slowest_hz, step_s) => 0.0,
-            _ => beat_variation(fastest_hz, step_s),
+        if self.can_hold_beats(variation, step_s) {
+            0.0
+        } else {
+            beat_variation(fastest_hz, step_s)
         }
+    }
+
+    /// Returns a bound on the share of a load that is left in its mean over the tick, where coils
+    /// carry several tones. `currents` are those whose product gives the load.
+    pub fn mean_share(&self, currents: [Option<&[Tone]>; 2], step_s: f64) -> f64 {
+        let (Some(_), [Some(first), Some(second)]) = (self.slowest_beat_hz, currents) else {
+            return 1.0;
+        };
+        let mut kept = 0.0;
+        for a in first {
+            for b in second {
+                kept += a.rms() * b.rms()
+                    / (PI * (a.frequency_hz - b.frequency_hz).abs() * step_s).max(1.0);
+            }
+        }
+        let [first_a2, second_a2] =
+            [first, second].map(|tones| tones.iter().map(|tone| tone.rms().powi(2)).sum::<f64>());
+        (kept / (first_a2 * second_a2).sqrt()).min(1.0)
     }
 
     /// Adds a link of `mechanism` and its sources. `frame` is the link's as the tick begins.

@@ -43,7 +43,7 @@ impl InducedStart {
     ) {
         let law = &mut self.law;
         fill_law(law, world, tick, &answer.bodies, &answer.network);
-        law.add_every_interaction(law.ac.averaging());
+        law.add_every_interaction(law.ac.averaging(), false);
         self.forces
             .evaluate_start(law, |&MagneticLink { body, link, .. }| {
                 let mechanism = &world.bodies[body].mechanism;

@@ -7,7 +7,7 @@
 use crate::Tick;
 use crate::noise::{Noise, NoiseStream};
 use crate::sensors::RangingReading;
-use lodestone_flight::formation::{Actuation, FormationContext, FormationMember};
+use lodestone_flight::formation::{Actuation, ExpectedEffect, FormationContext, FormationMember};
 use lodestone_flight::{ImuSample, InertialFilter, KnownAcceleration, OffsetFilter};
 use lodestone_model::{RangingSpec, World};
 use lodestone_physics::{BodyId, LinkState, Pose, Vec3};
@@ -23,9 +23,9 @@ pub struct FormationNavigation {
     members: Vec<BodyId>,
     /// The members that have filters. Each comes after the one that it ranges to.
     satellites: Vec<Satellite>,
-    /// For each member, the force that was commanded two ticks ago, which has just acted, and the
-    /// one that was commanded in the last tick.
-    commanded_n: Vec<[Vec3; 2]>,
+    /// For each member, the effect of the commands of two ticks ago, which have just acted, and
+    /// that of the last tick's.
+    expected: Vec<[ExpectedEffect; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,10 +99,10 @@ impl FormationNavigation {
         estimates
     }
 
-    /// Notes the forces of this tick's commands.
+    /// Notes the effects of this tick's commands.
     pub fn expect(&mut self, actuations: &[Actuation]) {
-        for (forces_n, actuation) in self.commanded_n.iter_mut().zip(actuations) {
-            *forces_n = [forces_n[1], actuation.coil_force_n];
+        for (effects, actuation) in self.expected.iter_mut().zip(actuations) {
+            *effects = [effects[1], actuation.expected];
         }
     }
 
@@ -172,7 +172,7 @@ impl FormationNavigation {
         Self {
             members: members.into(),
             satellites,
-            commanded_n: vec![Default::default(); members.len()],
+            expected: vec![Default::default(); members.len()],
         }
     }
 
@@ -181,12 +181,12 @@ impl FormationNavigation {
         if self.satellites.is_empty() {
             return;
         }
-        let expected = |(member, forces_n): (&FormationMember, &[Vec3; 2])| KnownAcceleration {
-            mean_m_s2: (forces_n[0] + member.surface_load.force) / member.mass.mass_kg,
+        let expected = |(member, effects): (&FormationMember, &[ExpectedEffect; 2])| KnownAcceleration {
+            mean_m_s2: (effects[0].force_n + member.surface_load.force) / member.mass.mass_kg,
             noise_m2_s3: 0.0,
         };
         let mut accelerations =
-            Vec::from_iter(context.members.iter().zip(&self.commanded_n).map(expected));
+            Vec::from_iter(context.members.iter().zip(&self.expected).map(expected));
         for Satellite {
             member,
             inertial,
@@ -203,7 +203,7 @@ impl FormationNavigation {
             let sample = in_body_axes(world, id, readings.imu);
             accelerations[*member] = inertial.propagate(
                 &sample,
-                accelerations[*member].mean_m_s2,
+                accelerations[*member].mean_m_s2, self.expected[*member][0].alpha_rad_s2,
                 context.step_s,
                 &context.frame,
                 &imu.errors,
