@@ -1,7 +1,7 @@
 version: 1
 description: Twenty satellites in orbit all change places, on the decentralised controller and their own estimates.
 world: orbit
-duration_s: 6000
+duration_s: 2000
 tick_s: 0.5
 formation: {controller: decentralised}
 bodies:                           # a level grid, 2 m apart

@@ -87,14 +87,20 @@ impl DecentralisedController {
             self.pairing = Pairing::new(context, &tick.planned);
         }
         let mut required = context.required_loads(commanded);
-        for (load, integral_n) in required.iter_mut().zip(&self.integrals_n) {
-            load.force += integral_n;
+        let members = 0..commanded.len();
+        let dc_moments = Vec::from_iter(members.map(|member| self.dumping_moment_a_m2(context, member)));
+        for (member, load) in required.iter_mut().enumerate() {
+            load.force += self.integrals_n[member];
+            // All DC has one frequency. Each pair allows for its own, which leaves that from beyond.
+            if dc_moments[member] != Vec3::zeros() {
+                for other in self.pairing.second_neighbours(member) {
+                    let offset_m = tick.actual[member].position() - tick.actual[other].position();
+                    load.force -= force_between_dipoles_n(offset_m, dc_moments[member], dc_moments[other]);
+                }
+            }
         }
         let mut forces_n = self.spread(&tick.actual, &required, ROUNDS_PER_PERIOD);
         self.add_feedback(tick, &mut forces_n);
-        let dc_moments = Vec::from_iter(
-            (0..commanded.len()).map(|member| self.dumping_moment_a_m2(context, member)),
-        );
         let commands = self.commands(context, &tick.actual, &forces_n, &dc_moments)?;
         self.coil_use = commands.effort.coil_use;
         Ok(commands)
@@ -172,8 +178,8 @@ impl DecentralisedController {
                 (own.position - other.position) * (reduced_kg(pair) * bandwidth * bandwidth);
             *force_n +=
                 spring_n + (own.velocity - other.velocity) * (2.0 * reduced_kg(pair) * bandwidth);
-            // The integral rests while the coils are saturated, so that it does not wind up.
-            if self.coil_use < 1.0 {
+            // The integral would be slow to forget what it gathered in a move, or in saturation.
+            if tick.is_holding && self.coil_use < 1.0 {
                 self.integrals_n[second] += spring_n * (integral_per_s * tick.period_s);
                 self.integrals_n[first] -= spring_n * (integral_per_s * tick.period_s);
             }
@@ -345,6 +351,14 @@ fn pair_currents(
         asked_n += shortfall_n;
     }
     Ok(best)
+}
+
+/// Returns the force on one dipole, which lies at `offset_m` from another.
+fn force_between_dipoles_n(offset_m: Vec3, first_a_m2: Vec3, second_a_m2: Vec3) -> Vec3 {
+    let line = offset_m.normalize();
+    let [first_along, second_along] = [first_a_m2.dot(&line), second_a_m2.dot(&line)];
+    let along = first_a_m2.dot(&second_a_m2) - 5.0 * first_along * second_along;
+    (second_a_m2 * first_along + first_a_m2 * second_along + line * along) * dipole_force_n(offset_m.norm())
 }
 
 /// Returns the moment that two equal dipoles need, for the one at `offset_m` to feel `force_n`.

@@ -157,6 +157,18 @@ impl Pairing {
         self.pairs_of.iter().map(of_member).collect()
     }
 
+    /// Returns the neighbours of a member's neighbours, without those and the member itself.
+    pub fn second_neighbours(&self, member: usize) -> Vec<usize> {
+        let neighbours = |of: usize| self.pairs_of[of].iter().map(move |&pair| self.pairs[pair].other(of));
+        let mut found = Vec::new();
+        for second in neighbours(member).flat_map(neighbours) {
+            if second != member && !found.contains(&second) && !neighbours(member).any(|first| first == second) {
+                found.push(second);
+            }
+        }
+        found
+    }
+
     /// Returns a member that is the most pairs away from `start`, and how many, by a breadth-first
     /// search.
     fn farthest_from(&self, start: usize) -> (usize, u32) {

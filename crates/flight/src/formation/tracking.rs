@@ -5,7 +5,10 @@ use super::central::CentralController;
 use super::context::CoilEffort;
 use super::decentralised::DecentralisedController;
 use super::path::{FormationPath, MemberError, MemberMotion};
-use super::{Actuation, ExpectedEffect, FormationContext, FormationController, FormationParams, FormationProgress};
+use super::{
+    Actuation, ExpectedEffect, FormationContext, FormationController, FormationParams,
+    FormationProgress,
+};
 use lodestone_physics::magnetics::{CoilDrive, SingularPose};
 use lodestone_physics::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
@@ -97,6 +100,8 @@ pub struct TrackingTick<'a> {
     pub errors: Vec<MemberError>,
     /// The time for which currents are held, which is a whole number of ticks.
     pub period_s: f64,
+    /// Whether the path is over, so that the formation only holds its shape.
+    pub is_holding: bool,
     attitude_bandwidth_rad_s: f64,
     /// Whether the tick is so long that the controller must allow for its delay.
     looks_ahead: bool,
@@ -173,6 +178,7 @@ impl PathTracker {
             actual: motion.members,
             planned,
             period_s: (params.period_s / step_s - 1e-9).ceil().max(1.0) * step_s,
+            is_holding: self.overdue_s(context) >= 0.0,
             attitude_bandwidth_rad_s: bandwidth_rad_s,
             looks_ahead: delay_matters(bandwidth_rad_s, step_s),
         };
@@ -334,7 +340,10 @@ impl PathTracker {
             drives: None,
             wheel_torques,
             wrench: needs_fans.then_some(residual),
-            expected: ExpectedEffect { force_n: pose.rotation * coil_load.force, alpha_rad_s2: expected_alpha },
+            expected: ExpectedEffect {
+                force_n: pose.rotation * coil_load.force,
+                alpha_rad_s2: expected_alpha,
+            },
         }
     }
 

@@ -87,7 +87,8 @@ impl InertialFilter {
         // A reading is half a step old. The last two give the mean acceleration of their steps, and
         // the commands tell how this step's differs from that.
         let alpha_rad_s2 = self.attitude.inverse() * expected_alpha_rad_s2;
-        let gain_rad_s = mean_rad_s - self.last_mean_rad_s + (alpha_rad_s2 - self.last_alpha_rad_s2) * (0.5 * step_s);
+        let gain_rad_s = mean_rad_s - self.last_mean_rad_s
+            + (alpha_rad_s2 - self.last_alpha_rad_s2) * (0.5 * step_s);
         let present_rad_s = mean_rad_s + gain_rad_s * 0.5;
         self.last_alpha_rad_s2 = alpha_rad_s2;
         self.last_mean_rad_s = mean_rad_s;

@@ -56,7 +56,8 @@ fn the_range_between_the_grace_satellites_follows_its_measurement_for_an_orbit()
         let error_m = greatest(
             flight
                 .states(0)
-                .zip(flight.states(1)).step_by(10)
+                .zip(flight.states(1))
+                .step_by(10)
                 .zip(&first[start..])
                 .filter_map(|((a, b), row)| {
                     let measured = ranges.iter().find(|measured| measured[1] == row[1])?;

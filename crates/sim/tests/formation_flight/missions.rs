@@ -87,7 +87,8 @@ fn two_of_six_change_places_and_the_others_stay() {
                 ) < 0.02
             );
         }
-        flight.assert_momenta_kept(1e-8);
+        let momenta = flight.finished().map(|now| now.totals().momentum);
+        assert!(greatest(momenta.map(|total| total.force.norm().max(total.torque.norm()))) < 1e-8);
     }
 }
 

@@ -148,9 +148,7 @@ fn the_standard_atmosphere_turns_with_the_earth_and_its_drag_has_a_torque() {
     assert_relative(flight.last(0).root().velocity.y, -drag_n / 50.0, 3e-3);
     assert_relative(flight.last(0).root().omega.z, -0.1 * drag_n / 0.8, 3e-3);
     assert_eq!(
-        in_orbit("drag: false", 1.0, 1.0, body)
-            .last(0)
-            .position(),
+        in_orbit("drag: false", 1.0, 1.0, body).last(0).position(),
         Vec3::zeros()
     );
 }
@@ -227,7 +225,8 @@ fn the_turning_of_the_earths_field_spins_up_a_shell() {
     let hull = "conductors: {hull: {sphere: 0.5, thickness_m: 0.002, conductivity_s_m: 3.5e7}}";
     for metal in [rings.as_str(), hull] {
         for rate_rad_s in [-orbit_rad_s(), 0.0] {
-let gain_rad_s = (0.8 * orbit_rad_s() - rate_rad_s) * (1.0 - f64::exp(-decay_per_s * 5677.0));
+            let gain_rad_s =
+                (0.8 * orbit_rad_s() - rate_rad_s) * (1.0 - f64::exp(-decay_per_s * 5677.0));
             let flight = fly(&format!(
                 "{{world: orbit, environment: {{orbit: {{radius_m: {RADIUS_M}, inclination_rad: 1.5707963, j2: false, equator_field_t: 3.0e-5}}}}, \
                  duration_s: 5677, tick_s: 1, emff: {{circuits: true}}, bodies: {{a: {{{shell}, {metal}, body_rate_rad_s: [0, 0, {rate_rad_s}]}}}}}}"

@@ -26,7 +26,10 @@ impl Patterns {
     }
 
     /// Returns the matrix of Neumann's integral μ0/(4π)·∫∫ J₁·J₂/r dS dS, in henries.
-    pub fn inductances(&self) -> DMatrix<f64> {
+    ///
+    /// Most of the error of the sum over cells is near each node. So a node's own term is corrected
+    /// to give its sheet's ∫ dS/r as `finer_cells` do, which is singularity subtraction.
+    pub fn inductances(&self, finer_cells: &[SheetCell]) -> DMatrix<f64> {
         let count = self.cells.len();
         let mut kernel = DMatrix::zeros(count, count);
         for (source, mut column) in self.cells.iter().zip(kernel.column_iter_mut()) {
@@ -34,6 +37,20 @@ impl Patterns {
             for (entry, target) in column.iter_mut().zip(&self.cells) {
                 *entry = mean_nearness(source, target);
             }
+        }
+        for (index, target) in self.cells.iter().enumerate() {
+            checkpoint();
+            let is_on_sheet = |cell: &SheetCell| cell.sheet == target.sheet;
+            let finer = finer_cells.iter().filter(|source| is_on_sheet(source));
+            let mut lacking_m: f64 = finer
+                .map(|source| mean_nearness(source, target) * source.area_m2())
+                .sum();
+            for (source, nearness) in self.cells.iter().zip(&kernel.row(index)) {
+                if is_on_sheet(source) {
+                    lacking_m -= nearness * source.area_m2();
+                }
+            }
+            kernel[(index, index)] += lacking_m / target.area_m2();
         }
         let mut sum = DMatrix::zeros(self.ids.len(), self.ids.len());
         for axis in 0..3 {

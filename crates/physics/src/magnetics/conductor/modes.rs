@@ -14,6 +14,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 /// Each level of detail has eddies this many times as large as the one before.
 const LEVEL_RATIO: f64 = 1.5;
+/// The inductances are corrected by cells that are this many times smaller each way.
+const CELL_REFINEMENT: usize = 3;
 /// The modes of this many sets of conductors are remembered, since bodies and runs often share one.
 const REMEMBERED: usize = 64;
 
@@ -82,7 +84,12 @@ impl EddyModes {
         let mut resolution_m = resolutions_m.fold(f64::INFINITY, f64::min);
         let fine = Patterns::new(conductors, resolution_m);
         let resistances = fine.resistances();
-        let (times_s, shapes) = diagonalise(&fine, &resistances, resolution_m);
+        let inductances = fine.inductances(&Patterns::finer_cells(
+            conductors,
+            resolution_m,
+            CELL_REFINEMENT,
+        ));
+        let (times_s, shapes) = diagonalise(&fine, inductances, &resistances, resolution_m);
         let mut levels = vec![detail_level(&fine, resolution_m, &shapes)];
 
         // A mode's coarse part is the sum of coarse patterns that is nearest to it in heat.
@@ -164,6 +171,7 @@ fn detail_level(patterns: &Patterns, resolution_m: f64, shapes: &DMatrix<f64>) -
 /// Solves L·x = τ·R·x. Returns each mode's time constant τ, and its patterns x as a column.
 fn diagonalise(
     patterns: &Patterns,
+    inductances: DMatrix<f64>,
     resistances: &DMatrix<f64>,
     resolution_m: f64,
 ) -> (Vec<f64>, DMatrix<f64>) {
@@ -171,7 +179,7 @@ fn diagonalise(
     let root = factors
         .expect("patterns that differ give a positive resistance")
         .unpack();
-    let mut scaled = patterns.inductances();
+    let mut scaled = inductances;
     root.solve_lower_triangular_mut(&mut scaled);
     scaled.transpose_mut();
     root.solve_lower_triangular_mut(&mut scaled);

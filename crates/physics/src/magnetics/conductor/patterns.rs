@@ -141,14 +141,18 @@ struct SheetNode {
     densities: Vec<([usize; 2], Vec3)>,
 }
 
-/// Returns the nodes of the sheet that lies `offset_m` outside the middle of a wall.
+/// Returns the nodes of the sheet that lies `offset_m` outside the middle of a wall. They are
+/// enough for `along` and `across` patterns, but have the densities of only `counts`.
 fn sheet_nodes(
     shape: ConductorShape,
     offset_m: f64,
     [along, across]: [usize; 2],
+    counts: [usize; 2],
 ) -> Vec<SheetNode> {
     let profile = match shape {
-        ConductorShape::Plate { size_m } => return plate_nodes(size_m, offset_m, [along, across]),
+        ConductorShape::Plate { size_m } => {
+            return plate_nodes(size_m, offset_m, [along, across], counts);
+        }
         ConductorShape::Sphere { radius_m } => nodes_over_sphere(radius_m + offset_m, along),
         ConductorShape::Tube { radius_m, length_m } => nodes_along(
             &[-0.5, 0.5].map(|end| [end * length_m, radius_m + offset_m]),
@@ -166,13 +170,17 @@ fn sheet_nodes(
             hole_radius_m,
         } => nodes_along(&[[offset_m, hole_radius_m], [offset_m, radius_m]], along),
     };
-    revolved_nodes(&profile, along, across)
+    revolved_nodes(&profile, across, counts)
 }
 
-fn revolved_nodes(profile: &[LineNode], along: usize, max_waves: usize) -> Vec<SheetNode> {
+fn revolved_nodes(
+    profile: &[LineNode],
+    resolved_waves: usize,
+    [along, max_waves]: [usize; 2],
+) -> Vec<SheetNode> {
     let profile_m = profile.iter().map(|node| node.length_m).sum();
     // A multiple of four keeps the symmetries of the frame's axes.
-    let count_round = node_count(2.0 * max_waves as f64).next_multiple_of(4);
+    let count_round = node_count(2.0 * resolved_waves as f64).next_multiple_of(4);
     let spacing_rad = TAU / count_round as f64;
     let mut nodes = Vec::new();
     for node in profile {
@@ -210,11 +218,16 @@ fn revolved_nodes(profile: &[LineNode], along: usize, max_waves: usize) -> Vec<S
     nodes
 }
 
-fn plate_nodes(size_m: [f64; 2], offset_m: f64, counts: [usize; 2]) -> Vec<SheetNode> {
+fn plate_nodes(
+    size_m: [f64; 2],
+    offset_m: f64,
+    resolved: [usize; 2],
+    counts: [usize; 2],
+) -> Vec<SheetNode> {
     let [along_y, along_z] = [0, 1].map(|side| {
         let nodes = nodes_along(
             &[-0.5, 0.5].map(|end| [end * size_m[side], 0.0]),
-            counts[side],
+            resolved[side],
         );
         let with_functions = |node: LineNode| {
             (
@@ -249,6 +262,26 @@ impl Patterns {
     /// Returns the patterns of some conductors, leaving out those that are finer than `resolution_m`.
     /// A wall's layers lie at the Gauss nodes of its thickness.
     pub fn new(conductors: &[Conductor], resolution_m: f64) -> Self {
+        Self::with_counts(conductors, resolution_m, |counts| [counts, counts])
+    }
+
+    /// Returns the cells of the same sheets, smaller by about `factor` each way.
+    pub fn finer_cells(
+        conductors: &[Conductor],
+        resolution_m: f64,
+        factor: usize,
+    ) -> Vec<SheetCell> {
+        let finer = |counts: [usize; 2]| [counts.map(|count| factor * (count + 1)), [1, 1]];
+        Self::with_counts(conductors, resolution_m, finer).cells
+    }
+
+    /// `choose` is given a sheet's numbers of patterns each way. It returns the numbers that its
+    /// nodes are to resolve, and those that it is to have.
+    fn with_counts(
+        conductors: &[Conductor],
+        resolution_m: f64,
+        choose: impl Fn([usize; 2]) -> [[usize; 2]; 2],
+    ) -> Self {
         let mut cells = Vec::new();
         let mut ids = Vec::new();
         // For each cell, the index of its sheet's first pattern and the elements of that sheet's.
@@ -263,7 +296,8 @@ impl Patterns {
                 .shape
                 .pattern_counts(conductor.resolution_m.max(resolution_m));
             let offset_m = 0.5 * conductor.thickness_m * layer.place;
-            let nodes = sheet_nodes(conductor.shape, offset_m, counts);
+            let [resolved, counts] = choose(counts);
+            let nodes = sheet_nodes(conductor.shape, offset_m, resolved, counts);
             let first_pattern = ids.len();
             for &([along, across], _) in &nodes[0].densities {
                 ids.push(PatternId {

@@ -181,10 +181,11 @@ impl FormationNavigation {
         if self.satellites.is_empty() {
             return;
         }
-        let expected = |(member, effects): (&FormationMember, &[ExpectedEffect; 2])| KnownAcceleration {
-            mean_m_s2: (effects[0].force_n + member.surface_load.force) / member.mass.mass_kg,
-            noise_m2_s3: 0.0,
-        };
+        let expected =
+            |(member, effects): (&FormationMember, &[ExpectedEffect; 2])| KnownAcceleration {
+                mean_m_s2: (effects[0].force_n + member.surface_load.force) / member.mass.mass_kg,
+                noise_m2_s3: 0.0,
+            };
         let mut accelerations =
             Vec::from_iter(context.members.iter().zip(&self.expected).map(expected));
         for Satellite {
@@ -203,7 +204,8 @@ impl FormationNavigation {
             let sample = in_body_axes(world, id, readings.imu);
             accelerations[*member] = inertial.propagate(
                 &sample,
-                accelerations[*member].mean_m_s2, self.expected[*member][0].alpha_rad_s2,
+                accelerations[*member].mean_m_s2,
+                self.expected[*member][0].alpha_rad_s2,
                 context.step_s,
                 &context.frame,
                 &imu.errors,
