@@ -16,7 +16,17 @@ def separation(summary):
     return math.dist(*(body["position_m"] for body in summary["bodies"]))
 
 
-@pytest.mark.parametrize(("scenario", "duration_s"), [("rings_range", 25), ("triangle", 40), ("charging", 3)])
+@pytest.mark.parametrize(
+    ("scenario", "duration_s"),
+    [
+        ("rings_range", 25),
+        ("triangle", 40),
+        ("charging", 3),
+        ("mission_triangle", 300),
+        ("mission_swap", 30),
+        ("mission_detumble", 10),
+    ],
+)
 def test_nodes_and_one_process_write_the_same_bag(graph, scenario, duration_s):
     flags = [scenario, f"--set=duration_s={duration_s}", "--set=expect=[]", "--no-report"]
     graph.run("lodestone", "up", *flags, "--speed=max", "--out=live")
@@ -71,6 +81,17 @@ def test_power_efficiency_and_charge_are_on_topics_and_in_the_report(graph, open
     assert power.charge == pytest.approx(power.received_energy) == pytest.approx(30 * power.received, rel=0.01)
     text = open_page("live/report.html").tab.inner_text("body")
     assert all(title in text for title in ("Power", "Efficiency of power transfer", "Battery"))
+
+
+def test_a_missions_report_has_wheels_power_charge_and_eclipses(graph, open_page):
+    graph.run("lodestone", "run", "mission_triangle", "--set=duration_s=5700", "--record-rate=0.1", "--out=live")
+    topics = bags.decoded(graph.folder / "live")
+    visible = [message.visible for _, message in topics["/c/sunlight"]]
+    # A low orbit spends about a third of its time in the Earth's shadow.
+    assert 0.6 < sum(visible) / len(visible) < 0.7
+    assert all(490e3 < message.altitude < 525e3 for _, message in topics["/orbit"])
+    text = open_page("live/report.html").tab.inner_text("body")
+    assert all(text.count(title) >= 3 for title in ("Wheel", "Power", "Battery", "Eclipses", "Solar power"))
 
 
 def test_a_map_is_drawn_lighter_where_the_force_is_greater(graph):

@@ -8,10 +8,11 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from . import ball, chains, coils, contact, footprint, real_time, scaling, tumbling
+from . import ball, chains, coils, contact, footprint, magnets, real_time, scaling, tumbling
 
 PARTS = {
     "coils": coils.lines,
+    "magnets": magnets.lines,
     "tumbling": tumbling.lines,
     "chains": chains.lines,
     "ball": ball.lines,

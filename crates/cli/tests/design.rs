@@ -3,6 +3,7 @@
 mod common;
 
 use common::{Sandbox, csv_rows, number};
+use std::f64::consts::PI;
 
 /// Asserts that a cell of the table that `line` prints is `expected` within `tolerance`.
 #[track_caller]
@@ -20,6 +21,28 @@ fn one_pair_comes_from_flags_and_reads_back_as_a_table() {
     let table =
         Sandbox::empty().ok("coils --at 0.3,0.4,1 --radius 0.2,0.5 --turns 7 --winding 0.01,0.02");
     assert_eq!(Sandbox::with(&[("t.csv", &table)]).ok("coils t.csv"), table);
+}
+
+#[test]
+fn magnets_and_conductors_are_given_by_their_keys() {
+    let row_of = |flags: &str, parts: &[&str]| {
+        let printed = Sandbox::empty()
+            .command(flags)
+            .args(parts)
+            .output()
+            .unwrap();
+        csv_rows(&String::from_utf8(printed.stdout).unwrap()).remove(0)
+    };
+    let disc = "{cylinder: [0.01, 0.005], remanence_t: 1.3}";
+    let magnets = row_of("coils --at 0.007,0,0", &["--a", disc, "--b", disc]);
+    assert!((number(&magnets, "fx") / -40.3 - 1.0).abs() < 3e-3);
+
+    // At a low frequency, a small shell in the field B takes the power 2π/3·σ·d·r⁴·ω²·B².
+    let shell = "{sphere: 0.01, thickness_m: 0.0001, conductivity_s_m: 2.5e7}";
+    let hull = row_of("coils --at 0,0,0 --frequency 50", &["--b", shell]);
+    let field_t_a = 4e-7 * PI * 100.0 / 0.7;
+    let expected_ohm = 2.0 * PI / 3.0 * 2500.0 * 1e-8 * (100.0 * PI * field_t_a).powi(2);
+    assert!((number(&hull, "resistance") / expected_ohm - 1.0).abs() < 1e-3);
 }
 
 #[test]
@@ -45,7 +68,7 @@ fn maps_hold_the_worked_figures() {
     assert_cell(&map("dipole-error"), 2, "force_error", 0.656, 1e-3);
     assert_cell(&map("dipole-error"), 3, "force_error", 0.455, 1e-3);
     let from_centre = "field field --distance 0,1 --cells 2";
-    let centre_field_t = 4e-7 * std::f64::consts::PI * 1370.0 / 0.7;
+    let centre_field_t = 4e-7 * PI * 1370.0 / 0.7;
     assert_cell(from_centre, 0, "bx", centre_field_t, 1e-15);
     let crossed_wires = "0.5,90.0,,,,,\"the coils cannot lie like this";
     Sandbox::empty().assert_prints(&map("force"), crossed_wires);

@@ -50,13 +50,13 @@ fn in_orbit_the_gyro_reads_the_orbits_rate_and_the_accelerometer_free_fall() {
 }
 
 #[test]
-fn air_in_orbit_is_refused() {
+fn air_in_orbit_carries_a_satellite_ahead_and_down() {
     let sandbox = Sandbox::with_case("orbit_drag");
-    for command in ["run s.yaml --no-record", "check s.yaml"] {
-        sandbox.assert_refused(
-            command,
-            "s.yaml:3: environment.air_density_kg_m3: there is no drag in orbit",
-        );
+    sandbox.ok("run s.yaml --no-record --out r");
+    let position_m = &sandbox.summary("r")["bodies"][0]["position_m"];
+    for (axis, expected_m) in [(0, -3.27), (1, 15.4)] {
+        let error = position_m[axis].as_f64().unwrap() / expected_m - 1.0;
+        assert!(error.abs() < 0.01, "{position_m}");
     }
 }
 

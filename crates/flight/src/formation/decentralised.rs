@@ -88,14 +88,16 @@ impl DecentralisedController {
         }
         let mut required = context.required_loads(commanded);
         let members = 0..commanded.len();
-        let dc_moments = Vec::from_iter(members.map(|member| self.dumping_moment_a_m2(context, member)));
+        let dc_moments =
+            Vec::from_iter(members.map(|member| self.dumping_moment_a_m2(context, member)));
         for (member, load) in required.iter_mut().enumerate() {
             load.force += self.integrals_n[member];
             // All DC has one frequency. Each pair allows for its own, which leaves that from beyond.
             if dc_moments[member] != Vec3::zeros() {
                 for other in self.pairing.second_neighbours(member) {
                     let offset_m = tick.actual[member].position() - tick.actual[other].position();
-                    load.force -= force_between_dipoles_n(offset_m, dc_moments[member], dc_moments[other]);
+                    load.force -=
+                        force_between_dipoles_n(offset_m, dc_moments[member], dc_moments[other]);
                 }
             }
         }
@@ -358,7 +360,8 @@ fn force_between_dipoles_n(offset_m: Vec3, first_a_m2: Vec3, second_a_m2: Vec3) 
     let line = offset_m.normalize();
     let [first_along, second_along] = [first_a_m2.dot(&line), second_a_m2.dot(&line)];
     let along = first_a_m2.dot(&second_a_m2) - 5.0 * first_along * second_along;
-    (second_a_m2 * first_along + first_a_m2 * second_along + line * along) * dipole_force_n(offset_m.norm())
+    (second_a_m2 * first_along + first_a_m2 * second_along + line * along)
+        * dipole_force_n(offset_m.norm())
 }
 
 /// Returns the moment that two equal dipoles need, for the one at `offset_m` to feel `force_n`.

@@ -159,10 +159,17 @@ impl Pairing {
 
     /// Returns the neighbours of a member's neighbours, without those and the member itself.
     pub fn second_neighbours(&self, member: usize) -> Vec<usize> {
-        let neighbours = |of: usize| self.pairs_of[of].iter().map(move |&pair| self.pairs[pair].other(of));
+        let neighbours = |of: usize| {
+            self.pairs_of[of]
+                .iter()
+                .map(move |&pair| self.pairs[pair].other(of))
+        };
         let mut found = Vec::new();
         for second in neighbours(member).flat_map(neighbours) {
-            if second != member && !found.contains(&second) && !neighbours(member).any(|first| first == second) {
+            if second != member
+                && !found.contains(&second)
+                && !neighbours(member).any(|first| first == second)
+            {
                 found.push(second);
             }
         }
