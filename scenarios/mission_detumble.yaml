@@ -31,8 +31,9 @@ bodies:                           # every figure is ours
     body_rate_rad_s: [0.03, 0.04, 0.09]
     conductors:
       tank: {cylinder: [0.4, 1.0], axis: [0, 0, 1], thickness_m: 0.002, conductivity_s_m: 2.5e7}
-script:                           # a field brakes no spin about its own direction, so the chaser makes a quarter turn
-  - {at_s: 400, teleop: '-ns chaser -move -att "1.5708 0 1 0" -omega 0.02'}
+script:                           # a field brakes no spin about its own direction, so the chaser turns the field twice
+  - {at_s: 200, teleop: '-ns chaser -move -att "1.5708 0 1 0" -omega 0.02'}
+  - {at_s: 650, teleop: '-ns chaser -move -att "0 0 1 0" -omega 0.02'}
 expect:
   - {body: target, measure: omega_rad_s, at_most: 0.002}
   - {body: target, measure: contact_force_n, peak: true, at_most: 0}

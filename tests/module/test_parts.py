@@ -142,4 +142,4 @@ def test_a_controller_commands_tones_and_only_the_shared_one_pulls():
     sim = Simulation(None, {"bodies": {"a": body, "b": body | {"position_m": [1, 0, 0]}}, "tick_s": 0.02})
     sim.step(Inputs().tones("a", [[3, 4]], [80, 200]).tones("b", [[2, 5]], [80, 300]), ticks=5)
     force_n = 3 * 2 * couple(Coil(), Coil([1, 0, 0])).force[0]
-    assert sim.topic("/b/emff/wrench")["wrench"]["force"]["x"] == pytest.approx(force_n, rel=1e-4)
+    assert sim.topic("/b/emff/wrench")["wrench.force.x"] == pytest.approx([force_n], rel=1e-4)

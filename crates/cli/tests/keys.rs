@@ -37,7 +37,7 @@ fn a_satellites_imu_is_in_the_bag_and_an_arm_of_no_joints_is_refused() {
 #[test]
 fn in_orbit_the_gyro_reads_the_orbits_rate_and_the_accelerometer_free_fall() {
     let sandbox = Sandbox::with_case("imu_orbit");
-    sandbox.ok("run s.yaml --out r");
+    sandbox.ok("run s.yaml --out r --set environment.orbit.drag=false");
     let message = sandbox.ok("echo r/hw/imu --bag r --from 1.9 --once");
     assert!(
         (vector(&message, "angular_velocity")[2] - 1.126e-3).abs() < 1e-6,

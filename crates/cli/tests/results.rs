@@ -69,8 +69,10 @@ fn each_case_of_a_sweep_has_its_own_warnings() {
 #[test]
 fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
     let sandbox = Sandbox::with_case("formation_lost");
+    // By default the Earth's field empties the wheels, and the pair holds.
+    sandbox.ok("run s.yaml --no-record");
     sandbox.assert_fails(
-        "run s.yaml --record-rate 0.02 --out r",
+        "run s.yaml --record-rate 0.02 --out r --set formation.dump_above=1",
         "of formation was lost",
     );
     let summary = sandbox.summary("r");
@@ -98,7 +100,10 @@ fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
             .contains("Position tolerance violated")
     );
 
-    sandbox.assert_fails("sweep study.yaml --out sw", "every case failed");
+    sandbox.assert_fails(
+        "sweep study.yaml --out sw --set formation.dump_above=1",
+        "every case failed",
+    );
     for case in sandbox.cases("sw") {
         assert!(case["outcome"] == "failed" && case["reason"].contains("was lost"));
     }

@@ -281,7 +281,7 @@ bodies:
 #[test]
 fn in_orbit_a_model_that_asks_the_frame_can_hover_and_a_steady_thrust_follows_hills_equations() {
     let text = format!(
-        "world: orbit\ntick_s: 1\nbodies: {{a: {{{BALL}, position_m: [100, 0, 30]}}, b: {{{BALL}}}}}"
+        "world: orbit\nenvironment: {{orbit: {{j2: false}}}}\ntick_s: 1\nbodies: {{a: {{{BALL}, position_m: [100, 0, 30]}}, b: {{{BALL}}}}}"
     );
     let hover = law(SubStepped, &["a"], |context, links| {
         let link = &mut links[0];

@@ -206,7 +206,7 @@ fn a_radial_pair_takes_the_worked_pull_and_on_dc_reverses_its_currents_against_t
     let orbit = scenario_text(bodies, 5580.0, "{formation: {range_m: 2}}")
         .replace("tick_s: 0.1", "tick_s: 0.5")
         + "world: orbit\n";
-    let flight = fly(&orbit);
+    let flight = fly(&(orbit.clone() + "environment: {orbit: {j2: false}}"));
     assert_near(
         magnetic_force_x_n(last_emff(&flight), 1),
         -93.55e-6,

@@ -110,7 +110,8 @@ fn a_shorted_disc_is_levitated() {
 #[test]
 fn the_turning_of_the_earths_field_induces_a_current() {
     let flight = fly(
-        "{world: orbit, duration_s: 2, tick_s: 1, emff: {circuits: true}, bodies: {a: {shape: {sphere: 0.1}, fixed: true,
+        "{world: orbit, environment: {orbit: {j2: false, equator_field_t: 3.0e-5}}, duration_s: 2, tick_s: 1,
+          emff: {circuits: true}, bodies: {a: {shape: {sphere: 0.1}, fixed: true,
           coils: [{radius_m: 0.35, turns: 100, circuit: {resistance_ohm: 1, inductance_h: 0.012}}], coil_drive: [{load_ohm: 0}]}}}",
     );
     // As it crosses the equator, the upward field changes at −2·n·B·sin i.

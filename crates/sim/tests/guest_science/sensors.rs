@@ -78,7 +78,7 @@ fn in_orbit_an_imu_reads_thrust_and_tide_and_nothing_of_the_turning_axes() {
             "a: {{shape: {{sphere: 0.2}}, mass_kg: 2, position_m: [500, 80, -300], velocity_m_s: [1, -2, 3], {keys}}}"
         );
         fly(&format!(
-            "{}{PERFECT_IMU}world: orbit\ntick_s: {tick_s}",
+            "{}{PERFECT_IMU}world: orbit\nenvironment: {{orbit: {{j2: false}}}}\ntick_s: {tick_s}",
             scripted(&ball, 20.0, script)
         ))
     };

@@ -64,7 +64,12 @@ impl SourceCoupling {
     /// Couples a source at rest to the modes. `blank` says whether the field's gradient is wanted.
     pub fn new(modes: &EddyModes, source: &Coil, tolerance: f64, blank: FieldSample) -> Self {
         let distance_m = modes.distance_m(source);
-        let level = modes.level_for(RESOLUTION_PER_DISTANCE * distance_m);
+        // A tighter tolerance than a simulation's is met with all the detail that there is.
+        let level = if tolerance < FIELD_TOLERANCE {
+            0
+        } else {
+            modes.level_for(RESOLUTION_PER_DISTANCE * distance_m)
+        };
         let nodes_m = &modes.levels[level].nodes_m;
         // Where the conductors are small for their distance, the field all but cancels over them.
         let tolerance = tolerance * (modes.radius_m / distance_m).min(1.0);
