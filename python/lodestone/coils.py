@@ -48,18 +48,36 @@ class CouplingWithJacobians(NamedTuple):
 
 @overload
 def couple(
-    a: Source, b: Part, *, model: Model = ..., tolerance: float = ..., frequency_hz: float = ..., jacobians: Literal[False] = ...
+    a: Source,
+    b: Part,
+    *,
+    model: Model = ...,
+    tolerance: float = ...,
+    frequency_hz: float = ...,
+    jacobians: Literal[False] = ...,
 ) -> Coupling: ...
 
 
 @overload
 def couple(
-    a: Source, b: Part, *, model: Model = ..., tolerance: float = ..., frequency_hz: float = ..., jacobians: Literal[True]
+    a: Source,
+    b: Part,
+    *,
+    model: Model = ...,
+    tolerance: float = ...,
+    frequency_hz: float = ...,
+    jacobians: Literal[True],
 ) -> CouplingWithJacobians: ...
 
 
 def couple(
-    a: Source, b: Part, *, model: Model = "exact", tolerance: float = 1e-9, frequency_hz: float = 0.0, jacobians: bool = False
+    a: Source,
+    b: Part,
+    *,
+    model: Model = "exact",
+    tolerance: float = 1e-9,
+    frequency_hz: float = 0.0,
+    jacobians: bool = False,
 ) -> Coupling | CouplingWithJacobians:
     """Return the mean load on `b` from `a`, for every pose. `tolerance` is the exact model's relative error.
 

@@ -138,8 +138,9 @@ def test_bad_parts_are_refused_with_the_cause(call, error, cause):
 
 
 def test_a_controller_commands_tones_and_only_the_shared_one_pulls():
-    body = {"shape": {"sphere": 0.1}, "mass_kg": 1000, "coils": [{"radius_m": 0.35, "turns": 100}]}
+    body = {"shape": {"sphere": 0.1}, "mass_kg": 1e4, "coils": [{"radius_m": 0.35, "turns": 100}]}
     sim = Simulation(None, {"bodies": {"a": body, "b": body | {"position_m": [1, 0, 0]}}, "tick_s": 0.02})
-    sim.step(Inputs().tones("a", [[3, 4]], [80, 200]).tones("b", [[2, 5]], [80, 300]), ticks=5)
+    sim.step(Inputs().tones("a", [[3, 4]], [80, 200]).tones("b", [[2, 5]], [80, 300]), ticks=50)
     force_n = 3 * 2 * couple(Coil(), Coil([1, 0, 0])).force[0]
-    assert sim.topic("/b/emff/wrench")["wrench.force.x"] == pytest.approx([force_n], rel=1e-4)
+    # The other tones beat, a whole number of times in this second.
+    assert sim["b"].velocity[0] == pytest.approx(force_n / 1e4, rel=1e-4)

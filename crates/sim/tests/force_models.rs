@@ -291,7 +291,8 @@ fn in_orbit_a_model_that_asks_the_frame_can_hover_and_a_steady_thrust_follows_hi
         link.add_force(free_fall * -context.mass(link).mass_kg);
     });
     let mut simulation = simulation_with(&text, hover);
-    let thrust = constant(Held, &["b"], Vec3::x() * 2e-4, Axes::World);
+    // Hill's equations are linear, so the thrust must keep the body near the origin.
+    let thrust = constant(Held, &["b"], Vec3::x() * 2e-6, Axes::World);
     simulation.add_force_model(thrust).unwrap();
     run(&mut simulation, 1000.0);
     let drift_m = state(&simulation, 0).position() - Vec3::new(100.0, 0.0, 30.0);
@@ -299,11 +300,11 @@ fn in_orbit_a_model_that_asks_the_frame_can_hover_and_a_steady_thrust_follows_hi
     let n = simulation.world().settings.environment.frame(0.0).omega().z;
     let angle = n * 1000.0;
     let expected =
-        Vec3::new(1.0 - angle.cos(), 2.0 * (angle.sin() - angle), 0.0) * (1e-4 / (n * n));
+        Vec3::new(1.0 - angle.cos(), 2.0 * (angle.sin() - angle), 0.0) * (1e-6 / (n * n));
     assert_near(
         (state(&simulation, 1).position() - expected).norm(),
         0.0,
-        1e-7,
+        1e-8,
     );
 }
 

@@ -75,7 +75,7 @@ fn in_orbit_an_imu_reads_thrust_and_tide_and_nothing_of_the_turning_axes() {
     let n = orbit_rate_rad_s();
     let run = |keys: &str, script: &str, tick_s: f64| {
         let ball = format!(
-            "a: {{shape: {{sphere: 0.2}}, mass_kg: 2, position_m: [500, 80, -300], velocity_m_s: [1, -2, 3], {keys}}}"
+            "a: {{shape: {{sphere: 0.2}}, mass_kg: 2, position_m: [100, 80, -60], velocity_m_s: [1, -2, 3], {keys}}}"
         );
         fly(&format!(
             "{}{PERFECT_IMU}world: orbit\nenvironment: {{orbit: {{j2: false}}}}\ntick_s: {tick_s}",
