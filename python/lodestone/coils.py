@@ -111,8 +111,8 @@ def field(
 ) -> NDArray[Any]:
     """Return a part's flux density in tesla at `points`, whose last axis is x, y, z.
 
-    A rod or a conductor needs the `source` that magnetises it, and gives only the field that it adds. That of a conductor
-    is a complex RMS phasor.
+    A rod or a conductor needs the `source` that magnetises it, and gives only the field that it adds. That of a
+    conductor is a complex RMS phasor.
     """
     _check_type("coil", coil, (Coil, Magnet, IronRod, Conductor))
     if isinstance(coil, IronRod | Conductor):
