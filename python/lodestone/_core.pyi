@@ -12,6 +12,7 @@ __all__ = [
     "Body",
     "ExitTimer",
     "Inputs",
+    "Parts",
     "Rules",
     "Simulation",
     "SimulationError",

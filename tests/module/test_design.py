@@ -95,7 +95,7 @@ def test_a_lone_body_that_drifts_and_turns_keeps_the_worlds_axes():
 def test_an_orbit_gives_the_matrix_of_clohessy_and_wiltshire():
     ball = {"shape": {"sphere": 0.1}, "mass_kg": 2}
     n = 1.126378e-3
-    model = linearize(Simulation(None, {"world": "orbit", "bodies.a": ball}))
+    model = linearize(Simulation(None, {"world": "orbit", "environment.orbit.j2": False, "bodies.a": ball}))
     found = model.select([f"a.{name}" for name in ("x", "y", "z", "vx", "vy", "vz")]).A[3:]
     wanted = [[3 * n * n, 0, 0, 0, 2 * n, 0], [0, 0, 0, -2 * n, 0, 0], [0, 0, -n * n, 0, 0, 0]]
     np.testing.assert_allclose(found, wanted, rtol=1e-5, atol=1e-11)

@@ -129,6 +129,7 @@ def test_a_shell_shields_its_inside_and_loads_the_coil_as_a_shorted_turn_does():
         (lambda: couple(Coil(), Coil([1, 0, 0], polygon_m=[[0, 0], [1, 1], [2, 2]])), ValueError, "not on one line"),
         (lambda: couple(Coil(), SOURCES["box"], frequency_hz=50), ValueError, "does not alternate"),
         (lambda: couple(Coil(), replace(SOURCES["box"], orientation=[0, 0, 0, 0])), ValueError, "orientation"),
+        (lambda: couple(SOURCES["box"], Conductor([0.015, 0, 0], plate=[2, 2], **ALUMINIUM)), ValueError, "too large"),
         (lambda: field(INDUCED["shell"], [1, 0, 0]), TypeError, "source must be"),
     ],
 )

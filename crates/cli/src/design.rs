@@ -94,17 +94,18 @@ pub struct FieldArgs {
 /// The flags that describe both coils. The defaults are those of RINGS.
 #[derive(Args)]
 struct PairArgs {
-    /// In metres. This and the next three take one number for both coils, or one for each
-    #[arg(long, value_name = "A[,B]", default_value = "0.35", value_parser = pair, allow_hyphen_values = true)]
-    radius: [f64; 2],
-    #[arg(long, value_name = "A[,B]", default_value = "100", value_parser = count_pair, allow_hyphen_values = true)]
-    turns: [f64; 2],
+    /// In metres. This and the next three take one number for both coils, or one for each [default: 0.35]
+    #[arg(long, value_name = "A[,B]", value_parser = pair, allow_hyphen_values = true)]
+    radius: Option<[f64; 2]>,
+    /// [default: 100]
+    #[arg(long, value_name = "A[,B]", value_parser = count_pair, allow_hyphen_values = true)]
+    turns: Option<[f64; 2]>,
     /// In amperes
     #[arg(long, value_name = "A[,B]", default_value = "13.7", value_parser = pair, allow_hyphen_values = true)]
     current: [f64; 2],
-    /// The radius of a winding's section; 0 is a filament
-    #[arg(long, value_name = "A[,B]", default_value = "0", value_parser = pair, allow_hyphen_values = true)]
-    winding: [f64; 2],
+    /// The radius of a winding's section; the default of 0 is a filament
+    #[arg(long, value_name = "A[,B]", value_parser = pair, allow_hyphen_values = true)]
+    winding: Option<[f64; 2]>,
     /// In place of circle a: a coil of any shape or a magnet, by the keys that it has in a scenario
     #[arg(long, value_name = "KEYS")]
     a: Option<String>,
@@ -155,6 +156,13 @@ impl PairArgs {
             StandalonePart::read(layer).map(Some)
         };
         let parts = [read("--a", &self.a)?, read("--b", &self.b)?];
+        if parts.iter().all(Option::is_some)
+            && self.radius.or(self.turns).or(self.winding).is_some()
+        {
+            let cause =
+                "they replace both circles, so --radius, --turns and --winding would do nothing";
+            return Err(InputError::new("--a and --b", cause));
+        }
         StandalonePart::check_frequency(parts.iter().flatten(), frequency_hz)
             .map_err(|fault| InputError::new("--frequency", fault))?;
         Ok(parts)
@@ -175,10 +183,10 @@ impl PairArgs {
             }
         };
         let winding = |coil: usize| CoilWinding {
-            radius_m: self.radius[coil],
-            turns: self.turns[coil],
+            radius_m: self.radius.unwrap_or([0.35; 2])[coil],
+            turns: self.turns.unwrap_or([100.0; 2])[coil],
             current_a: self.current[coil],
-            winding_radius_m: self.winding[coil],
+            winding_radius_m: self.winding.unwrap_or_default()[coil],
         };
         CoilPair {
             windings: [0, 1].map(winding),

@@ -98,6 +98,9 @@ fn element_counts(body: &Body) -> String {
     for (element, count) in [
         ("coils", body.coils.len()),
         ("magnets", body.magnets.len()),
+        ("iron rods", body.iron_rods.len()),
+        ("conductors", body.conductors.len()),
+        ("panels", body.panels.len()),
         ("wheels", body.wheels.len()),
         ("nozzles", nozzles),
         ("thrusters", thrusters),

@@ -91,7 +91,9 @@ pub(crate) enum CoilPairError {
     NotFinite,
     #[error("a must be a coil or a magnet; give a rod or a conductor as b")]
     NoSource,
-    #[error("this needs b to be a coil")]
+    #[error("b: {0}")]
+    Unresolved(String),
+    #[error("an efficiency, or the currents for a force, needs b to be a coil")]
     NeedsCoil,
 }
 
@@ -159,7 +161,8 @@ impl CoilPair<'_> {
         };
         let pose = part_pose(self.centre_m, None, axis).map_err(|_| CoilPairError::Overflow)?;
         let mut b = standalone.clone();
-        b.resolve(&[a.transformed(&pose.inverse())], self.frequency_hz);
+        b.resolve(&[a.transformed(&pose.inverse())], self.frequency_hz)
+            .map_err(|fault| CoilPairError::Unresolved(fault.to_string()))?;
         Ok((a, b.part.transformed(&pose)))
     }
 

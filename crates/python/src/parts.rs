@@ -188,7 +188,9 @@ impl Parts {
         let rows = rows.as_slice().map_err(value_error)?.chunks_exact(width);
         let sources = Vec::from_iter(rows.filter_map(source_beside_b));
         if let Some(conductor) = &mut self.parts[1] {
-            conductor.resolve(&sources, self.frequency_hz);
+            conductor
+                .resolve(&sources, self.frequency_hz)
+                .map_err(value_error)?;
         }
         Ok(())
     }

@@ -63,7 +63,7 @@ fn emff_status(name: String, world: &World, answer: &EmffAnswer) -> DiagnosticSt
     }
     let values = [("live coils", answer.loads.len().to_string())];
     for (report, body) in answer.bodies.iter().zip(&world.bodies) {
-        if let Some(limit) = report.describe_limit() {
+        if let Some(limit) = report.describe_limit(world.settings.emff.circuits) {
             return status(name, WARN, &format!("{}: {limit}", body.name), values);
         }
     }

@@ -4,12 +4,12 @@
 
 use super::central::MAX_CENTRAL_MEMBERS;
 use super::clearance::Clearance;
-use super::context::{CoilEffort, line_of_pair};
+use super::context::{CoilEffort, FormationMotion, line_of_pair};
 use super::decentralised::steady_effort;
 use super::detour::bend_round_obstacles;
 use super::error::{FormationRefusal, PathStage};
 use super::path::{FormationPath, MemberMotion};
-use super::target_path::path_to;
+use super::target_path::paths_to;
 use super::{FormationContext, FormationController, FormationMember, FormationTarget};
 use lodestone_physics::{Vec3, Wrench};
 use nalgebra::DMatrix;
@@ -55,12 +55,24 @@ pub fn plan(
 ) -> Result<FormationPlan, FormationRefusal> {
     check_hardware(context)?;
     let motion = context.motion();
+    let mut outcomes = paths_to(context, target, &motion)?
+        .into_iter()
+        .map(|path| plan_along(context, &motion, path));
+    let first = outcomes.next().expect("there is at least one path");
+    first.or_else(|refusal| outcomes.find_map(Result::ok).ok_or(refusal))
+}
+
+/// Bends and times one path.
+fn plan_along(
+    context: &FormationContext,
+    motion: &FormationMotion,
+    mut path: FormationPath,
+) -> Result<FormationPlan, FormationRefusal> {
     let present = &motion.members;
-    let mut path = path_to(context, target, &motion)?;
     path.duration_s = MIN_DURATION_S;
 
     let held = path.at(2.0 * path.duration_s);
-    let clearance = Clearance::new(context, &motion);
+    let clearance = Clearance::new(context, motion);
     clearance.check_members(&held, PathStage::AtTarget)?;
     let mut seed = DMatrix::zeros(0, 0);
     let at_end = hardware_use(context, present, &held, &mut seed);

@@ -90,8 +90,10 @@ impl CentralController {
             choose_polarity(&context.field_t, &couplings, &momenta, &mut allocation);
         }
         self.coil_use = allocation.effort.coil_use;
-        let mut drives = (0..couplings.coils.len())
-            .map(|coil| coil_drive(&allocation.currents, coil, frequency_hz));
+        let coils = context.members.iter().flat_map(|member| &member.coils);
+        let mut drives = coils.enumerate().map(|(index, coil)| {
+            coil_drive(&allocation.currents, index, coil.shielding, frequency_hz)
+        });
         let of_member =
             |member: &FormationMember| drives.by_ref().take(member.coils.len()).collect();
         Ok(CoilCommands {
@@ -161,8 +163,13 @@ impl CentralController {
         // Scale a pulse of 1 N·m to what the wheels, the coils and the battery allow.
         let member = &context.members[chosen];
         let body_from_world = tick.actual[chosen].pose.rotation.inverse();
+        let shielded_a =
+            member.currents_for(body_from_world * moment_for_torque(context.field_t, direction));
+        // No hull shields a direct current.
         let unit_a = Vec::from_iter(
-            member.currents_for(body_from_world * moment_for_torque(context.field_t, direction)),
+            shielded_a
+                .zip(&member.coils)
+                .map(|(current_a, coil)| current_a * coil.shielding.norm_sqr().sqrt()),
         );
         let wheel_use =
             member.wheel_torque_use(&member.wheel_torques(body_from_world * direction)?);
@@ -230,9 +237,16 @@ impl CentralController {
     }
 }
 
-/// Returns the drive of one coil, whose row of `currents` is its phasor.
-fn coil_drive(currents: &DMatrix<f64>, coil: usize, frequency_hz: f64) -> CoilDrive {
+/// Returns the drive of one coil, whose row of `currents` is its phasor. The current leads that by
+/// as much as the `shielding` delays the field.
+fn coil_drive(
+    currents: &DMatrix<f64>,
+    coil: usize,
+    shielding: Complex<f64>,
+    frequency_hz: f64,
+) -> CoilDrive {
     let quadrature_a = currents.get((coil, 1)).copied().unwrap_or(0.0);
-    let phasor = Complex::new(currents[(coil, 0)], quadrature_a);
+    let lead = shielding.conj() / shielding.norm_sqr().sqrt();
+    let phasor = Complex::new(currents[(coil, 0)], quadrature_a) * lead;
     DriveTone::from_phasor(phasor, frequency_hz).into()
 }

@@ -17,6 +17,9 @@ const SHORTEST_DRAIN_S: f64 = 60.0;
 pub struct MemberCoil<'a> {
     /// The coil in the frame of the member's root link, with the joints where they are now.
     pub coil: Coil,
+    /// What the eddy currents of its link leave of its moment at the controller's frequency, as a
+    /// phasor. The turns of `coil` are scaled by its size already.
+    pub shielding: nalgebra::Complex<f64>,
     /// The coil's circuit. A coil without one needs no voltage and no power.
     pub circuit: Option<&'a Circuit>,
     /// The greatest current that the coil may carry.

@@ -5,6 +5,7 @@ use super::error::FormationRefusal;
 use super::path::{FormationPath, best_turn};
 use super::{FormationContext, FormationShape, FormationTarget};
 use lodestone_physics::{Pose, Quat, Vec3};
+use std::f64::consts::PI;
 
 /// How far a target in the world may put the centre of mass from where it is.
 const CENTRE_SLACK_M: f64 = 0.005;
@@ -16,12 +17,13 @@ const UNLIKENESS: f64 = 0.1;
 /// A member stays where it is if it moves by less than this share of the formation's size.
 const STAYING_SHARE: f64 = 0.01;
 
-/// Returns the path from the present `motion` to `target`, with its duration still to be chosen.
-pub fn path_to(
+/// Returns the paths from the present `motion` to `target`, with their durations still to be chosen.
+/// There is one, unless a line of members is to be reversed, which can be done in any plane.
+pub fn paths_to(
     context: &FormationContext,
     target: &FormationTarget,
     motion: &FormationMotion,
-) -> Result<FormationPath, FormationRefusal> {
+) -> Result<Vec<FormationPath>, FormationRefusal> {
     let origins = context.origins();
     let wanted = match &target.shape {
         FormationShape::Range(range_m) => {
@@ -42,7 +44,35 @@ pub fn path_to(
     if target.spin_rad_s == Vec3::zeros() && !is_worth_turning(turn, &present_m, &wanted_m) {
         turn = Quat::identity();
     }
+    let mut turns = vec![turn];
+    if let Some(line) = common_line(&present_m)
+        && (turn * line).dot(&line) < -0.99
+    {
+        turns.extend([PI, 0.5 * PI, -0.5 * PI].map(|roll_rad| turn * Quat::new(line * roll_rad)));
+    }
+    let with_turn = |turn| path_with_turn(context, target, motion, &wanted, turn);
+    turns.into_iter().map(with_turn).collect()
+}
 
+/// Returns the direction of the line on which all the offsets lie, if there is one.
+fn common_line(offsets_m: &[Vec3]) -> Option<Vec3> {
+    let longest_m = offsets_m
+        .iter()
+        .max_by(|a, b| a.norm().total_cmp(&b.norm()))?;
+    let line = longest_m.try_normalize(0.0)?;
+    let is_on_line =
+        |offset_m: &Vec3| offset_m.cross(&line).norm() < STAYING_SHARE * longest_m.norm();
+    offsets_m.iter().all(is_on_line).then_some(line)
+}
+
+/// Returns the path to the positions `wanted`, on which the formation makes `turn` as a whole.
+fn path_with_turn(
+    context: &FormationContext,
+    target: &FormationTarget,
+    motion: &FormationMotion,
+    wanted: &[Vec3],
+    turn: Quat,
+) -> Result<FormationPath, FormationRefusal> {
     let mut to = Vec::new();
     for (index, member) in context.members.iter().enumerate() {
         let present = member.state.pose.rotation;

@@ -191,6 +191,11 @@ impl MagneticLaw {
     /// Returns the coupling of two sources in the sub-steps. At a singular pose, the load is NaN.
     #[inline]
     pub(super) fn couple(&self, a: &Coil, b: &Coil, clearance_m: f64) -> CoilCoupling {
+        if self.model == CoilModel::Exact
+            && let Some(coupling) = super::touching::couple_if_touching(a, b, clearance_m)
+        {
+            return coupling;
+        }
         let tolerance = match a.shape.as_ref().or(b.shape.as_ref()) {
             Some(_) => self.tolerance.max(SUBSTEP_SHAPE_TOLERANCE),
             None => self.tolerance,

@@ -36,6 +36,7 @@ mod model;
 mod moving;
 mod pair;
 mod tone_products;
+mod touching;
 mod winding;
 
 pub use averaging::{AcMode, Averaging, Phasor, Tone};

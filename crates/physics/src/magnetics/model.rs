@@ -24,7 +24,7 @@ pub enum CoilModel {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SingularPose {
     /// A wire meets the other wire, or the point.
-    #[error("their wires cross or touch, where the force has no value")]
+    #[error("their wires cross or touch, or point dipoles meet, where the force has no value")]
     WiresTouch,
     /// A point dipole lies on the other dipole, or on the point.
     #[error("their centres coincide, where a point model has no value; use the exact model")]

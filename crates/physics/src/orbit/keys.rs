@@ -35,7 +35,7 @@ pub struct Orbit {
     pub state: Option<OrbitState>,
     /// The lines of a two-line element set, from which SGP4 gives the state at the epoch.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub tle: Option<Vec<String>>,
+    pub tle: Option<TleText>,
     /// The Earth's gravitational parameter, in m³/s².
     pub gm_m3_s2: f64,
     /// Whether gravity has the term of the Earth's flattening. Without it the Earth is a sphere.
@@ -58,6 +58,31 @@ pub struct Orbit {
     pub equator_field_t: Option<f64>,
     #[serde(skip)]
     track: SharedTrack,
+}
+
+/// A two-line element set, which may begin with a name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected the lines of an element set, as a block of text or as a list"
+)]
+pub enum TleText {
+    /// The lines as one text.
+    Block(String),
+    /// The lines one by one.
+    Lines(Vec<String>),
+}
+
+impl TleText {
+    /// Returns the lines that are not blank, without the spaces round them.
+    pub(super) fn lines(&self) -> Vec<&str> {
+        let texts = match self {
+            Self::Block(text) => std::slice::from_ref(text),
+            Self::Lines(lines) => lines,
+        };
+        let lines = texts.iter().flat_map(|text| text.lines()).map(str::trim);
+        lines.filter(|line| !line.is_empty()).collect()
+    }
 }
 
 /// The classical elements of an orbit, in the inertial axes of the GCRS (J2000).

@@ -28,7 +28,7 @@ mod world_frame;
 pub use atmosphere::{Airflow, standard_density_kg_m3};
 pub use earth::{EARTH_GM, EARTH_RADIUS_M, EQUATOR_RADIUS_M};
 pub use geomagnetic::{LAST_IGRF_YEAR, igrf_field_t};
-pub use keys::{Orbit, OrbitElements, OrbitState, StateFrame};
+pub use keys::{Orbit, OrbitElements, OrbitState, StateFrame, TleText};
 pub use orbit_frame::OrbitFrame;
 pub use panel::Panel;
 pub use start::OrbitError;

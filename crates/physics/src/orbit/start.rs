@@ -2,7 +2,7 @@
 
 use super::earth::{EARTH_RADIUS_M, EQUATOR_RADIUS_M, Epoch, Gravity, J2};
 use super::keys::{DEFAULT_EPOCH, DEFAULT_INCLINATION_RAD, DEFAULT_RADIUS_M};
-use super::{Orbit, OrbitElements};
+use super::{Orbit, OrbitElements, TleText};
 use crate::{Quat, Vec3};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime};
 use std::ops::RangeInclusive;
@@ -30,7 +30,7 @@ fn refuse<T>(key: &'static str, cause: impl ToString) -> Result<T, OrbitError> {
 /// Returns the epoch, and the origin's position and velocity then, in equator axes.
 pub(super) fn start(orbit: &Orbit, gravity: &Gravity) -> Result<(Epoch, [Vec3; 2]), OrbitError> {
     let key = form_key(orbit)?;
-    let tle = orbit.tle.as_deref().map(parse_tle).transpose()?;
+    let tle = orbit.tle.as_ref().map(parse_tle).transpose()?;
     let utc = match (&orbit.epoch, &tle) {
         (None, Some(tle)) => tle.datetime,
         (text, _) => parse_epoch(text.as_deref().unwrap_or(DEFAULT_EPOCH))?,
@@ -94,11 +94,11 @@ fn parse_epoch(text: &str) -> Result<NaiveDateTime, OrbitError> {
     }
 }
 
-fn parse_tle(lines: &[String]) -> Result<sgp4::Elements, OrbitError> {
-    let ([first, second] | [_, first, second]) = lines else {
+fn parse_tle(tle: &TleText) -> Result<sgp4::Elements, OrbitError> {
+    let ([first, second] | [_, first, second]) = tle.lines()[..] else {
         return refuse("tle", "expected its two lines, or a name and its two lines");
     };
-    sgp4::Elements::from_tle(None, first.trim().as_bytes(), second.trim().as_bytes())
+    sgp4::Elements::from_tle(None, first.as_bytes(), second.as_bytes())
         .or_else(|cause| refuse("tle", cause))
 }
 

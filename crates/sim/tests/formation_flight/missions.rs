@@ -170,6 +170,34 @@ fn a_member_goes_round_a_body_and_a_keep_out_zone_but_does_not_end_in_one() {
 }
 
 #[test]
+fn a_pair_is_reversed_in_whichever_plane_a_flat_room_leaves() {
+    let from_m = [Vec3::zeros(), Vec3::y() * 2.0];
+    let to_m = [from_m[1], from_m[0]];
+    for half_m in [[5.0, 5.0, 0.6], [0.6, 5.0, 5.0]] {
+        let zone = format!(
+            "{{keep: in, from_m: {:?}, to_m: {half_m:?}}}",
+            half_m.map(|half| -half)
+        );
+        let top = format!("duration_s: 900, tick_s: 0.5, environment: {{zones: {{room: {zone}}}}}");
+        assert_arrives(
+            &rearrange(&top, "model: emff_sat", &from_m, &to_m, ""),
+            &to_m,
+            0.002,
+        );
+    }
+}
+
+#[test]
+fn the_controller_allows_for_a_hull_that_weakens_and_delays_one_members_field() {
+    let hull = "{sphere: 0.4, thickness_m: 0.001, conductivity_s_m: 2.5e7, resolution_m: 0.3}";
+    let flight = fly(&format!(
+        "{{duration_s: 300, tick_s: 0.5, script: [{{formation: {{range_m: 1.6}}}}], bodies: {{
+            a: {{model: emff_sat, conductors: {{hull: {hull}}}}}, b: {{model: emff_sat, position_m: [1.8, 0, 0]}}}}}}"
+    ));
+    assert_arrives(&flight, &[Vec3::zeros(), Vec3::x() * 1.6], 0.002);
+}
+
+#[test]
 fn the_earths_field_takes_the_momentum_of_a_steady_torque() {
     // Tilted 6° from level, out of the orbit's plane, the pair needs a steady torque.
     let shape_m = [Vec3::zeros(), Vec3::new(0.25, 2.0, 1.0)];

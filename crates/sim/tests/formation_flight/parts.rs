@@ -64,6 +64,20 @@ fn two_disc_magnets_pull_as_their_sheet_currents_do_and_point_dipoles_say_that_t
 }
 
 #[test]
+fn two_cube_magnets_snap_together_and_then_press_with_the_force_of_touching_faces() {
+    let cube = "shape: {box: [0.01, 0.01, 0.01]}, mass_kg: 0.0075, magnets: [{box: [0.01, 0.01, 0.01], remanence_t: 1.3}]";
+    let flight = fly(&format!(
+        "{{duration_s: 0.48, bodies: {{a: {{{cube}}}, b: {{{cube}, position_m: [0.02, 0, 0]}}}}}}"
+    ));
+    assert!(flight.last(1).root().velocity.norm() < 1e-6);
+    flight.assert_momenta_kept(1e-9);
+    // Hertz's law with the default stiffness gives the force from the depth. Akoun and Yonnet's
+    // closed form for these cubes is 54.72 N.
+    let depth_m = 0.01 - (flight.last(1).position() - flight.last(0).position()).x;
+    assert_relative(1e6 * depth_m.powf(1.5), 54.72, 0.01);
+}
+
+#[test]
 fn the_fields_at_the_centres_of_a_square_a_spiral_and_a_thick_solenoid_are_the_textbooks() {
     let spiral_t: f64 = (0..10)
         .map(|turn| MU_0 / (2.0 * (0.05 - 0.002 * f64::from(turn))))

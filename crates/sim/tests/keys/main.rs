@@ -13,7 +13,13 @@ use lodestone_stored::{BAG_FORMAT, command_from_json};
 use rayon::prelude::*;
 
 /// Only the `lodestone` program acts on these, so `crates/cli/tests/keys.rs` has their test.
-const KEYS_OF_THE_PROGRAM: [&str; 2] = ["description", "guests"];
+const KEYS_OF_THE_PROGRAM: [&str; 5] = [
+    "description",
+    "guests",
+    "record.rate_hz",
+    "record.topics",
+    "record.compress",
+];
 
 /// One line of `changes.txt`.
 struct Change {

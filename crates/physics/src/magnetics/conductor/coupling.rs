@@ -2,8 +2,8 @@
 //!
 //! Everything is in the frame of the link that has the conductors, and loads are about its origin.
 
-use super::EddyModes;
 use super::modes::DetailLevel;
+use super::{EddyModes, ModeResponse};
 use crate::frame::MovingFrame;
 use crate::magnetics::coil::{Coil, MU_0};
 use crate::magnetics::kernels::exact::filaments;
@@ -12,7 +12,7 @@ use crate::magnetics::kernels::gap::point_gap;
 use crate::magnetics::kernels::shaped::{PlacedWinding, element_jacobian};
 use crate::magnetics::moving::MovingCoil;
 use crate::{Vec3, Wrench};
-use nalgebra::Matrix6;
+use nalgebra::{Complex, Matrix6};
 use std::f64::consts::PI;
 
 /// The relative error allowed in a source's field at a node. The modes are no better than this.
@@ -45,6 +45,30 @@ impl EddyModes {
             return from_ball_m;
         }
         source.smooth_length_m(&self.levels[0].nodes_m)
+    }
+
+    /// Returns the moment of a coil together with the eddy currents that it induces at a frequency,
+    /// as a phasor over its own. The coil is in the conductors' frame.
+    pub fn moment_gain(&self, coil: &Coil, frequency_hz: f64) -> Complex<f64> {
+        let coupling = SourceCoupling::new(self, coil, FIELD_TOLERANCE, FieldSample::default());
+        let moment = coil.moment();
+        // By reciprocity, a mode's moment along the coil's is its flux in a uniform field that way.
+        let level = &self.levels[coupling.level];
+        let potentials = level
+            .nodes_m
+            .iter()
+            .map(|node_m| 0.5 * moment.cross(node_m));
+        let mut gain = Complex::from(1.0);
+        for ((along, mutual_h), &decay) in level
+            .integrals(potentials)
+            .iter()
+            .zip(&coupling.mutuals_h)
+            .zip(&self.decay_per_s)
+        {
+            let share = ModeResponse::steady_share(decay, 2.0 * PI * frequency_hz);
+            gain -= share * (mutual_h * along / moment.norm_squared());
+        }
+        gain
     }
 
     /// Returns the field at a point when the modes carry `currents_a`.

@@ -1,8 +1,8 @@
 //! A conductor as the world describes it, and how finely it is resolved.
 
 use super::patterns::Patterns;
-use crate::Pose;
 use crate::magnetics::coil::{Coil, MU_0};
+use crate::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::PI;
 
@@ -66,6 +66,41 @@ impl ConductorShape {
         }
     }
 
+    /// Returns the point of the surface that is nearest to a point of the shape's frame.
+    fn nearest_point_m(&self, point_m: Vec3) -> Vec3 {
+        let from_axis_m = point_m.yz().norm();
+        let outward = Vec3::new(0.0, point_m.y, point_m.z)
+            .try_normalize(0.0)
+            .unwrap_or(Vec3::y());
+        let on_ring = |x_m: f64, radius_m: f64| Vec3::x() * x_m + outward * radius_m;
+        let within = |value_m: f64, length_m: f64| value_m.clamp(-0.5 * length_m, 0.5 * length_m);
+        match *self {
+            Self::Sphere { radius_m } => point_m.try_normalize(0.0).unwrap_or(outward) * radius_m,
+            Self::Tube { radius_m, length_m } => on_ring(within(point_m.x, length_m), radius_m),
+            Self::Cylinder { radius_m, length_m } => {
+                let on_side = on_ring(within(point_m.x, length_m), radius_m);
+                let on_end = on_ring(
+                    (0.5 * length_m).copysign(point_m.x),
+                    from_axis_m.min(radius_m),
+                );
+                if (on_side - point_m).norm() < (on_end - point_m).norm() {
+                    on_side
+                } else {
+                    on_end
+                }
+            }
+            Self::Disc {
+                radius_m,
+                hole_radius_m,
+            } => on_ring(0.0, from_axis_m.clamp(hole_radius_m, radius_m)),
+            Self::Plate { size_m } => Vec3::new(
+                0.0,
+                within(point_m.y, size_m[0]),
+                within(point_m.z, size_m[1]),
+            ),
+        }
+    }
+
     /// Returns the length against which the wall counts as thick or thin.
     pub fn least_radius_m(&self) -> f64 {
         match *self {
@@ -117,9 +152,25 @@ impl Conductor {
     pub fn distance_m(&self, sources: &[Coil]) -> f64 {
         let cells = Patterns::new(&[*self], 0.0).cells;
         let nodes_m = Vec::from_iter(cells.iter().map(|cell| cell.centre_m));
-        let distances_m = sources
-            .iter()
-            .map(|source| source.smooth_length_m(&nodes_m));
+        // A small source may lie between the nodes, so the points under its rim are tried too.
+        let under_rim = |source: &Coil| {
+            [1, 2]
+                .map(|axis| source.axes().column(axis) * source.radius_m)
+                .map(|arm_m| {
+                    let rim_m = self
+                        .link_from_shape
+                        .inverse_transform_point(&(source.centre_m + arm_m).into());
+                    let nearest_m = self.shape.nearest_point_m(rim_m.coords);
+                    self.link_from_shape
+                        .transform_point(&nearest_m.into())
+                        .coords
+                })
+        };
+        let distances_m = sources.iter().map(|source| {
+            source
+                .smooth_length_m(&nodes_m)
+                .min(source.smooth_length_m(&under_rim(source)))
+        });
         distances_m.fold(f64::INFINITY, f64::min)
     }
 

@@ -135,7 +135,7 @@ impl EmffReport {
     }
 
     /// Returns, in words for the user, what holds back the first coil whose current is limited.
-    pub fn describe_limit(&self) -> Option<String> {
+    pub fn describe_limit(&self, has_circuits: bool) -> Option<String> {
         let coil = self.coils.iter().position(|reading| reading.is_limited)?;
         let reading = &self.coils[coil];
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
@@ -146,6 +146,9 @@ impl EmffReport {
             "its battery is empty, so its drivers give no voltage".into()
         } else if reading.carried.is_loaded() {
             format!("coil {coil} has a load, but receives nothing while emff.circuits is off")
+        } else if has_circuits && reading.voltage_v != 0.0 {
+            // The current of this tick may still be on its way to what the limit allows.
+            format!("coil {coil} is clipped from {asked_a} A, and driven with {volts} V")
         } else if reading.voltage_v == 0.0 {
             format!("coil {coil} is clipped from {asked_a} A to its limit of {carried_a} A")
         } else {

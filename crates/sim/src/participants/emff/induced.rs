@@ -101,8 +101,9 @@ impl InducedStart {
             encounter.distance_m < MIN_DISTANCE_PER_RESOLUTION * encounter.resolution_m;
         if is_too_near && !std::mem::replace(&mut memory[body].has_warned_of_resolution, true) {
             let text = format!(
-                "its conductor follows eddies down to {:.4} m, but a coil or a magnet of {} is only \
-                 {:.4} m away, so their load comes out too weak; give it a resolution_m of half that",
+                "its conductor follows eddies down to {:.4} m, but a coil or a magnet of {} comes \
+                 within {:.4} m, so their load comes out too weak; give it a finer resolution_m, or make \
+                 the conductor no larger than its eddies reach",
                 encounter.resolution_m, world.bodies[source].name, encounter.distance_m
             );
             answer.warnings.push((body, text));

@@ -152,7 +152,7 @@ pub fn answer(
     }
     magnetometers.read(&sources, held, induced.as_ref(), &mut answer.bodies)?;
     warnings::warn_of_near_dipoles(world, &sources.list, memory, answer);
-    warnings::warn_of_limits(memory, answer);
+    warnings::warn_of_limits(world, memory, answer);
     held.sources = sources.list;
 
     answer.scratch = Some(scratch);

@@ -14,14 +14,14 @@ const NEODYMIUM_T: f64 = 1.3;
 const MIN_RANGE_IN_EDGES: f64 = 8.0;
 
 /// Warns of a clipped current, and of an empty battery.
-pub fn warn_of_limits(memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
+pub fn warn_of_limits(world: &World, memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
     for (body, (report, memory)) in with_body_ids(answer.bodies.iter().zip(memory)) {
         let has_warned = if report.has_empty_battery() {
             &mut memory.has_warned_of_battery
         } else {
             &mut memory.has_warned_of_clipping
         };
-        if !*has_warned && let Some(limit) = report.describe_limit() {
+        if !*has_warned && let Some(limit) = report.describe_limit(world.settings.emff.circuits) {
             *has_warned = true;
             let text = limit + "; emff/coils and /diagnostics show when that happens again";
             answer.warnings.push((body, text));

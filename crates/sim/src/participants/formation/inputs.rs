@@ -2,12 +2,14 @@
 
 use crate::Tick;
 use lodestone_flight::formation::{
-    FormationContext, FormationMember, MemberBattery, MemberCoil, Obstacle,
+    FormationContext, FormationController, FormationMember, MemberBattery, MemberCoil, Obstacle,
 };
 use lodestone_flight::{Hull, LatchName, Navigation};
 use lodestone_model::{World, WorldError};
+use lodestone_physics::magnetics::EddyModes;
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{BodyId, Wrench, with_body_ids};
+use nalgebra::Complex;
 use std::f64::consts::TAU;
 
 /// The number of points of an orbit over which the solar cells' power is averaged.
@@ -71,8 +73,17 @@ fn member<'a>(
     let mass = body.mechanism.locked_mass(state);
     let mut coils = Vec::with_capacity(body.coils.len());
     for (mounted, in_world) in body.coils.iter().zip(body.placed_coils(state)) {
+        let conductors = body.conductors_on(mounted.link);
+        let mut coil = in_world.transformed(&state.pose.inverse());
+        let mut shielding = Complex::from(1.0);
+        // The decentralised controller's frequencies are so low that a hull lets them through.
+        if !conductors.is_empty() && params.controller == FormationController::Central {
+            shielding = EddyModes::of(&conductors).moment_gain(&mounted.coil, params.frequency_hz);
+            coil.turns *= shielding.norm_sqr().sqrt();
+        }
         coils.push(MemberCoil {
-            coil: in_world.transformed(&state.pose.inverse()),
+            coil,
+            shielding,
             circuit: mounted.circuit.as_ref(),
             max_current_a: mounted.max_current_a.unwrap_or(params.max_current_a),
         });

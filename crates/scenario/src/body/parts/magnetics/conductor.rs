@@ -2,7 +2,7 @@
 
 use super::{BodyDraft, link_frame, part_pose};
 use crate::checks::refuse;
-use lodestone_input::KeyError;
+use lodestone_input::{AtKey, KeyError};
 use lodestone_model::check::{between, length};
 use lodestone_model::{MountedConductor, World};
 use lodestone_physics::Vec3;
@@ -21,6 +21,8 @@ const MAX_LINK_MODES: usize = 2000;
 const MAX_LAYERS: usize = 6;
 /// The default resolution, as a share of the distance to the nearest coil or magnet.
 const RESOLUTION_PER_DISTANCE: f64 = 0.5;
+/// A source that is nearer than this share of the resolution has a load that is 10% too weak, or more.
+const MIN_DISTANCE_PER_RESOLUTION: f64 = 0.5;
 /// A flat conductor's thickness is at most this share of its radius, or of half its shorter side.
 const MAX_FLAT_THICKNESS: f64 = 0.5;
 
@@ -206,17 +208,38 @@ impl UnresolvedConductor {
             *conductor = resolved;
         }
     }
+
+    /// Refuses a resolution that was left open, if it could not be made fine enough for the sources.
+    pub fn check(self, conductor: &Conductor, sources: &[Coil]) -> Result<(), KeyError> {
+        let distance_m = conductor.distance_m(sources);
+        if self.has_resolution || distance_m >= MIN_DISTANCE_PER_RESOLUTION * conductor.resolution_m
+        {
+            return Ok(());
+        }
+        let cause = format!(
+            "a coil or a magnet is {distance_m:.4} m from this conductor, which is too large to follow \
+             eddies finer than {:.4} m, so their load would be too weak; make it no larger than its \
+             eddies reach, or give a resolution_m",
+            conductor.resolution_m
+        );
+        refuse("", cause)
+    }
 }
 
 /// Resolves each conductor of a world that is about to begin. `unresolved` has an entry for each, in
 /// the order of the bodies.
-pub fn resolve_conductors(world: &mut World, unresolved: &[UnresolvedConductor]) {
+pub fn resolve_conductors(
+    world: &mut World,
+    unresolved: &[UnresolvedConductor],
+) -> Result<(), KeyError> {
     if unresolved.is_empty() {
-        return;
+        return Ok(());
     }
     let mut sources = Vec::new();
+    let mut owners = Vec::new();
     let mut frequency_hz: f64 = 0.0;
-    for body in &world.bodies {
+    for (body_index, body) in world.bodies.iter().enumerate() {
+        owners.extend(body.sources().map(|(link, _)| (body_index, link)));
         let links = body.mechanism.link_states(&body.start.state);
         sources.extend(
             body.sources()
@@ -227,7 +250,7 @@ pub fn resolve_conductors(world: &mut World, unresolved: &[UnresolvedConductor])
         }
     }
     let mut unresolved = unresolved.iter();
-    for body in &mut world.bodies {
+    for (body_index, body) in world.bodies.iter_mut().enumerate() {
         for (index, keys) in (0..body.conductors.len()).zip(&mut unresolved) {
             let link = body.conductors[index].link;
             let link_from_world = body
@@ -252,6 +275,18 @@ pub fn resolve_conductors(world: &mut World, unresolved: &[UnresolvedConductor])
                 frequency_hz,
                 spare_modes,
             );
+            // A source on the conductor's own link puts no load on it.
+            let foreign = on_link
+                .into_iter()
+                .zip(&owners)
+                .filter(|(_, owner)| **owner != (body_index, link));
+            let mounted = &body.conductors[index];
+            keys.check(
+                &mounted.conductor,
+                &Vec::from_iter(foreign.map(|(coil, _)| coil)),
+            )
+            .at_key(&format!("bodies.{}.conductors.{}", body.name, mounted.name))?;
         }
     }
+    Ok(())
 }

@@ -85,12 +85,14 @@ impl StandalonePart {
     }
 
     /// Chooses a conductor's resolution and layers, for sources in its frame and their frequency.
-    pub fn resolve(&mut self, sources: &[Coil], frequency_hz: f64) {
+    pub fn resolve(&mut self, sources: &[Coil], frequency_hz: f64) -> Result<(), KeyError> {
         if let (MagneticPart::Conductor(conductor), Some(unresolved)) =
             (&mut self.part, self.unresolved)
         {
             unresolved.resolve(conductor, sources, frequency_hz, SPARE_MODES);
+            unresolved.check(conductor, sources)?;
         }
+        Ok(())
     }
 
     /// Returns whether coupling the part with another can take more than a few milliseconds.
