@@ -6,11 +6,9 @@ use lodestone_flight::{GoalOutcome, TimedSetpoint};
 use lodestone_lockstep::wire::{CommandId, Rejection};
 use lodestone_lockstep::{LockstepClient, RateLimiter};
 use lodestone_model::{Command, MobilityCommand, World};
-use lodestone_ros::{BAD_GOAL_PREFIX, Incoming, note_reply, ros_failure, take, track_requests};
-use r2r::{
-    ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node,
-    WrappedActionTypeSupport,
-};
+use lodestone_ros::{ActionEndpoints, BAD_GOAL_PREFIX, GoalEnd, GoalRequest};
+use r2r::uuid::Uuid;
+use r2r::{Node, WrappedActionTypeSupport};
 use std::collections::VecDeque;
 use std::fmt::Display;
 use std::time::Duration;
@@ -79,135 +77,140 @@ pub trait CommandAction: WrappedActionTypeSupport + 'static {
 /// The server of one action, with its open goals.
 pub struct ActionServer<A: CommandAction> {
     robot: String,
-    requests: Incoming<ActionServerGoalRequest<A>>,
+    endpoints: ActionEndpoints<A>,
     /// The requests that wait for the node to have a world.
-    waiting: VecDeque<ActionServerGoalRequest<A>>,
-    open: Vec<OpenGoal<A>>,
+    waiting: VecDeque<GoalRequest<A>>,
+    open: Vec<OpenGoal>,
     feedback_timer: RateLimiter,
 }
 
-struct OpenGoal<A: CommandAction> {
+struct OpenGoal {
+    uuid: Uuid,
+    /// The UUID as the text by which the simulation knows the goal.
     id: String,
     command_id: Option<CommandId>,
-    handle: ActionServerGoal<A>,
-    cancels: Incoming<ActionServerCancelRequest>,
-    /// r2r's flag for this cannot be read once it is set.
     is_cancelled: bool,
     flown: Vec<TimedSetpoint>,
 }
 
-impl<A: CommandAction> OpenGoal<A> {
-    fn finish(mut self, response: i32, text: &str, report: Option<A::Report<'_>>) {
-        let result = A::result(response, text, report, &self.flown);
-        let sent = if self.is_cancelled {
-            self.handle.cancel(result)
+impl OpenGoal {
+    fn finish<A: CommandAction>(
+        self,
+        endpoints: &mut ActionEndpoints<A>,
+        response: i32,
+        text: &str,
+        report: Option<A::Report<'_>>,
+    ) {
+        let end = if self.is_cancelled {
+            GoalEnd::Canceled
         } else if response > 0 {
-            self.handle.succeed(result)
+            GoalEnd::Succeeded
         } else {
-            self.handle.abort(result)
+            GoalEnd::Aborted
         };
-        if let Err(cause) = sent {
-            tracing::warn!("a {} result was lost: {cause}", A::NAME);
-        }
-        note_reply();
+        endpoints.finish(
+            self.uuid,
+            end,
+            A::result(response, text, report, &self.flown),
+        );
     }
 
-    fn refuse(self, reason: impl Display) {
-        self.finish(A::REFUSED, &format!("{BAD_GOAL_PREFIX}{reason}"), None);
+    fn refuse<A: CommandAction>(self, endpoints: &mut ActionEndpoints<A>, reason: impl Display) {
+        self.finish(
+            endpoints,
+            A::REFUSED,
+            &format!("{BAD_GOAL_PREFIX}{reason}"),
+            None,
+        );
     }
 }
 
 impl<A: CommandAction> ActionServer<A> {
     /// Offers the action.
     pub fn new(node: &mut Node, robot: &str) -> Result<Self, Failure> {
-        let requests = node.create_action_server::<A>(A::NAME);
-        let goal_service = format!("{}/_action/send_goal", A::NAME);
         Ok(Self {
             robot: robot.into(),
-            requests: track_requests(node, &goal_service, requests.map_err(ros_failure)?)?,
+            endpoints: ActionEndpoints::new(node, A::NAME)?,
             waiting: VecDeque::new(),
             open: Vec::new(),
             feedback_timer: RateLimiter::new(FEEDBACK_PERIOD),
         })
     }
 
-    /// Sends on any cancels and a goal, and returns whether there were any. A goal that `admits`
-    /// turns down is rejected.
+    /// Serves the requests that the last spin brought, and returns whether there were any. A goal that
+    /// `admits` turns down is rejected.
     pub fn forward(
         &mut self,
         client: &mut LockstepClient,
         admits: impl FnOnce(&Command, &mut LockstepClient) -> bool,
     ) -> bool {
-        let mut has_input = false;
-        for goal in &mut self.open {
-            if let Some(cancel) = take(&mut goal.cancels) {
-                cancel.accept();
-                client.submit(A::cancel(&self.robot, goal.id.clone()));
-                goal.is_cancelled = true;
-                has_input = true;
-            }
-        }
-        if let Some(request) = take(&mut self.requests) {
-            self.waiting.push_back(request);
-        }
+        let mut has_input = self.serve_results();
+        has_input |= self.forward_cancels(client);
+        self.waiting.extend(self.endpoints.take_goal());
         let Some(world) = &client.world else {
             return has_input;
         };
         let Some(request) = self.waiting.pop_front() else {
             return has_input;
         };
+        // An id of all zeros is how a client cancels every goal.
+        if request.id.is_nil() || self.endpoints.knows(request.id) {
+            self.endpoints.reject(request);
+            return true;
+        }
+        let mut goal = OpenGoal {
+            uuid: request.id,
+            id: request.id.to_string(),
+            command_id: None,
+            is_cancelled: false,
+            flown: Vec::new(),
+        };
         let context = GoalContext {
-            id: request.uuid.to_string(),
+            id: goal.id.clone(),
             robot: &self.robot,
             world,
         };
-        let answered = match A::command(&request.goal, context) {
-            Ok(command) if admits(&command, client) => self.accept(request, Ok(command), client),
-            Ok(_) => request.reject(),
-            Err(error) => self.accept(request, Err(error), client),
-        };
-        note_reply();
-        if let Err(cause) = answered {
-            let name = A::NAME;
-            tracing::warn!(
-                "a {name} goal was dropped, since its client could not be answered: {cause}"
-            );
+        match A::command(&request.goal, context) {
+            Ok(command) if admits(&command, client) => {
+                self.endpoints.accept(request);
+                goal.command_id = Some(client.submit(command));
+                self.open.push(goal);
+            }
+            Ok(_) => self.endpoints.reject(request),
+            Err(error) => {
+                self.endpoints.accept(request);
+                goal.refuse(&mut self.endpoints, error);
+            }
         }
         true
     }
 
-    fn accept(
-        &mut self,
-        request: ActionServerGoalRequest<A>,
-        command: Result<Command, A::Error>,
-        client: &mut LockstepClient,
-    ) -> r2r::Result<()> {
-        let (handle, cancels) = request.accept()?;
-        let mut goal = OpenGoal {
-            id: handle.uuid.to_string(),
-            command_id: None,
-            handle,
-            cancels: Box::new(cancels),
-            is_cancelled: false,
-            flown: Vec::new(),
+    /// Answers a request for a result, and returns whether there was one.
+    pub fn serve_results(&mut self) -> bool {
+        self.endpoints.serve_results()
+    }
+
+    fn forward_cancels(&mut self, client: &mut LockstepClient) -> bool {
+        let Some(cancelled) = self.endpoints.take_cancels() else {
+            return false;
         };
-        match command {
-            Ok(command) => {
-                goal.command_id = Some(client.submit(command));
-                self.open.push(goal);
+        for goal in &mut self.open {
+            if cancelled.contains(&goal.uuid) {
+                client.submit(A::cancel(&self.robot, goal.id.clone()));
+                goal.is_cancelled = true;
             }
-            Err(error) => goal.refuse(error),
         }
-        Ok(())
+        true
     }
 
     /// Ends the goal whose command the simulation did not take, if it is one of this server's.
     pub fn refuse(&mut self, id: CommandId, rejection: &Rejection) {
         for goal in self.open.extract_if(.., |goal| goal.command_id == Some(id)) {
             match rejection {
-                Rejection::Invalid(_) => goal.refuse(rejection),
+                Rejection::Invalid(_) => goal.refuse(&mut self.endpoints, rejection),
                 Rejection::SenderGone | Rejection::Restarted | Rejection::Ended => {
-                    goal.finish(A::REFUSED, &format!("Refused: {rejection}"), None);
+                    let text = format!("Refused: {rejection}");
+                    goal.finish(&mut self.endpoints, A::REFUSED, &text, None);
                 }
             }
         }
@@ -220,15 +223,18 @@ impl<A: CommandAction> ActionServer<A> {
         }
         for outcome in report.outcomes() {
             for goal in self.open.extract_if(.., |goal| goal.id == outcome.goal_id) {
-                goal.finish(outcome.response, &outcome.text, Some(report));
+                goal.finish(
+                    &mut self.endpoints,
+                    outcome.response,
+                    &outcome.text,
+                    Some(report),
+                );
             }
         }
         if !self.open.is_empty() && (self.feedback_timer.is_due() || A::is_urgent(report)) {
             for goal in &self.open {
-                if let Some(feedback) = A::feedback(report, &goal.id)
-                    && let Err(cause) = goal.handle.publish_feedback(feedback)
-                {
-                    tracing::warn!("{} feedback was lost: {cause}", A::NAME);
+                if let Some(feedback) = A::feedback(report, &goal.id) {
+                    self.endpoints.publish_feedback(goal.uuid, feedback);
                 }
             }
         }
@@ -237,7 +243,7 @@ impl<A: CommandAction> ActionServer<A> {
     /// Ends every open goal, so that no client waits for ever.
     pub fn abandon(&mut self, reason: &str) {
         for goal in self.open.drain(..) {
-            goal.finish(A::ABANDONED, reason, None);
+            goal.finish(&mut self.endpoints, A::ABANDONED, reason, None);
         }
     }
 }

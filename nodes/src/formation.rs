@@ -73,6 +73,10 @@ impl Adapter for FormationNode {
         let reason = format!("{ABANDONED_PREFIX}, or its formation node stopped");
         self.server.abandon(&reason);
     }
+
+    fn serve_results(&mut self) {
+        self.server.serve_results();
+    }
 }
 
 /// The formation controllers' answers to one tick.

@@ -53,6 +53,9 @@ pub trait Adapter {
     /// Hears that the simulation is over, as far as this node goes. It must answer every client that
     /// still waits.
     fn on_end(&mut self) {}
+
+    /// Answers the requests for results that the last spin brought, while the node is exiting.
+    fn serve_results(&mut self) {}
 }
 
 /// Returns the command that sets each value at the dotted path that `path_of` gives for its name.
@@ -101,7 +104,7 @@ pub fn run<A: Adapter>(
     let outcome = node.serve(&stop);
     node.adapter.on_end();
     node.parameters.reject_all();
-    ros::await_delivery(&mut node.public.node);
+    ros::await_delivery(&mut node.public.node, || node.adapter.serve_results());
     outcome
 }
 
@@ -282,7 +285,6 @@ impl<A: Adapter> ParticipantNode<A> {
     fn serve_public(&mut self) -> Result<(), Failure> {
         let client = &mut self.connection.client;
         for _ in 0..MAX_PUBLIC_SPINS {
-            // Never a blocking spin: once an r2r action goal is ten seconds old, it would not block.
             self.public.node.spin_once(Duration::ZERO);
             let adapter = &self.adapter;
             self.parameters

@@ -64,7 +64,7 @@ pub fn main() -> Result<(), Failure> {
         }
     }
     let closed = close(writer);
-    ros::await_delivery(&mut node);
+    ros::await_delivery(&mut node, || {});
     closed
 }
 

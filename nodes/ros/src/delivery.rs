@@ -43,8 +43,9 @@ pub fn note_reply() {
 }
 
 /// Waits until two seconds after the last reply, or until no client is left. Call it before a node
-/// exits, while its services still exist.
-pub fn await_delivery(node: &mut Node) {
+/// exits, while its services still exist. An action's client may not have asked for its result yet,
+/// so `serve_results` is called after each spin.
+pub fn await_delivery(node: &mut Node, mut serve_results: impl FnMut()) {
     let Some(last_reply) = LAST_REPLY.take() else {
         return;
     };
@@ -52,8 +53,8 @@ pub fn await_delivery(node: &mut Node) {
     while last_reply.elapsed() < DELIVERY_TIME
         && services.iter().any(|name| may_have_client(node, name))
     {
-        // An action's client may not have asked for its result yet. The spin answers it.
         node.spin_once(Duration::ZERO);
+        serve_results();
         std::thread::sleep(POLL);
     }
 }

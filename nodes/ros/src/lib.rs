@@ -3,6 +3,7 @@
 //! Nothing here is asynchronous. A program spins its node, and then polls each of its inputs.
 
 mod action_client;
+mod action_endpoints;
 mod arguments;
 mod channel;
 pub mod children;
@@ -22,6 +23,7 @@ mod subscription;
 mod teardown;
 
 pub use action_client::{ActionClient, ActionEvent, PendingResponse, poll};
+pub use action_endpoints::{ActionEndpoints, GoalEnd, GoalRequest};
 pub use arguments::{parse_arguments, program_arguments};
 pub use channel::{ChannelReceiver, ChannelSender};
 pub use connection::Connection;

@@ -1,12 +1,12 @@
 //! Publishes a node's log on `/rosout`, which r2r leaves out.
 
+use crate::action_endpoints::wall_time;
 use crate::ros_failure;
 use lodestone_console::Failure;
-use r2r::builtin_interfaces::msg::Time;
 use r2r::rcl_interfaces::msg::Log;
 use r2r::{Node, QosProfile};
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use tracing::Level;
 
 /// Copies every line that this process logs to `/rosout`, under the node's name.
@@ -25,14 +25,8 @@ pub fn attach(node: &mut Node) -> Result<(), Failure> {
             Level::WARN => Log::WARN as u8,
             _ => Log::INFO as u8,
         };
-        // ROS stamps its logs with wall time, whatever clock the node runs on.
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let stamp = Time {
-            sec: now.as_secs() as i32,
-            nanosec: now.subsec_nanos(),
-        };
         let line = Log {
-            stamp,
+            stamp: wall_time(),
             level,
             name: name.clone(),
             msg: text.replace('\0', " "),

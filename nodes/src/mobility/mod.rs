@@ -207,4 +207,10 @@ impl Adapter for MobilityNode {
         self.services.pending.reject_all();
         self.has_joined = false;
     }
+
+    fn serve_results(&mut self) {
+        self.motion.serve_results();
+        self.arm.serve_results();
+        self.dock.serve_results();
+    }
 }
