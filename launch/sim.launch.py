@@ -3,28 +3,34 @@
 import json
 import subprocess
 from pathlib import Path
+from typing import Any
 
-from ament_index_python.packages import get_package_prefix
+from ament_index_python.packages import PackageNotFoundError, get_package_prefix
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, LogInfo, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 SHARED_NODES = ("emff", "contact", "formation")
 
-# Where NASA's simulator starts them.
+# Where NASA's simulator starts them in the space station, and where they start on the granite table.
 NAMED_ROBOTS = {"honey": "11 -7 4.8", "bumble": "11 -4 4.8", "queen": "11 -10 4.8"}
+POSES_ON_TABLE = {"honey": "0 0 -0.7", "bumble": "0.6 0 -0.7", "queen": "-0.6 0 -0.7"}
 
 ARGUMENTS = {
     "scenario": ("", "A scenario file or a shipped name; empty for a world with nothing in it"),
     "speed": ("1", "Simulated seconds per real second, or max"),
     "out": ("", "Where to write bag/, summary.json and report.html; empty for runs/SCENARIO-N"),
     "record": ("true", "Whether to write a bag"),
+    "record_rate": ("", "How often to record the states, in Hz; empty leaves it to the scenario"),
+    "record_topics": ("", "The topics to record, with commas between them; empty leaves it to the scenario"),
+    "force": ("false", "Replace a run that is already in out"),
     "params": ("", "A ROS parameter file, or a folder of them, to lay over the shipped ones"),
     "world": ("", "free, iss or granite; empty leaves it to the scenario"),
     "model": ("", "The model of the robots that this spawns; with none, of every robot that the scenario starts with"),
     "ns": ("", "Also spawn a robot of this name"),
-    "pose": ("0 0 0", "Where to spawn it: 'x y z' or 'x y z qx qy qz qw'"),
-    **{name: ("false", f"Also spawn {name}, at {pose}") for name, pose in NAMED_ROBOTS.items()},
+    "pose": ("", "Where to spawn it: 'x y z' or 'x y z qx qy qz qw'; empty for the origin, or the table's middle"),
+    **{name: ("false", f"Also spawn {name}, at {pose} or on the table") for name, pose in NAMED_ROBOTS.items()},
     "paused": ("false", "Wait before the first tick, until the simulation is played or stepped"),
     "view": ("false", "Also show it in 3D, in a browser"),
     "rviz": ("false", "Also start RViz"),
@@ -34,13 +40,13 @@ ARGUMENTS = {
 }
 
 
-def robots(arguments: list[str]) -> list[str]:
-    """Return the names of the robots in the scenario that these arguments describe."""
+def scenario_facts(arguments: list[str]) -> Any:
+    """Return the `robots`, `robots_at_start` and `is_table` of the scenario that these arguments describe."""
     program = Path(get_package_prefix("lodestone"), "lib", "lodestone", "robots")
     listed = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
     if listed.returncode != 0:
         raise RuntimeError(listed.stderr.strip())
-    return listed.stdout.split()
+    return json.loads(listed.stdout)
 
 
 def node(executable: str, arguments: list[str], **options: object) -> Node:
@@ -56,9 +62,21 @@ def is_on(value: str) -> bool:
 
 def rviz() -> Node:
     """Describe RViz, with the shipped configuration."""
+    # Launch would find this out only as it started the nodes, and then leave some of them running.
+    try:
+        get_package_prefix("rviz2")
+    except PackageNotFoundError:
+        raise RuntimeError("rviz:=true needs the package rviz2; view:=true shows the run in a browser") from None
     configuration = Path(get_package_prefix("lodestone"), "share", "lodestone", "rviz", "lodestone.rviz")
     arguments = ["-d", str(configuration)]
     return Node(package="rviz2", executable="rviz2", arguments=arguments, parameters=[{"use_sim_time": True}])
+
+
+def end_launch(event: ProcessExited, _context: LaunchContext) -> Shutdown:
+    """End the launch with `dynamics`. Only an exception makes `ros2 launch` exit with a failure."""
+    if event.returncode != 0:
+        raise RuntimeError(f"the run failed: dynamics ended with the status {event.returncode}")
+    return Shutdown()
 
 
 def nodes(context: LaunchContext) -> list[Action]:
@@ -70,26 +88,29 @@ def nodes(context: LaunchContext) -> list[Action]:
         inputs.append(f"--params={config['params']}")
     if config["world"]:
         inputs.append(f"--set=world={json.dumps(config['world'])}")
-    spawned = {name: pose for name, pose in NAMED_ROBOTS.items() if is_on(config[name])}
+    facts = scenario_facts(inputs)
+    poses = POSES_ON_TABLE if facts["is_table"] else NAMED_ROBOTS
+    spawned = {name: pose for name, pose in poses.items() if is_on(config[name])}
     if config["ns"]:
-        spawned[config["ns"]] = config["pose"]
+        spawned[config["ns"]] = config["pose"] or (POSES_ON_TABLE["honey"] if facts["is_table"] else "0 0 0")
     if config["model"] and not spawned:
-        changed = robots([*inputs, "--at-start"])
+        changed = facts["robots_at_start"]
         inputs += [f"--set=bodies.{robot}.model={json.dumps(config['model'])}" for robot in changed]
         if not changed:
             actions.append(LogInfo(msg="model:= has no robot to apply to: give ns:= or scenario:= with it"))
 
     records = is_on(config["record"] or "true")
     outputs = [f"--speed={config['speed']}"]
-    if config["out"]:
-        outputs.append(f"--out={config['out']}")
+    for name in ("out", "record_rate", "record_topics"):
+        if config[name]:
+            outputs.append(f"--{name.replace('_', '-')}={config[name]}")
     if not records:
         outputs.append("--no-record")
-    outputs += [f"--{flag}" for flag in ("view", "paused") if is_on(config[flag])]
+    outputs += [f"--{flag}" for flag in ("view", "paused", "force") if is_on(config[flag])]
 
-    actions.append(node("dynamics", inputs + outputs, on_exit=Shutdown()))
+    actions.append(node("dynamics", inputs + outputs, on_exit=end_launch))
     actions += [node(name, []) for name in SHARED_NODES]
-    actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]
+    actions += [node("mobility", [], namespace=robot) for robot in scenario_facts(inputs)["robots"]]
     if records:
         actions.append(node("recorder", []))
     if is_on(config["rviz"]):
@@ -104,4 +125,5 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
+    # The group keeps the defaults from the launch file that includes this one.
+    return LaunchDescription([GroupAction([*declared, OpaqueFunction(function=nodes)])])

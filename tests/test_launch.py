@@ -17,24 +17,32 @@ needs_ros2 = pytest.mark.skipif(
 )
 
 
-def launched(file, **arguments):
-    """The command line of each node that the launch file describes."""
+def launched(file, missing=(), **arguments):
+    """The command line of each node that the launch file describes, in a ROS that lacks the packages `missing`."""
 
     def record(*words, **options):
         return SimpleNamespace(words=words, **options)
 
-    actions = SimpleNamespace(DeclareLaunchArgument=record, LogInfo=record, OpaqueFunction=record, Shutdown=record)
+    def prefix_of(package):
+        if package in missing:
+            raise KeyError(package)
+        return ROOT / "install"
+
+    names = ("DeclareLaunchArgument", "GroupAction", "LogInfo", "OpaqueFunction", "Shutdown")
+    actions = SimpleNamespace(**dict.fromkeys(names, record))
     modules = {
         "launch": SimpleNamespace(Action=object, LaunchContext=object, LaunchDescription=list),
         "launch.actions": actions,
+        "launch.events.process": SimpleNamespace(ProcessExited=object),
         "launch_ros.actions": SimpleNamespace(Node=record),
-        "ament_index_python.packages": SimpleNamespace(get_package_prefix=lambda _: ROOT / "install"),
+        "ament_index_python.packages": SimpleNamespace(get_package_prefix=prefix_of, PackageNotFoundError=KeyError),
     }
     spec = importlib.util.spec_from_file_location("launch_file", ROOT / "install/share/lodestone/launch" / file)
     module = importlib.util.module_from_spec(spec)
     with patch.dict(sys.modules, modules):
         spec.loader.exec_module(module)
-    *declared, opaque = module.generate_launch_description()
+    (group,) = module.generate_launch_description()
+    *declared, opaque = group.words[0]
     values = {argument.words[0]: getattr(argument, "default_value", None) for argument in declared}
     assert set(arguments) <= set(values)
     return [
@@ -62,12 +70,25 @@ def test_rviz_and_the_view_start_only_when_asked_for():
     ((rviz, flag, configuration),) = [words for words in both[1:] if words not in plain]
     assert (rviz, flag) == ("rviz2", "-d") and Path(configuration).is_file()
     assert both[0] == [*plain[0], "--view"]
+    with pytest.raises(RuntimeError, match="needs the package rviz2"):
+        launched("sim.launch.py", missing=["rviz2"], rviz="true")
 
 
 def test_nasas_named_robots_are_spawned_at_nasas_places():
     commands = launched("sim.launch.py", world="iss", honey="true", queen="true", default_robot="false")
     spawns = [(words[-1], words[2]) for words in commands if Path(words[0]).name == "mobility"]
     assert spawns == [("__ns:=/honey", "--pose=11 -7 4.8"), ("__ns:=/queen", "--pose=11 -10 4.8")]
+
+
+def test_on_the_granite_table_the_named_robots_start_inside_its_zone(graph):
+    everyone = dict.fromkeys(("honey", "bumble", "queen"), "true")
+    graph.run("lodestone", "run", "one_newton", "--out=live")
+    commands = launched("sim.launch.py", world="granite", speed="10", out="live", force="true", **everyone)
+    dynamics, *others = [graph.start(*words) for words in commands]
+    for mobility, name in zip(others[-3:], everyone, strict=True):
+        mobility.wait_for(f"spawned {name}")
+    graph.run(PROGRAMS / "teleop", "-ns", "honey", "-move", "-pos", "0 0.3")
+    assert dynamics.press_ctrl_c() == 0
 
 
 def test_the_model_argument_swaps_the_scenarios_robots(graph):
@@ -124,3 +145,16 @@ def test_the_thesis_appendix_works_with_the_real_ros2(graph):
     honey = next(body for body in graph.summary()["bodies"] if body["name"] == "honey")
     assert math.dist(honey["position_m"], [3, 0.5, 5]) < 0.01
     assert (graph.folder / "live/bag/metadata.yaml").exists()
+
+
+@needs_ros2
+def test_the_real_launch_composes_the_files_and_fails_with_the_run(graph):
+    lab = graph.start("ros2", "launch", ROOT / "tests/cases/launch_include/lab.launch.py")
+    for name in ("honey", "bumble"):
+        lab.wait_for(f"spawned {name}")
+    lab.press_ctrl_c()
+    (graph.folder / "unmet.yaml").write_text("{scenario: one_newton, duration_s: 0.1}")
+    for scenario, status in [("one_newton", 0), ("unmet.yaml", 1)]:
+        launch = graph.start("ros2", "launch", "lodestone", "sim.launch.py", f"scenario:={scenario}", "speed:=max")
+        assert launch.wait() == status, launch.output()
+        wait_until(lambda launch=launch: not launch.members(), "every node to end")

@@ -1,9 +1,9 @@
-//! Tells a launch file which mobility nodes a scenario needs, so that it need not read scenarios.
+//! Tells a launch file what it must know of a scenario, so that it need not read one.
 
 use lodestone_console::{Failure, ScenarioArgs};
 use lodestone_ros as ros;
 
-/// List a scenario's robots, one to a line
+/// Print as JSON a scenario's robots, and whether its world is a table
 #[derive(clap::Parser)]
 #[command(name = "robots", version)]
 struct Args {
@@ -12,21 +12,19 @@ struct Args {
 
     #[command(flatten)]
     inputs: ScenarioArgs,
-
-    /// Leave out those that the script spawns
-    #[arg(long)]
-    at_start: bool,
 }
 
 /// Runs the `robots` tool with the process's arguments.
 pub fn main() -> Result<(), Failure> {
     let args: Args = ros::parse_arguments();
     let mut scenario = args.inputs.source(args.scenario.as_deref()).load()?;
-    if args.at_start {
-        scenario.script.clear();
-    }
-    for name in scenario.robot_names() {
-        lodestone_console::print(format_args!("{name}\n"));
-    }
+    let robots = Vec::from_iter(scenario.robot_names().map(String::from));
+    scenario.script.clear();
+    let facts = serde_json::json!({
+        "robots": robots,
+        "robots_at_start": Vec::from_iter(scenario.robot_names()),
+        "is_table": scenario.world.settings.environment.air_bearing,
+    });
+    lodestone_console::print(format_args!("{facts}\n"));
     Ok(())
 }
