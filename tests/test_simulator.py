@@ -56,6 +56,20 @@ def test_a_reset_may_leave_the_state_or_the_time(graph, scope):
     assert entities == ["honey", "bumble", "queen"]
 
 
+def test_a_spawn_tells_its_client_nothing_of_a_file_that_is_no_model(graph):
+    secret = "hunter2"
+    for name in ("key.txt", "key.yaml", "key.urdf", "key.stl", "key"):
+        (graph.folder / name).write_text(f"{secret}: {secret}\n")
+    graph.up(graph.scenario(TWO_ROBOTS), "--paused")
+    requests = []
+    for path in map(str, graph.folder.glob("key*")):
+        link = f'<link name="a"><collision><geometry><mesh filename="{path}"/></geometry></collision></link>'
+        texts = [f"model: {path}", f"{{shape: {{mesh: {path}}}, mass_kg: 1}}", f'<robot name="a">{link}</robot>']
+        requests += [["spy", at(2), {"uri": path}], *(["spy", at(2), {"resource_string": text}] for text in texts)]
+    replies = graph.client("simulator.spawn_each", requests)
+    assert len(replies) == 20 and [text for code, text in replies if code == OK or secret in text] == []
+
+
 def test_bodies_are_spawned_placed_and_deleted_and_the_bag_repeats_it(graph):
     up = graph.up(graph.scenario(TWO_ROBOTS), "--paused", "--speed=10")
     requests = [

@@ -1,7 +1,7 @@
 //! Reads the requests to place a body and to spawn one.
 
 use super::error::{ServiceError, code};
-use lodestone_input::path_from_file_url;
+use lodestone_input::{InputError, InputErrorKind, path_from_file_url, shipped_models};
 use lodestone_model::{Body, World, WorldCommand, check};
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3};
 use lodestone_ros::from_r2r;
@@ -11,7 +11,7 @@ use r2r::simulation_interfaces::msg::EntityState;
 use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};
 use std::path::Path;
 
-const FOREIGN_FORMATS: [&str; 4] = [".sdf", ".usd", ".usda", ".mjcf"];
+const MODEL_ENDINGS: [&str; 4] = [".urdf", ".xacro", ".yaml", ".yml"];
 
 /// Returns the body that a request names.
 pub fn find_body(world: &World, name: &str) -> Result<BodyId, ServiceError> {
@@ -86,7 +86,10 @@ pub fn spawn_body(
         .and_then(Path::to_str)
         .unwrap_or(&request.uri);
     let text = &request.resource_string;
-    let is_foreign_file = FOREIGN_FORMATS.iter().any(|ending| uri.ends_with(ending));
+    let is_model_file = MODEL_ENDINGS
+        .iter()
+        .any(|ending| uri.to_lowercase().ends_with(ending));
+    let is_foreign_file = uri.contains(['.', '/']) && !is_model_file;
     let built = if is_foreign_file || uri.contains("://") || text.contains("<sdf") {
         let cause =
             "a model is a shipped name, or a URDF, xacro or YAML file, or URDF or YAML text";
@@ -99,12 +102,25 @@ pub fn spawn_body(
         let cause = "give a uri or a resource_string";
         return Err(ServiceError::new(code::NO_RESOURCE, cause));
     };
-    let (body, warnings) =
-        built.map_err(|cause| ServiceError::new(code::RESOURCE_PARSE_ERROR, cause))?;
+    let (body, warnings) = built.map_err(|cause| {
+        ServiceError::new(code::RESOURCE_PARSE_ERROR, told_to_client(&cause, uri))
+    })?;
     for warning in warnings {
         tracing::warn!("{warning}");
     }
     Ok(body)
+}
+
+/// Returns what a client is told of a model that does not load. An error may quote its file, and a
+/// client may name any file of this machine, so only errors in the client's own text are passed on.
+fn told_to_client(error: &InputError, uri: &str) -> String {
+    let is_in_request = error.place().starts_with("resource") || shipped_models().contains(&uri);
+    if is_in_request || error.kind() == InputErrorKind::Overlap {
+        return error.to_string();
+    }
+    // The log would reach the client too, on /rosout.
+    eprintln!("spawn_entity: {error}");
+    "the model does not load; /dynamics has printed why, and so does `lodestone check`".into()
 }
 
 fn free_name(world: &World, request: &SpawnEntity::Request) -> Result<String, ServiceError> {
