@@ -5,6 +5,7 @@ environment:
   orbit: {epoch: "2025-03-01T00:00:00Z", radius_m: 6878137, inclination_rad: 0.9006}
 duration_s: 604800
 tick_s: 1
+record: {rate_hz: 0.01}           # every tick of the week would take gigabytes
 bodies:                           # the triangle is level, and c has 10% more drag than the others
   a: {model: mission_sat, position_m: [0, 5.7735, 0]}
   b: {model: mission_sat, position_m: [0, -2.88675, 5]}

@@ -152,6 +152,28 @@ def test_a_bag_for_humble_has_humbles_metadata_and_the_same_messages(graph, comm
     assert "identical" in graph.run("lodestone", "rerun", "humble")
 
 
+def test_an_hour_of_states_at_10_hz_is_small_and_can_be_simulated_again(graph):
+    flags = ["--set=duration_s=3600", "--record-rate=10", "--record-topics=/gazebo/model_states,honey/odon"]
+    assert "the run has no topic /honey/odon" in graph.run("lodestone", "run", "rendezvous", *flags, "--out=hour")
+    size = (graph.folder / "hour/bag/bag_0.mcap").stat().st_size
+    print(f"an hour takes {size / 1e6:.1f} MB")
+    assert size < 30e6
+    assert "identical: every state of all 36001 ticks" in graph.run("lodestone", "rerun", "hour")
+
+
+def test_a_scenario_chooses_its_bags_topics_rate_and_compression(graph):
+    flags = ["rendezvous", "--set=duration_s=8", "--set=expect=[]"]
+    graph.run("lodestone", "run", *flags, "--out=packed")
+    graph.run("lodestone", "run", *flags, "--out=plain", "--set=record.compress=false")
+    graph.run("lodestone", "run", *flags, "--out=few", "--set=record={rate_hz: 2, topics: [honey/hw/*]}")
+    packed, plain = ((graph.folder / run / "bag/bag_0.mcap").stat().st_size for run in ("packed", "plain"))
+    assert packed < plain / 2 and graph.export("packed") == graph.export("plain")
+    few = bags.decoded(graph.folder / "few")
+    assert len(few["/honey/hw/imu"]) == 17
+    assert all(name.startswith(("/honey/hw/", "/lodestone/", "/clock", "/gazebo/model_states")) for name in few)
+    assert "record.topics.0" in graph.run("lodestone", "run", *flags, "--set=record.topics=[a b]", code=2)
+
+
 def test_a_lower_rate_keeps_every_event_and_the_last_tick_and_can_be_simulated_again(graph):
     flags = ["rendezvous", "--set=duration_s=39.5", "--set=expect=[]"]
     graph.run("lodestone", "run", *flags, "--out=all")

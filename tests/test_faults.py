@@ -13,7 +13,7 @@ from graph import OTHER_NODES, PROGRAMS, ROOT, TWO_ROBOTS, wait_until
 from hosts import two_hosts
 
 
-def wait_for_some_bag(graph, size=300_000):
+def wait_for_some_bag(graph, size=100_000):
     bag = graph.folder / "live/bag/bag_0.mcap"
     wait_until(lambda: bag.exists() and bag.stat().st_size > size, "the bag to grow")
 
@@ -49,7 +49,7 @@ def test_a_signal_to_up_alone_stops_every_node(graph, signal_number):
 )
 def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, signal_number):
     up = graph.up("rendezvous", "--speed=8")
-    wait_for_some_bag(graph, 1_000_000)
+    wait_for_some_bag(graph, 200_000)
     pid, words = up.member(program)
     os.kill(pid, signal_number)
     up.wait_for(f"/{program}. If it has stopped, start it again:")
@@ -58,6 +58,20 @@ def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, s
     restarted = graph.start(*words)
     assert (up.wait(), restarted.wait()) == (0, 0), up.output()
     bags.assert_same_as_one_process(graph, "live", "rendezvous")
+
+
+def test_a_killed_recorder_carries_on_a_bag_of_chosen_topics_at_a_low_rate(graph):
+    flags = ["rendezvous", "--record-rate=0.1", "--record-topics=*/odom"]
+    up = graph.up(*flags, "--speed=8")
+    wait_for_some_bag(graph, 1000)
+    time.sleep(2)
+    pid, words = up.member("recorder")
+    os.kill(pid, signal.SIGKILL)
+    up.wait_for("/recorder. If it has stopped, start it again:")
+    restarted = graph.start(*words)
+    assert (up.wait(), restarted.wait()) == (0, 0), up.output()
+    graph.run("lodestone", "run", *flags, "--out=alone")
+    assert bags.messages(graph.folder / "live") == bags.messages(graph.folder / "alone")
 
 
 def test_a_node_that_is_frozen_for_ten_seconds_pauses_the_run_and_the_clock_stands_still(graph):
@@ -92,7 +106,7 @@ def test_a_graph_and_its_guest_carry_on_after_ctrl_z_for_longer_than_a_default_d
 def test_a_killed_formation_node_carries_on_unchanged(graph):
     flags = ["rings_range", "--set=duration_s=40", "--set=expect=[]", "--no-report"]
     up = graph.up(*flags, "--speed=8")
-    wait_for_some_bag(graph, 2_000_000)
+    wait_for_some_bag(graph, 500_000)
     pid, words = up.member("formation")
     os.kill(pid, signal.SIGKILL)
     up.wait_for("waiting for /formation")
@@ -171,7 +185,7 @@ def test_a_second_node_or_simulation_gives_way_to_the_first(graph):
 def test_a_full_disk_stops_the_run_and_what_was_saved_can_be_read(graph, command):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
 
     speed = ["--speed=max"] if command == "up" else []
     words = ["lodestone", command, "rendezvous", "--out=live", *speed]

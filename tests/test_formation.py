@@ -28,7 +28,7 @@ def separation(summary):
     ],
 )
 def test_nodes_and_one_process_write_the_same_bag(graph, scenario, duration_s):
-    flags = [scenario, f"--set=duration_s={duration_s}", "--set=expect=[]", "--no-report"]
+    flags = [scenario, f"--set=duration_s={duration_s}", "--set=expect=[]", "--set=record=null", "--no-report"]
     graph.run("lodestone", "up", *flags, "--speed=max", "--out=live")
     graph.run("lodestone", "run", *flags, "--out=alone")
     assert bags.messages(graph.folder / "live") == bags.messages(graph.folder / "alone")

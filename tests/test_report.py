@@ -97,7 +97,7 @@ def test_hours_of_flight_are_streamed_and_keep_their_peaks(graph, open_page):
     """)
     bag = graph.folder / "long/bag/bag_0.mcap"
     try:
-        run_in_200_mb(graph, "run", "scenario.yaml", "--out=long", "--no-report")
+        run_in_200_mb(graph, "run", "scenario.yaml", "--out=long", "--no-report", "--set=record.compress=false")
         assert bag.stat().st_size > 2e9
         run_in_200_mb(graph, "report", "long")
         run_in_200_mb(graph, "export", "long")

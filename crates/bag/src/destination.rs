@@ -10,6 +10,8 @@ pub struct Destination {
     pub folder: PathBuf,
     /// The oldest ROS that is to read the bag.
     pub dialect: Dialect,
+    /// Whether the chunks are compressed.
+    pub is_compressed: bool,
 }
 
 /// The oldest ROS that is to read a bag. Only the metadata differs.
@@ -22,12 +24,13 @@ pub enum Dialect {
 }
 
 impl Destination {
-    /// Returns a destination. With no dialect, the bag is for the ROS that is sourced.
+    /// Returns the destination of a compressed bag. With no dialect, the bag is for the ROS that is sourced.
     pub fn new(folder: impl Into<PathBuf>, dialect: Option<Dialect>) -> Self {
         let sourced = || std::env::var("ROS_DISTRO").ok()?.parse().ok();
         Self {
             folder: folder.into(),
             dialect: dialect.or_else(sourced).unwrap_or(Dialect::Jazzy),
+            is_compressed: true,
         }
     }
 }
@@ -43,7 +46,7 @@ impl std::str::FromStr for Dialect {
     fn from_str(distribution: &str) -> Result<Self, Self::Err> {
         match distribution.to_ascii_lowercase().as_str() {
             "humble" | "iron" => Ok(Self::Humble),
-            "jazzy" | "kilted" | "rolling" => Ok(Self::Jazzy),
+            "jazzy" | "kilted" | "lyrical" | "rolling" => Ok(Self::Jazzy),
             _ => Err(UnknownDistribution),
         }
     }

@@ -1,11 +1,9 @@
-//! Writes an MCAP file: uncompressed chunks with their indexes, and a summary section.
+//! Writes an MCAP file: chunks with their indexes, and a summary section.
 //!
 //! The `mcap` crate's writer is not used. It took a quarter of a recorded run, and it keeps every
 //! chunk's index in memory.
 
-use crate::{
-    BagErrorCause, BagTopic, CHUNK_HEAD_BYTES, LIBRARY, MESSAGE_HEADER_BYTES, RECORD_PREFIX_BYTES,
-};
+use crate::{BagErrorCause, BagTopic, LIBRARY, MESSAGE_HEADER_BYTES, RECORD_PREFIX_BYTES};
 use mcap::MAGIC;
 use mcap::records::op;
 use std::fs::File;
@@ -15,6 +13,9 @@ use tempfile::SpooledTempFile;
 
 /// The chunk indexes beyond this size wait in a file, so that memory does not grow with a run.
 const HELD_INDEX_BYTES: usize = 1 << 16;
+
+/// The quickest of Zstandard's usual levels. Higher ones gain little on measured numbers.
+const ZSTD_LEVEL: i32 = 1;
 
 /// One field of a record.
 enum RecordField<'a> {
@@ -109,8 +110,9 @@ pub struct McapWriter {
     pub span_ns: Option<[u64; 2]>,
     /// The first and the last time of the messages in the open chunk.
     chunk_span_ns: Option<[u64; 2]>,
-    /// The records of the open chunk, after space for its head.
+    /// The records of the open chunk.
     chunk: Vec<u8>,
+    compressor: Option<zstd::bulk::Compressor<'static>>,
     schemas: RecordGroup,
     channel_records: RecordGroup,
     chunk_indexes: SpooledTempFile,
@@ -120,7 +122,7 @@ pub struct McapWriter {
 
 impl McapWriter {
     /// Creates the file and writes its header.
-    pub fn create(path: &Path) -> io::Result<Self> {
+    pub fn create(path: &Path, is_compressed: bool) -> io::Result<Self> {
         let folder = path.with_file_name(".");
         let mut writer = Self {
             file: File::create(path)?,
@@ -130,7 +132,10 @@ impl McapWriter {
             channels: Vec::new(),
             span_ns: None,
             chunk_span_ns: None,
-            chunk: vec![0; CHUNK_HEAD_BYTES],
+            chunk: Vec::new(),
+            compressor: is_compressed
+                .then(|| zstd::bulk::Compressor::new(ZSTD_LEVEL))
+                .transpose()?,
             schemas: RecordGroup::default(),
             channel_records: RecordGroup::default(),
             chunk_indexes: tempfile::spooled_tempfile_in(HELD_INDEX_BYTES, folder),
@@ -145,7 +150,7 @@ impl McapWriter {
 
     /// Returns the size of the records in the open chunk.
     pub fn unflushed_bytes(&self) -> usize {
-        self.chunk.len() - CHUNK_HEAD_BYTES
+        self.chunk.len()
     }
 
     /// Returns how many messages have been added, on all channels.
@@ -233,15 +238,29 @@ impl McapWriter {
             return Ok(());
         }
         let [first_ns, last_ns] = self.chunk_span_ns.take().unwrap_or_default();
-        let mut out = std::mem::take(&mut self.chunk);
+        let compressed = self
+            .compressor
+            .as_mut()
+            .map(|zstd| zstd.compress(&self.chunk))
+            .transpose()?;
+        let (compression, stored) = match &compressed {
+            Some(bytes) => ("zstd", bytes),
+            None => ("", &self.chunk),
+        };
+        let stored_size = stored.len() as u64;
+        let fields = [
+            U64(first_ns),
+            U64(last_ns),
+            U64(size),
+            U32(crc32fast::hash(&self.chunk)),
+            text(compression),
+            U64(stored_size),
+            Raw(stored),
+        ];
+        let mut out = Vec::new();
+        put_record(&mut out, op::CHUNK, fields);
+        self.chunk.clear();
         let chunk_length = out.len() as u64;
-        let checksum = crc32fast::hash(&out[CHUNK_HEAD_BYTES..]);
-        let mut head = vec![op::CHUNK];
-        put(&mut head, [U64(chunk_length - RECORD_PREFIX_BYTES as u64)]);
-        put(&mut head, [U64(first_ns), U64(last_ns)]);
-        // An empty name of the compression stands for none, so the two sizes are equal.
-        put(&mut head, [U64(size), U32(checksum), text(""), U64(size)]);
-        out[..CHUNK_HEAD_BYTES].copy_from_slice(&head);
 
         let index_offsets = self.put_message_indexes(&mut out);
         let indexes_length = out.len() as u64 - chunk_length;
@@ -252,18 +271,15 @@ impl McapWriter {
             U64(chunk_length),
             Prefixed(&index_offsets),
             U64(indexes_length),
-            text(""),
-            U64(size),
+            text(compression),
+            U64(stored_size),
             U64(size),
         ];
         let mut chunk_index = Vec::new();
         put_record(&mut chunk_index, op::CHUNK_INDEX, fields);
         self.chunk_count += 1;
 
-        let outcome = self.write(&out);
-        out.truncate(CHUNK_HEAD_BYTES);
-        self.chunk = out;
-        outcome?;
+        self.write(&out)?;
         let outcome = self.chunk_indexes.write_all(&chunk_index);
         self.remember_failure(outcome)
     }

@@ -1,7 +1,9 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
 use crate::mcap_writer::McapWriter;
-use crate::{BagError, BagReader, BagTopic, Destination, Dialect, SUMMARY_RECORD, metadata};
+use crate::{
+    BagEntry, BagError, BagReader, BagTopic, Destination, Dialect, SUMMARY_RECORD, metadata,
+};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -24,59 +26,46 @@ pub struct BagWriter {
     last_flush: Instant,
 }
 
-/// A message of a bag that is being resumed, held back until the commit that follows it.
-struct Uncommitted {
-    topic_index: usize,
-    time_ns: u64,
-    payload: Vec<u8>,
-}
-
 impl BagWriter {
     /// Starts a bag, replacing any bag of ours that is there.
-    pub fn create(Destination { folder, dialect }: &Destination) -> Result<Self, BagError> {
-        fs::create_dir_all(folder).map_err(|cause| BagError::new(folder, cause))?;
-        Self::create_file(folder.join(FILE_NAME), *dialect)
+    pub fn create(bag: &Destination) -> Result<Self, BagError> {
+        fs::create_dir_all(&bag.folder).map_err(|cause| BagError::new(&bag.folder, cause))?;
+        Self::create_file(bag.folder.join(FILE_NAME), bag)
     }
 
-    /// Reopens a bag whose writer was killed. It keeps what was written up to the last message on
-    /// `commit_topic`, and returns how many of those there are.
-    pub fn resume(bag: &Destination, commit_topic: &str) -> Result<(Self, u64), BagError> {
+    /// Reopens a bag whose writer was killed. It keeps each flush that reached the file whole, and
+    /// shows `on_kept` their messages.
+    pub fn resume(bag: &Destination, mut on_kept: impl FnMut(&BagEntry)) -> Result<Self, BagError> {
         let path = bag.folder.join(FILE_NAME);
         if fs::metadata(&path).map_or(true, |file| file.len() < mcap::MAGIC.len() as u64) {
-            return Ok((Self::create(bag)?, 0));
+            return Self::create(bag);
         }
         // The old file stays until the copy is safe, in case this process is killed too.
-        let mut writer = Self::create_file(path.with_extension("resumed"), bag.dialect)?;
-        let mut commits = 0;
-        let mut pending = Vec::new();
+        let mut writer = Self::create_file(path.with_extension("resumed"), bag)?;
         let mut reader = BagReader::open(&path)?;
+        let mut last_time_ns = 0;
         while let Some(entry) = reader.next_entry()? {
-            pending.push(Uncommitted {
-                topic_index: entry.topic_index,
-                time_ns: entry.time_ns,
-                payload: entry.payload.to_vec(),
-            });
-            if entry.topic.name == commit_topic {
-                commits += 1;
-                for message in pending.drain(..) {
-                    let topic = writer.topic(&reader.topics()[message.topic_index])?;
-                    writer.write(topic, message.time_ns, &message.payload);
-                }
+            // The messages of one time stay in one chunk, so that none outlives the others.
+            if entry.time_ns > last_time_ns {
                 writer.flush_if_due()?;
             }
+            last_time_ns = entry.time_ns;
+            let topic = writer.topic(entry.topic)?;
+            writer.write(topic, entry.time_ns, entry.payload);
+            on_kept(&entry);
         }
         writer.flush()?;
         fs::rename(&writer.path, &path).map_err(|cause| BagError::new(&path, cause))?;
         writer.path = path;
-        Ok((writer, commits))
+        Ok(writer)
     }
 
-    fn create_file(path: PathBuf, dialect: Dialect) -> Result<Self, BagError> {
-        let mcap = McapWriter::create(&path).map_err(|cause| BagError::new(&path, cause))?;
+    fn create_file(path: PathBuf, bag: &Destination) -> Result<Self, BagError> {
+        let mcap = McapWriter::create(&path, bag.is_compressed);
         Ok(Self {
+            mcap: mcap.map_err(|cause| BagError::new(&path, cause))?,
             path,
-            dialect,
-            mcap,
+            dialect: bag.dialect,
             last_flush: Instant::now(),
         })
     }

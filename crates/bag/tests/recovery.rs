@@ -52,8 +52,10 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
     let mut max_kept = 0;
     for length in (0..bytes.len()).step_by(7) {
         fs::write(&file, &bytes[..length]).unwrap();
-        let (mut writer, kept) =
-            BagWriter::resume(&Destination::new(folder.path(), None), "/clock").unwrap();
+        let mut kept = 0;
+        let count_ticks = |entry: &BagEntry| kept += u64::from(entry.topic.name == "/clock");
+        let mut writer =
+            BagWriter::resume(&Destination::new(folder.path(), None), count_ticks).unwrap();
         assert!(kept >= max_kept);
         max_kept = kept;
         write_ticks(&mut writer, kept..10);

@@ -51,22 +51,11 @@ pub struct RunArgs {
     #[command(flatten)]
     output: OutputArgs,
 
-    /// Record states only this often. Commands, results and contact events are all kept [default: each tick]
-    #[arg(long, value_name = "HZ", value_parser = parse_rate_hz, conflicts_with = "no_record", allow_hyphen_values = true)]
-    record_rate: Option<f64>,
-
     #[command(flatten)]
     inputs: ScenarioArgs,
 
     #[command(flatten)]
     guest: ControllerArgs,
-}
-
-fn parse_rate_hz(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|rate| (1e-6..=1e6).contains(rate))
-        .ok_or("a rate is a number from 1e-6 to 1e6")
 }
 
 /// Runs a scenario, and saves and prints its results.
@@ -87,7 +76,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         tracing::warn!("{warning}");
         scenario.warnings.push(warning);
     }
-    let open_bag = || start_recording(&args.output, folder.as_mut(), args.record_rate);
+    let open_bag = || start_recording(&args.output, folder.as_mut(), &scenario);
     let never_stop = |_: FinishedTick| false;
     let summary = simulate(&scenario, controller.as_mut(), open_bag, never_stop)?;
     conclude(&summary, &args.output, folder.as_ref())
@@ -115,7 +104,7 @@ pub fn rerun(args: RerunArgs) -> Result<(), Failure> {
     let mut comparison = recorded.into_comparison();
     let mut bag_read = Ok(());
     let mut reached_end = false;
-    let open_bag = || start_recording(&output, folder.as_mut(), None);
+    let open_bag = || start_recording(&output, folder.as_mut(), &scenario);
     let summary = simulate(&scenario, None, open_bag, |finished| {
         bag_read = comparison.observe(finished);
         reached_end = if has_new_end {
@@ -172,17 +161,16 @@ fn scenario_to_rerun(recorded: &RecordedRun, settings: &[String]) -> Result<Scen
 fn start_recording(
     output: &OutputArgs,
     folder: Option<&mut RunFolder>,
-    rate_hz: Option<f64>,
+    scenario: &Scenario,
 ) -> Result<Option<Recorder>, Error> {
     let Some(folder) = folder else {
         return Ok(None);
     };
     folder.remove_earlier_run().map_err(Error::RunFolder)?;
-    let Some(bag) = output.bag(Some(folder)) else {
+    let Some(bag) = output.bag(Some(folder), scenario) else {
         return Ok(None);
     };
-    let recorder = Recorder::create(&bag)?;
-    Ok(Some(recorder.at_rate(rate_hz.unwrap_or(f64::INFINITY))))
+    Ok(Some(Recorder::create(&bag)?))
 }
 
 /// Runs a scenario with a progress bar, until its end, Ctrl-C, or a tick for which `should_stop`

@@ -183,7 +183,8 @@ fn record_as_another_version(sandbox: &Sandbox, setting: &str) {
     flown.world.origin = claimed.world.origin;
     std::sync::Arc::make_mut(&mut flown.world.origin).version = "0.0.1".into();
     let bag = lodestone_bag::Destination::new(sandbox.path("old"), None);
-    let recorder = lodestone_record::Recorder::create(&bag).unwrap();
+    let recorder =
+        lodestone_record::Recorder::create(&lodestone_record::BagPlan::new(bag, &flown)).unwrap();
     lodestone::run(&flown, Some(recorder), |_| {
         std::ops::ControlFlow::Continue(())
     });

@@ -4,7 +4,7 @@ use crate::{BrowserArgs, Failure};
 use clap::Args;
 use lodestone_bag::{Destination, Dialect};
 use lodestone_model::Scenario;
-use lodestone_record::RunFolder;
+use lodestone_record::{BagPlan, RunFolder};
 use lodestone_scenario::{ScenarioSource, with_settings};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -52,6 +52,21 @@ pub struct OutputArgs {
     #[arg(long)]
     pub no_record: bool,
 
+    /// Record states only this often. Commands, results and contact events are all kept [default:
+    /// the scenario's record.rate_hz, or each tick]
+    #[arg(long, value_name = "HZ", value_parser = parse_rate_hz, conflicts_with = "no_record", allow_hyphen_values = true)]
+    pub record_rate: Option<f64>,
+
+    /// Record only these topics, and what a rerun needs. `*` stands for any text [default: the
+    /// scenario's record.topics, or all]
+    #[arg(
+        long,
+        value_name = "TOPIC,...",
+        value_delimiter = ',',
+        conflicts_with = "no_record"
+    )]
+    pub record_topics: Option<Vec<String>>,
+
     /// Write no report.html; `lodestone report` can make it later
     #[arg(long)]
     pub no_report: bool,
@@ -66,6 +81,13 @@ pub struct OutputArgs {
     pub force: bool,
 }
 
+fn parse_rate_hz(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (1e-6..=1e6).contains(rate))
+        .ok_or("a rate is a number from 1e-6 to 1e6")
+}
+
 impl OutputArgs {
     /// Makes the run's folder, if it needs one. A run that `--force` replaces is not removed yet.
     pub fn prepare(&self, scenario: &Scenario) -> Result<Option<RunFolder>, Failure> {
@@ -77,10 +99,13 @@ impl OutputArgs {
         Ok(Some(RunFolder::reserve(&out, self.force)?))
     }
 
-    /// Returns where the run's bag is to be written, or `None` if nothing is to be recorded.
-    pub fn bag(&self, out: Option<&RunFolder>) -> Option<Destination> {
+    /// Returns the plan of the run's bag, or `None` if nothing is to be recorded.
+    pub fn bag(&self, out: Option<&RunFolder>, scenario: &Scenario) -> Option<BagPlan> {
         let folder = out.filter(|_| !self.no_record)?;
-        Some(Destination::new(folder.bag(), self.bag_for))
+        let mut plan = BagPlan::new(Destination::new(folder.bag(), self.bag_for), scenario);
+        plan.settings.rate_hz = self.record_rate.or(plan.settings.rate_hz);
+        plan.settings.topics = self.record_topics.clone().or(plan.settings.topics);
+        Some(plan)
     }
 }
 

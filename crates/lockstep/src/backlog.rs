@@ -5,7 +5,7 @@
 
 use crate::BatchWriter;
 use crate::wire::{BagEnd, BagStatus, InstanceId, RemoteError, TickBatch, encode};
-use lodestone_bag::Destination;
+use lodestone_record::BagPlan;
 use lodestone_sim::FinishedTick;
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -51,7 +51,7 @@ struct EncodedTick {
 
 /// The ticks that a recorder might lose if it were killed now.
 pub struct Backlog {
-    bag: Destination,
+    bag: BagPlan,
     ticks: VecDeque<EncodedTick>,
     /// The index of the first of `ticks`.
     first_index: u64,
@@ -69,7 +69,7 @@ pub struct Backlog {
 
 impl Backlog {
     /// Returns an empty backlog for the bag that is to be written at `bag`.
-    pub fn new(bag: Destination) -> Self {
+    pub fn new(bag: BagPlan) -> Self {
         Self {
             bag,
             ticks: VecDeque::new(),
@@ -131,7 +131,9 @@ impl Backlog {
             Some(BagStatus::Failed(cause)) => return Err(RecordingError::RecorderFailed(cause)),
             Some(BagStatus::Open { recorded, flushed }) => {
                 if !(self.first_index..=self.end_index()).contains(&recorded) {
-                    return Err(RecordingError::BagChanged(self.bag.folder.clone()));
+                    return Err(RecordingError::BagChanged(
+                        self.bag.destination.folder.clone(),
+                    ));
                 }
                 match recorded_before {
                     None => self.rewind(recorded),
@@ -181,7 +183,11 @@ impl Backlog {
             match writer.status() {
                 Some(BagStatus::Closed) => return Ok(()),
                 Some(BagStatus::Failed(cause)) => return Err(RecordingError::Salvage(cause)),
-                _ if is_last => return Err(RecordingError::TicksLost(self.bag.folder.clone())),
+                _ if is_last => {
+                    return Err(RecordingError::TicksLost(
+                        self.bag.destination.folder.clone(),
+                    ));
+                }
                 Some(BagStatus::Open { .. }) | None => {}
             }
         }
@@ -219,6 +225,7 @@ impl Backlog {
         let mut batch = TickBatch {
             to,
             bag: self.bag.clone(),
+            flushed_ticks: self.first_index,
             world: None,
             records: Vec::new(),
             end: self.summary_json.clone().map(end),

@@ -24,6 +24,8 @@ pub struct BatchWriter {
     recorder: Option<Recorder>,
     folder: PathBuf,
     world: Option<World>,
+    /// The tick that was recorded last, whose samples end the bag.
+    last_tick: Option<(Tick, Answers)>,
     /// The bag's status once it is closed, or has failed.
     final_status: Option<BagStatus>,
 }
@@ -55,29 +57,39 @@ impl BatchWriter {
     fn try_write(&mut self, batch: TickBatch) -> Result<(), Box<dyn Error>> {
         let recorder = match &mut self.recorder {
             Some(recorder) => recorder,
-            unopened => unopened.insert(Recorder::resume(&batch.bag)?),
+            unopened => unopened.insert(Recorder::resume(&batch.bag, batch.flushed_ticks)?),
         };
-        self.folder = batch.bag.folder;
+        self.folder = batch.bag.destination.folder;
         if let Some(json) = batch.world {
             self.world = Some(serde_json::from_str(&json)?);
         }
         for record in &batch.records {
-            let (tick, answers): &(Tick, Answers) = &postcard::from_bytes(record)?;
+            let (tick, answers): (Tick, Answers) = postcard::from_bytes(record)?;
             if let Some(world) = &self.world
                 && world.revision == tick.revision
                 && tick.index == recorder.recorded_ticks()
             {
                 recorder.record(FinishedTick {
                     world,
-                    tick,
-                    answers,
+                    tick: &tick,
+                    answers: &answers,
                 })?;
+                self.last_tick = Some((tick, answers));
             }
         }
         if let Some(end) = batch.end
             && end.ticks == recorder.recorded_ticks()
-            && let Some(recorder) = self.recorder.take()
+            && let Some(mut recorder) = self.recorder.take()
         {
+            if let (Some(world), Some((tick, answers))) = (&self.world, &self.last_tick)
+                && world.revision == tick.revision
+            {
+                recorder.record_end(FinishedTick {
+                    world,
+                    tick,
+                    answers,
+                })?;
+            }
             recorder.finish(Some(&end.summary_json))?;
             self.final_status = Some(BagStatus::Closed);
         }

@@ -6,8 +6,8 @@ use crate::wire::{
     TickBatch,
 };
 use crate::{CommandQueue, NodeRegistry, RateLimiter, RecordingError};
-use lodestone_bag::Destination;
 use lodestone_model::World;
+use lodestone_record::BagPlan;
 use lodestone_sim::FinishedTick;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
@@ -46,7 +46,7 @@ struct SharedWorld {
 
 impl LockstepServer {
     /// Starts a first epoch, which is recorded if it has a `bag`.
-    pub fn new(bag: Option<Destination>, send_notice: impl Fn(&Notice) + 'static) -> Self {
+    pub fn new(bag: Option<BagPlan>, send_notice: impl Fn(&Notice) + 'static) -> Self {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let epoch = now.as_nanos() as Epoch;
         Self {
@@ -71,7 +71,7 @@ impl LockstepServer {
     }
 
     /// Starts a new epoch, which every node joins as if it were a new simulation.
-    pub fn restart(&mut self, bag: Option<Destination>) {
+    pub fn restart(&mut self, bag: Option<BagPlan>) {
         self.epoch += 1;
         self.last_tick = None;
         self.is_ending = false;

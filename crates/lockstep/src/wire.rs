@@ -1,14 +1,14 @@
 //! The private messages between `dynamics` and the other nodes.
 
-use lodestone_bag::Destination;
 use lodestone_model::Command;
+use lodestone_record::BagPlan;
 use lodestone_sim::{Answer, IssuedCommand, Memory, Tick};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::time::Duration;
 
 /// The protocol's version. Raise it when a type here changes, so that two builds ignore each other.
-pub const PROTOCOL: u32 = 8;
+pub const PROTOCOL: u32 = 9;
 /// The period of heartbeats while something is awaited.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// The period of heartbeats otherwise. Each wakes two threads in every process that hears it.
@@ -203,8 +203,10 @@ pub enum Dismissal {
 pub struct TickBatch {
     /// The recorder's process.
     pub to: InstanceId,
-    /// Where the bag is written.
-    pub bag: Destination,
+    /// Where the bag is written, and what it holds.
+    pub bag: BagPlan,
+    /// How many ticks a recorder has flushed, so that they can no longer be sent.
+    pub flushed_ticks: u64,
     /// The ticks' world as JSON, unless the batch before had the same.
     pub world: Option<String>,
     /// The encoded ticks, each with its answers.

@@ -134,7 +134,7 @@ pub use lodestone_physics::step::Axes;
 pub use lodestone_physics::{
     BodyId, BodyState, LinkId, LinkState, MassProperties, Mat3, Pose, Quat, Vec3, Wrench,
 };
-pub use lodestone_record::Recorder;
+pub use lodestone_record::{BagPlan, Recorder};
 pub use lodestone_scenario::ScenarioSource;
 pub use lodestone_sim::{
     Answers, Evaluation, FinishedTick, ForceContext, ForceError, ForceModel, ForceTarget,

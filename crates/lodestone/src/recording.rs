@@ -1,6 +1,6 @@
 //! The folder and the open bag of a simulation that is being recorded.
 
-use crate::{Destination, Error, Recorder, Summary};
+use crate::{BagPlan, Destination, Error, Recorder, Scenario, Summary};
 use lodestone_record::RunFolder;
 use std::path::Path;
 
@@ -21,10 +21,17 @@ pub(crate) struct OpenRecording {
 
 impl OpenRecording {
     /// Locks the folder, and starts a bag in it.
-    pub fn start(folder: &Path, if_run_exists: IfRunExists) -> Result<Self, Error> {
+    pub fn start(
+        folder: &Path,
+        if_run_exists: IfRunExists,
+        scenario: &Scenario,
+    ) -> Result<Self, Error> {
         let replace = if_run_exists == IfRunExists::Replace;
         let folder = RunFolder::claim(folder, replace).map_err(Error::RunFolder)?;
-        let recorder = Recorder::create(&Destination::new(folder.bag(), None))?;
+        let recorder = Recorder::create(&BagPlan::new(
+            Destination::new(folder.bag(), None),
+            scenario,
+        ))?;
         Ok(Self { folder, recorder })
     }
 

@@ -38,6 +38,15 @@ impl RunState {
         Ok(())
     }
 
+    /// Finishes the run's last tick, whose samples a bag of any rate is given.
+    pub fn finish_last_tick(&mut self, mut recorder: Option<&mut Recorder>) -> Result<(), Error> {
+        self.finish_tick(recorder.as_deref_mut())?;
+        if let Some(recorder) = recorder {
+            recorder.record_end(self.lockstep.finished())?;
+        }
+        Ok(())
+    }
+
     /// Returns how the run ends if the present tick is its last.
     pub fn ending(&self) -> Ending {
         if self.lockstep.is_at_end() {

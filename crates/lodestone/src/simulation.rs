@@ -294,7 +294,7 @@ impl Simulation {
             Health::Failed(cause) => run.summary(Err(cause)),
             Health::Ready => {
                 let mut copy = run.clone();
-                let finished = copy.finish_tick(recorder);
+                let finished = copy.finish_last_tick(recorder);
                 copy.summary(finished.as_ref().map(|()| run.ending()))
             }
         }
@@ -421,7 +421,7 @@ impl Simulation {
         // An earlier run is replaced only by one that can start.
         self.check_health()?;
         self.lockstep().preview()?;
-        let recording = OpenRecording::start(folder.as_ref(), if_run_exists)?;
+        let recording = OpenRecording::start(folder.as_ref(), if_run_exists, self.scenario())?;
         *exclusive(&mut self.recording) = Some(recording);
         Ok(())
     }

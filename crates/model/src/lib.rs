@@ -6,6 +6,7 @@ mod expectation;
 mod logic;
 mod mesh;
 mod paint;
+mod record_settings;
 mod scenario;
 mod triangles;
 mod visual;
@@ -19,6 +20,7 @@ pub use expectation::{BodyMeasurement, CheckTime, CheckedQuantity, Expectation, 
 pub use logic::{CLOCKS, Logic, LogicState, Rule, ScenarioSignal};
 pub use mesh::{InvalidMesh, Mesh};
 pub use paint::{FaceGroup, FilePaint, MeshMaterial, MeshPaint, TrianglePaint};
+pub use record_settings::RecordSettings;
 pub use scenario::Scenario;
 pub use triangles::PackedTriangles;
 pub use visual::{Geometry, Visual, align_axis};

@@ -1,6 +1,6 @@
 //! A world with its script, its rules and what is expected of it.
 
-use crate::{Command, Expectation, Logic, ScriptLine, World, WorldCommand};
+use crate::{Command, Expectation, Logic, RecordSettings, ScriptLine, World, WorldCommand};
 use lodestone_physics::BodyState;
 
 /// Everything that a run is made from.
@@ -20,6 +20,8 @@ pub struct Scenario {
     pub expectations: Vec<Expectation>,
     /// The names of the outside controllers that must join the lockstep before the first tick.
     pub guests: Vec<String>,
+    /// What the run's bag holds.
+    pub record: RecordSettings,
     /// What looked like a mistake when the scenario was loaded.
     pub warnings: Vec<String>,
 }

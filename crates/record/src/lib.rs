@@ -9,11 +9,12 @@ mod recorder;
 mod rerun;
 mod run_folder;
 mod source_files;
+mod topic_filter;
 
 pub use comparison::Comparison;
 pub use decoders::Decoders;
 pub use earlier_run::{EarlierRun, is_report};
-pub use recorder::Recorder;
+pub use recorder::{BagPlan, Recorder};
 pub use rerun::RecordedRun;
 pub use run_folder::{REPORT_FILE, RunFolder};
 pub use source_files::check_not_a_source;

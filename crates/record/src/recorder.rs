@@ -1,21 +1,48 @@
-//! Writes every topic of each tick to a bag.
+//! Writes the topics of each tick to a bag.
 
+use crate::topic_filter::TopicFilter;
 use foldhash::HashMap;
 use lodestone_bag::{BagError, BagWriter, Destination, TopicId};
-use lodestone_model::World;
+use lodestone_model::{RecordSettings, Scenario, World};
 use lodestone_sim::FinishedTick;
 use lodestone_topics as topics;
 use lodestone_topics::{CLOCK_TOPIC, Topic, TopicKey, TopicKind, TopicSink};
+use serde::{Deserialize, Serialize};
 
 const SAMPLES_ONLY: &[TopicKind] = &[TopicKind::Samples];
 const ALL_BUT_SAMPLES: &[TopicKind] = &[TopicKind::Events, TopicKind::Latched];
 const ALL_KINDS: &[TopicKind] = &[TopicKind::Samples, TopicKind::Events, TopicKind::Latched];
+
+/// Where a run's bag is written, and what it holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BagPlan {
+    /// The bag's place and form.
+    pub destination: Destination,
+    /// The topics that it holds, and their rate.
+    pub settings: RecordSettings,
+    tick_ns: u64,
+}
+
+impl BagPlan {
+    /// Returns the plan for the bag of a run of `scenario`.
+    pub fn new(mut destination: Destination, scenario: &Scenario) -> Self {
+        destination.is_compressed = scenario.record.compress;
+        Self {
+            destination,
+            settings: scenario.record.clone(),
+            tick_ns: scenario.world.tick_ns,
+        }
+    }
+}
 
 /// The writer of a run's bag. It is given each finished tick in turn.
 pub struct Recorder {
     bag: BagWriter,
     /// The id in the bag of each topic that has been written.
     topic_ids: HashMap<TopicKey, TopicId>,
+    filter: TopicFilter,
+    /// The filter's answer for each topic that has been offered.
+    admitted: HashMap<TopicKey, bool>,
     /// The time of the tick that is being written.
     time_ns: u64,
     /// The time between samples. Zero keeps those of every tick.
@@ -31,34 +58,49 @@ pub struct Recorder {
 
 impl Recorder {
     /// Starts a new bag.
-    pub fn create(bag: &Destination) -> Result<Self, BagError> {
-        Ok(Self::new(BagWriter::create(bag)?, 0))
+    pub fn create(plan: &BagPlan) -> Result<Self, BagError> {
+        Ok(Self::new(BagWriter::create(&plan.destination)?, plan))
     }
 
-    /// Carries on after the last whole tick of a bag whose recorder was killed.
-    pub fn resume(bag: &Destination) -> Result<Self, BagError> {
-        let (bag, ticks) = BagWriter::resume(bag, CLOCK_TOPIC)?;
-        Ok(Self::new(bag, ticks))
+    /// Carries on after the last whole tick of a bag whose recorder was killed. That recorder had
+    /// flushed at least `flushed_ticks`.
+    pub fn resume(plan: &BagPlan, flushed_ticks: u64) -> Result<Self, BagError> {
+        let mut ticks = 0;
+        let mut ticks_at_sample = 0;
+        let bag = BagWriter::resume(&plan.destination, |entry| {
+            ticks = entry.time_ns / plan.tick_ns + 1;
+            if entry.topic.name == CLOCK_TOPIC {
+                ticks_at_sample = ticks;
+            }
+        })?;
+        let mut recorder = Self::new(bag, plan);
+        // Ticks between two samples may have left nothing in the bag.
+        let unsampled_ns = flushed_ticks.saturating_sub(ticks_at_sample) * plan.tick_ns;
+        if unsampled_ns < recorder.sample_period_ns {
+            ticks = ticks.max(flushed_ticks);
+        }
+        recorder.recorded_ticks = ticks;
+        recorder.flushed_ticks = ticks;
+        recorder.ticks_since_sample = ticks - ticks_at_sample;
+        Ok(recorder)
     }
 
-    fn new(bag: BagWriter, ticks: u64) -> Self {
+    fn new(bag: BagWriter, BagPlan { settings, .. }: &BagPlan) -> Self {
         Self {
             bag,
             topic_ids: HashMap::default(),
+            filter: TopicFilter::new(settings.topics.as_deref()),
+            admitted: HashMap::default(),
             time_ns: 0,
-            sample_period_ns: 0,
+            sample_period_ns: settings
+                .rate_hz
+                .map_or(0, |rate_hz| (1e9 / rate_hz).round() as u64),
             ticks_since_sample: 0,
             kinds: ALL_KINDS,
             error: None,
-            recorded_ticks: ticks,
-            flushed_ticks: ticks,
+            recorded_ticks: 0,
+            flushed_ticks: 0,
         }
-    }
-
-    /// Makes the recorder take samples only at this rate. Such a bag cannot be resumed.
-    pub fn at_rate(mut self, rate_hz: f64) -> Self {
-        self.sample_period_ns = (1e9 / rate_hz).round() as u64;
-        self
     }
 
     /// Returns how many ticks the bag has, which is also the index of the next.
@@ -89,7 +131,7 @@ impl Recorder {
     /// Adds the samples of the last recorded tick if they were not due, so that a bag of any rate
     /// shows how its run ended.
     pub fn record_end(&mut self, finished: FinishedTick) -> Result<(), BagError> {
-        if self.is_sample_due(finished) {
+        if self.ticks_since_sample == 0 {
             return Ok(());
         }
         self.write_topics(finished, SAMPLES_ONLY)
@@ -104,6 +146,7 @@ impl Recorder {
 
     /// Closes the bag. `summary_json` is `None` if this process was stopped before the run ended.
     pub fn finish(self, summary_json: Option<&str>) -> Result<(), BagError> {
+        self.filter.warn_of_unmatched();
         self.bag.finish(summary_json)
     }
 
@@ -143,8 +186,12 @@ impl Recorder {
 }
 
 impl TopicSink for Recorder {
-    fn wants(&mut self, _: &World, topic: &Topic) -> bool {
-        self.error.is_none() && self.kinds.contains(&topic.kind)
+    fn wants(&mut self, world: &World, topic: &Topic) -> bool {
+        if self.error.is_some() || !self.kinds.contains(&topic.kind) {
+            return false;
+        }
+        let admits = || self.filter.admits(&topic.full_name(world));
+        *self.admitted.entry(topic.key()).or_insert_with(admits)
     }
 
     fn ticks_covered(&self) -> u64 {

@@ -110,6 +110,9 @@ pub struct ScenarioSpec {
     /// The names of the guest programs that every tick waits for.
     #[serde(default)]
     pub guests: Vec<String>,
+    /// What the run's bag holds.
+    #[serde(default)]
+    pub record: lodestone_model::RecordSettings,
 }
 
 /// The physics of coils, for electromagnetic formation flight.

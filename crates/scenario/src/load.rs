@@ -22,6 +22,7 @@ pub fn load(mut origin: Origin) -> Result<Scenario, InputError> {
     // The version goes before the keys, which a later format may have added to.
     check_version(layers.at("version").parse().ok()).map_err(locate)?;
     let spec: ScenarioSpec = layers.parse()?;
+    spec.record.check().at_key("record").map_err(locate)?;
 
     let mut builder = BodyBuilder::new(archive);
     let mut world = build_world(&spec, &layers, &mut builder).map_err(locate)?;
@@ -86,6 +87,7 @@ pub fn load(mut origin: Origin) -> Result<Scenario, InputError> {
         logic,
         expectations,
         guests: spec.guests,
+        record: spec.record,
         warnings,
         world,
     })
@@ -130,7 +132,7 @@ fn build_world(
     builder.is_at_start = false;
 
     world.check_circuits(None).at_key("emff.circuits")?;
-    resolve_conductors(&mut world, &builder.conductors);
+    resolve_conductors(&mut world, &builder.conductors)?;
     for name in spec.emff.coil_current_a.keys() {
         world
             .find(name)

@@ -211,6 +211,7 @@ impl Recording {
             logic: Default::default(),
             expectations: Vec::new(),
             guests: Vec::new(),
+            record: Default::default(),
             warnings: Vec::new(),
         })
     }

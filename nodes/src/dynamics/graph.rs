@@ -4,11 +4,11 @@ use super::error::RunFailure;
 use super::parameters::{DynamicsParameters, NodeParameters};
 use super::plant_inputs::PlantInputs;
 use crate::participant::MAX_PUBLIC_SPINS;
-use lodestone_bag::Destination;
 use lodestone_console::Failure;
 use lodestone_lockstep::wire::{Heartbeat, Notice, TickBatch, TickReply, TickRequest};
 use lodestone_lockstep::{LockstepServer, POLL, RateLimiter};
 use lodestone_model::World;
+use lodestone_record::BagPlan;
 use lodestone_record::EarlierRun;
 use lodestone_ros::{ChannelReceiver, ChannelSender, OwnedNode, ParameterServer, Publishers};
 use lodestone_sim::Summary;
@@ -44,7 +44,7 @@ impl RosGraph {
     pub fn new(
         mut public: OwnedNode,
         parameters: NodeParameters,
-        bag: Option<Destination>,
+        bag: Option<BagPlan>,
         earlier_run: Option<EarlierRun>,
     ) -> Result<Self, Failure> {
         let mut node = lodestone_ros::create_hidden_node()?;
@@ -69,7 +69,7 @@ impl RosGraph {
     }
 
     /// Starts a new run.
-    pub fn restart(&mut self, bag: Option<Destination>) {
+    pub fn restart(&mut self, bag: Option<BagPlan>) {
         self.plant_inputs = PlantInputs::default();
         self.public.reset();
         self.server.restart(bag);

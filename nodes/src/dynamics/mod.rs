@@ -18,9 +18,9 @@ mod tick_loop;
 
 use error::RunFailure;
 use graph::RosGraph;
-use lodestone_bag::Destination;
 use lodestone_console::{Failure, UpArgs};
 use lodestone_model::Scenario;
+use lodestone_record::BagPlan;
 use lodestone_record::RunFolder;
 use lodestone_ros as ros;
 use lodestone_sim::{Dynamics, Ending, ResultCollector, Summary};
@@ -63,7 +63,7 @@ pub fn main() -> Result<(), Failure> {
         }
     };
     let parameters = NodeParameters::new(&scenario, &args, folder.as_ref());
-    let bag = bag_in(folder.as_ref(), &args).map_err(Failure::run)?;
+    let bag = bag_in(folder.as_ref(), &args, &scenario).map_err(Failure::run)?;
     let earlier_run = folder.as_mut().and_then(|folder| folder.earlier_run.take());
     let graph = RosGraph::new(node, parameters, bag, earlier_run)?;
     let mut tick_loop = TickLoop::new(&scenario, dynamics, graph, stop, args.paused)?;
@@ -137,7 +137,7 @@ impl RunSequence<'_> {
         if let Some(first) = &self.first_folder {
             next_folder = Some(RunFolder::claim(&first.after_reset(self.resets), true)?);
         }
-        tick_loop.restart(next, bag_in(next_folder.as_ref(), self.args)?)?;
+        tick_loop.restart(next, bag_in(next_folder.as_ref(), self.args, next)?)?;
         if let Some(path) = self.folder().map(|folder| folder.path.clone()) {
             summary.write(&path)?;
             let time_s = summary.time_s;
@@ -159,10 +159,14 @@ fn summarise(results: &ResultCollector, ending: Result<Ending, &RunFailure>) -> 
 }
 
 /// The bag's path is absolute, since the recorder may work in another folder.
-fn bag_in(folder: Option<&RunFolder>, args: &UpArgs) -> std::io::Result<Option<Destination>> {
-    let mut bag = args.output.bag(folder);
+fn bag_in(
+    folder: Option<&RunFolder>,
+    args: &UpArgs,
+    scenario: &Scenario,
+) -> std::io::Result<Option<BagPlan>> {
+    let mut bag = args.output.bag(folder, scenario);
     if let Some(bag) = &mut bag {
-        bag.folder = std::path::absolute(&bag.folder)?;
+        bag.destination.folder = std::path::absolute(&bag.destination.folder)?;
     }
     Ok(bag)
 }

@@ -14,12 +14,12 @@ use super::error::RunFailure;
 use super::graph::RosGraph;
 use super::guests::Guests;
 use super::spawned::SpawnedNodes;
-use lodestone_bag::Destination;
 use lodestone_console::{Failure, RunProgress, SlowTicks};
 use lodestone_lockstep::wire::NoticeBody;
 use lodestone_lockstep::{POLL, RateLimiter, Roster, ThrottledLog};
 use lodestone_model::{Clock, Scenario};
 use lodestone_physics::checkpoint::catch_abandoned;
+use lodestone_record::BagPlan;
 use lodestone_record::EarlierRun;
 use lodestone_sim::{Dynamics, Pacer, ResultCollector, Summary};
 use std::sync::Arc;
@@ -196,11 +196,7 @@ impl TickLoop {
     }
 
     /// Prepares the run that follows a reset.
-    pub fn restart(
-        &mut self,
-        scenario: &Scenario,
-        bag: Option<Destination>,
-    ) -> Result<(), RunFailure> {
+    pub fn restart(&mut self, scenario: &Scenario, bag: Option<BagPlan>) -> Result<(), RunFailure> {
         self.dynamics = Dynamics::new(scenario).map_err(RunFailure::engine)?;
         self.roster = Roster::default();
         self.spawned_nodes
@@ -220,7 +216,7 @@ impl TickLoop {
             self.graph.server.announce(NoticeBody::Ended);
             std::thread::sleep(2 * POLL);
         }
-        lodestone_ros::await_delivery(&mut self.graph.public.node);
+        lodestone_ros::await_delivery(&mut self.graph.public.node, || {});
         self.spawned_nodes.retain(|_| false);
         self.graph.earlier_run.take()
     }
