@@ -34,6 +34,7 @@ mod kernels;
 mod law;
 mod model;
 mod moving;
+mod overlap;
 mod pair;
 mod tone_products;
 mod touching;

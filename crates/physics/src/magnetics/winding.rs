@@ -345,7 +345,7 @@ impl MagnetisedSolid {
     /// Returns by how much the field at a point in the solid differs from the outside field,
     /// carried on through the nearest face. It is zero outside.
     ///
-    /// Bodies in contact overlap a little. With this taken off, their force is the one at touching.
+    /// With this taken off, the force on a current does not jump as that enters the solid.
     pub(super) fn field_jump_t(&self, point_m: Vec3) -> Vec3 {
         let (depth_m, face_normal) = match self.shape {
             SolidShape::Ring {

@@ -7,6 +7,7 @@ use super::exact::filaments;
 use super::field_sample::FieldSample;
 use super::winding_nodes::NodeRequest;
 use crate::magnetics::coil::{Coil, CoilCoupling, TOUCH_FRACTION};
+use crate::magnetics::overlap::separation_m;
 use crate::magnetics::winding::{Strip, Winding};
 use crate::{Mat3, Vec3, Wrench};
 use nalgebra::Matrix6;
@@ -142,7 +143,14 @@ pub fn gap_m(a: &Coil, b: &Coil) -> f64 {
 
 /// Returns the coupling of two sources, neither of which has a round cross-section.
 pub fn couple(a: &Coil, b: &Coil, tolerance: f64) -> CoilCoupling {
-    couple_down_to(a, b, tolerance, finest_m(a, b))
+    let Some(separation_m) = separation_m(a, b) else {
+        return couple_down_to(a, b, tolerance, finest_m(a, b));
+    };
+    let touching = Coil {
+        centre_m: b.centre_m + separation_m,
+        ..b.clone()
+    };
+    couple_down_to(a, &touching, tolerance, finest_m(a, b))
 }
 
 fn couple_down_to(a: &Coil, b: &Coil, tolerance: f64, finest_m: f64) -> CoilCoupling {

@@ -12,17 +12,17 @@ use serde::Deserialize;
 
 /// The modes of a conductor that nothing is near.
 const USUAL_MODES: usize = 200;
-/// The most modes that a conductor is given unasked. The cost of a step goes as their square.
+/// The most modes that a conductor is usually given unasked. The cost of a step goes as their square.
 const MAX_DEFAULT_MODES: usize = 600;
-/// The most modes that the conductors of one link are given unasked, together.
-pub const SPARE_MODES: usize = 2 * MAX_DEFAULT_MODES;
 /// The most modes on one link. Finding them takes a time that goes as their cube.
-const MAX_LINK_MODES: usize = 2000;
+pub const MAX_LINK_MODES: usize = 2000;
 const MAX_LAYERS: usize = 6;
 /// The default resolution, as a share of the distance to the nearest coil or magnet.
 const RESOLUTION_PER_DISTANCE: f64 = 0.5;
 /// A source that is nearer than this share of the resolution has a load that is 10% too weak, or more.
 const MIN_DISTANCE_PER_RESOLUTION: f64 = 0.5;
+/// At this share the load is right to a few percent.
+const RIGHT_DISTANCE_PER_RESOLUTION: f64 = 0.82;
 /// A flat conductor's thickness is at most this share of its radius, or of half its shorter side.
 const MAX_FLAT_THICKNESS: f64 = 0.5;
 
@@ -198,11 +198,16 @@ impl UnresolvedConductor {
             resolved.layers = conductor.layers_for(frequency_hz).min(MAX_LAYERS);
         }
         if !self.has_resolution {
-            let wanted_m = RESOLUTION_PER_DISTANCE * conductor.distance_m(sources);
-            resolved.resolve(
-                wanted_m.min(conductor.resolution_m),
-                max_modes.min(MAX_DEFAULT_MODES),
-            );
+            let distance_m = conductor.distance_m(sources);
+            let wanted_m = (RESOLUTION_PER_DISTANCE * distance_m).min(conductor.resolution_m);
+            resolved.resolve(wanted_m, max_modes.min(MAX_DEFAULT_MODES));
+            // More modes are slow, so they are taken only if they make a wrong load right.
+            let mut coarsest_right = resolved;
+            coarsest_right.resolve(distance_m / RIGHT_DISTANCE_PER_RESOLUTION, usize::MAX);
+            let is_wrong = distance_m < MIN_DISTANCE_PER_RESOLUTION * resolved.resolution_m;
+            if is_wrong && coarsest_right.mode_count() <= max_modes {
+                resolved = coarsest_right;
+            }
         }
         if resolved.mode_count() <= max_modes {
             *conductor = resolved;
@@ -268,7 +273,7 @@ pub fn resolve_conductors(
                 .iter()
                 .map(Conductor::mode_count)
                 .sum();
-            let spare_modes = SPARE_MODES.saturating_sub(modes);
+            let spare_modes = MAX_LINK_MODES.saturating_sub(modes);
             keys.resolve(
                 &mut body.conductors[index].conductor,
                 &on_link,

@@ -1,7 +1,7 @@
 //! One magnetic part by itself, for calculations that need no body.
 
 use super::coil::CoilSpec;
-use super::conductor::{ConductorSpec, SPARE_MODES, UnresolvedConductor};
+use super::conductor::{ConductorSpec, MAX_LINK_MODES, UnresolvedConductor};
 use super::magnet::MagnetSpec;
 use super::rod::RodSpec;
 use lodestone_input::{InputError, KeyError, Layer, Layers};
@@ -89,7 +89,12 @@ impl StandalonePart {
         if let (MagneticPart::Conductor(conductor), Some(unresolved)) =
             (&mut self.part, self.unresolved)
         {
-            unresolved.resolve(conductor, sources, frequency_hz, SPARE_MODES);
+            unresolved.resolve(
+                conductor,
+                sources,
+                frequency_hz,
+                MAX_LINK_MODES - conductor.mode_count(),
+            );
             unresolved.check(conductor, sources)?;
         }
         Ok(())
