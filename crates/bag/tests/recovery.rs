@@ -68,7 +68,11 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
 #[test]
 fn a_damaged_chunk_is_an_error_and_not_wrong_data() {
     let folder = tempfile::tempdir().unwrap();
-    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
+    let plain = Destination {
+        is_compressed: false,
+        ..Destination::new(folder.path(), None)
+    };
+    let mut writer = BagWriter::create(&plain).unwrap();
     write_ticks(&mut writer, 0..1);
     writer.finish(None).unwrap();
     let file = folder.path().join("bag_0.mcap");

@@ -30,8 +30,12 @@ fn with_a_run() -> Sandbox {
 fn a_missing_foreign_or_damaged_file_is_named_by_every_tool() {
     let sandbox = with_a_run();
     let mut bytes = sandbox.bag("run");
+    // This byte lies in the compressed records of a chunk past the middle.
     let middle = bytes.len() / 2;
-    bytes[middle] ^= 0x10;
+    let to_chunk = bytes[middle..]
+        .windows(4)
+        .position(|window| window == b"zstd");
+    bytes[middle + to_chunk.unwrap() + 1000] ^= 0x10;
     sandbox.write("damaged.mcap", bytes);
     for tool in EVERY_TOOL {
         for (bag, cause) in [

@@ -22,7 +22,7 @@ const RESOLUTION_PER_DISTANCE: f64 = 0.5;
 /// A source that is nearer than this share of the resolution has a load that is 10% too weak, or more.
 const MIN_DISTANCE_PER_RESOLUTION: f64 = 0.5;
 /// At this share the load is right to a few percent.
-const RIGHT_DISTANCE_PER_RESOLUTION: f64 = 0.82;
+const RIGHT_DISTANCE_PER_RESOLUTION: f64 = 0.6;
 /// A flat conductor's thickness is at most this share of its radius, or of half its shorter side.
 const MAX_FLAT_THICKNESS: f64 = 0.5;
 
