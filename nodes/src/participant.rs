@@ -292,6 +292,7 @@ impl<A: Adapter> ParticipantNode<A> {
             if !self.adapter.forward_inputs(&mut self.public.node, client)? {
                 break;
             }
+            client.note_activity();
         }
         Ok(())
     }

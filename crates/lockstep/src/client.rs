@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 /// Beyond this many waiting commands, a stream of goals or currents keeps only its latest.
 const MAX_WAITING: usize = 64;
-/// For this long after a command, more are expected.
+/// For this long after a command or a request, more are expected.
 const ACTIVE_FOR: Duration = Duration::from_secs(1);
 
 /// Something that a client must react to.
@@ -52,7 +52,7 @@ pub struct LockstepClient {
     last_listened: Instant,
     started: Instant,
     last_command_id: CommandId,
-    last_command: Instant,
+    last_activity: Instant,
 }
 
 impl LockstepClient {
@@ -72,7 +72,7 @@ impl LockstepClient {
             last_listened: Instant::now(),
             started: Instant::now(),
             last_command_id: 0,
-            last_command: Instant::now(),
+            last_activity: Instant::now(),
         }
     }
 
@@ -84,7 +84,7 @@ impl LockstepClient {
     /// Sends a command, and returns the id that its [`ClientEvent::Result`] will have.
     pub fn submit(&mut self, command: Command) -> CommandId {
         self.last_command_id += 1;
-        self.last_command = Instant::now();
+        self.last_activity = Instant::now();
         self.heartbeat
             .commands
             .push((self.last_command_id, command));
@@ -114,8 +114,13 @@ impl LockstepClient {
 
     /// Returns how often the process should look at its inputs.
     pub fn poll_period(&self) -> Duration {
-        let is_active = self.last_command.elapsed() < ACTIVE_FOR;
+        let is_active = self.last_activity.elapsed() < ACTIVE_FOR;
         if is_active { POLL } else { IDLE_POLL }
+    }
+
+    /// Notes that a user has made a request, so that the next is polled for often.
+    pub fn note_activity(&mut self) {
+        self.last_activity = Instant::now();
     }
 
     /// Returns the heartbeat, if it is time to send it.
