@@ -77,7 +77,7 @@ fn form_key(orbit: &Orbit) -> Result<&'static str, OrbitError> {
 /// Reads a date, or a date and a time. Without an offset it is in UTC.
 fn parse_epoch(text: &str) -> Result<NaiveDateTime, OrbitError> {
     let iso = text.trim().replacen(' ', "T", 1);
-    let parsed = DateTime::parse_from_rfc3339(&iso)
+    let parsed = DateTime::parse_from_str(&iso, "%Y-%m-%dT%H:%M:%S%.f%#z")
         .map(|moment| moment.naive_utc())
         .or_else(|_| iso.parse())
         .or_else(|_| iso.parse::<NaiveDate>().map(NaiveDateTime::from));
