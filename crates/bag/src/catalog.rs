@@ -105,9 +105,9 @@ impl Catalog {
 
     fn add_channel(&mut self, file: usize, channel: Channel) {
         let id = usize::from(channel.id);
-        let topic_indices = &mut self.channels[file];
-        topic_indices.resize(topic_indices.len().max(id + 1), None);
-        if topic_indices[id].is_some() {
+        let count = self.channels[file].len().max(id + 1);
+        self.channels[file].resize(count, None);
+        if self.channels[file][id].is_some() {
             return;
         }
         let schema = self.schemas.get(&(file, channel.schema_id));
@@ -120,15 +120,25 @@ impl Catalog {
             encoding: channel.message_encoding,
             schema_encoding: schema.encoding,
             schema_text: schema.text,
-            // Up to Iron, a policy was written as a number.
-            latched: qos.contains("transient_local") || qos.contains("durability: 1"),
+            latched: is_latched(qos),
         };
-        let known_index = self.topics.iter().position(|known| is_same(known, &topic));
-        topic_indices[id] = Some(known_index.unwrap_or(self.topics.len()));
-        if known_index.is_none() {
-            self.topics.push(topic);
-        }
+        self.channels[file][id] = Some(self.topic_index(topic));
     }
+
+    /// Returns the index of a topic, which is added unless it is listed.
+    pub fn topic_index(&mut self, topic: BagTopic) -> usize {
+        let known_index = self.topics.iter().position(|known| is_same(known, &topic));
+        known_index.unwrap_or_else(|| {
+            self.topics.push(topic);
+            self.topics.len() - 1
+        })
+    }
+}
+
+/// Returns whether rosbag2's text of QoS profiles has the durability transient local.
+pub fn is_latched(profiles: &str) -> bool {
+    // Up to Iron, a policy was written as a number.
+    profiles.contains("transient_local") || profiles.contains("durability: 1")
 }
 
 /// Returns whether two topics differ at most in their durability.

@@ -32,22 +32,29 @@ pub enum BagErrorCause {
     /// The path names a pipe, a socket or a device.
     #[error("a bag is a file or a folder, and not a pipe or a device")]
     NotAFile,
-    /// The bag uses rosbag2's SQLite storage.
-    #[error(
-        "this bag is stored as SQLite, and only MCAP is read; `ros2 bag convert` can rewrite it"
-    )]
-    Sqlite,
-    /// The folder holds no MCAP file.
-    #[error("there is no .mcap file in this folder")]
-    NoMcapFile,
+    /// SQLite cannot read the file as rosbag2's database.
+    #[error("this SQLite file is damaged, or is no bag: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    /// A ROS 1 bag breaks its format. The variant holds the parser's message.
+    #[error("this ROS 1 bag is damaged: {0}")]
+    Ros1(String),
+    /// A ROS 1 bag lacks the index that its recorder writes last.
+    #[error("this ROS 1 bag was cut short or is damaged; `rosbag reindex` can save its sound part")]
+    Ros1Unindexed,
+    /// The parts of an SQLite or a ROS 1 file do not agree with each other.
+    #[error("the bag is damaged: {0}")]
+    Unsound(Damage),
+    /// The folder holds no file of a bag.
+    #[error("there is no .mcap, .db3 or .bag file in this folder")]
+    NoBagFile,
     /// Every part that the metadata lists is missing. The variant holds their names.
-    #[error("none of the files that {FILE_NAME} lists is there ({}); name an .mcap file to read it alone", .0.join(", "))]
+    #[error("none of the files that {FILE_NAME} lists is there ({}); name one file to read it alone", .0.join(", "))]
     AllPartsMissing(Vec<String>),
     /// The folder has no metadata, and holds this many MCAP files that are not numbered as parts.
     #[error("these {0} files are not the parts of one bag; name one of them")]
     UnrelatedFiles(usize),
     /// The file does not begin with MCAP's magic bytes.
-    #[error("this is not an MCAP file")]
+    #[error("this is not an MCAP file, an SQLite bag or a ROS 1 bag")]
     NotMcap,
     /// The file ends before a place that was there when it was opened.
     #[error("the file ends early")]
@@ -141,6 +148,8 @@ pub(crate) enum ReadError {
     NotMcap,
     Damaged(Damage),
     Io(io::Error),
+    /// A file that is not MCAP cannot be read.
+    Foreign(Box<BagErrorCause>),
 }
 
 impl From<Damage> for ReadError {

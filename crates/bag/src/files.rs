@@ -1,4 +1,4 @@
-//! Finds the MCAP files of a bag, and notices those that are missing.
+//! Finds the files of a bag, and notices those that are missing.
 
 use crate::{BagError, BagErrorCause, metadata};
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ const COMPRESSED_SUFFIX: &str = ".zstd";
 /// The files that a bag was split into.
 #[derive(Default)]
 pub struct BagParts {
-    /// The MCAP files, in the order in which they were written.
+    /// The files, in the order in which they were written.
     pub files: Vec<PathBuf>,
     /// The names of the parts that the bag should have and does not, or their numbers if it has no
     /// metadata.
@@ -27,7 +27,7 @@ impl BagParts {
     }
 }
 
-/// Returns the parts of the bag at `path`, which is an `.mcap` file, a bag's folder or its
+/// Returns the parts of the bag at `path`, which is one file, a bag's folder or its
 /// `metadata.yaml`, or a run's folder.
 pub fn find(path: &Path) -> Result<BagParts, BagError> {
     let kind = fs::metadata(path).map_err(|cause| BagError::new(path, cause))?;
@@ -37,8 +37,6 @@ pub fn find(path: &Path) -> Result<BagParts, BagError> {
         find_in_folder(path)
     } else if path.ends_with(metadata::FILE_NAME) {
         find_in_folder(&path.with_file_name("."))
-    } else if is_sqlite(path) {
-        Err(BagError::new(path, BagErrorCause::Sqlite))
     } else if kind.is_file() {
         Ok(BagParts::single(path))
     } else {
@@ -69,7 +67,7 @@ fn find_in_folder(folder: &Path) -> Result<BagParts, BagError> {
     numbered_parts(folder, &present)
 }
 
-/// Returns the parts that `metadata.yaml` lists, and warns of MCAP files that it does not.
+/// Returns the parts that `metadata.yaml` lists, and warns of a bag's files that it does not.
 fn listed_parts(
     folder: &Path,
     listed: &[PathBuf],
@@ -78,9 +76,6 @@ fn listed_parts(
     let mut parts = BagParts::default();
     for name in listed {
         match locate(folder, name) {
-            Some(file) if is_sqlite(&file) => {
-                return Err(BagError::new(folder, BagErrorCause::Sqlite));
-            }
             Some(file) if parts.files.contains(&file) => {}
             Some(file) => parts.files.push(file),
             None => parts.missing.push(name.display().to_string()),
@@ -90,7 +85,7 @@ fn listed_parts(
         let cause = BagErrorCause::AllPartsMissing(parts.missing);
         return Err(BagError::new(folder, cause));
     }
-    for file in present.iter().filter(|file| is_mcap(file)) {
+    for file in present.iter().filter(|file| is_part(file)) {
         if !parts.files.contains(file) && !parts.files.contains(&toggle_compression(file)) {
             tracing::warn!(
                 "{} is left out, because {} does not list it",
@@ -119,13 +114,12 @@ fn numbered_parts(folder: &Path, present: &[PathBuf]) -> Result<BagParts, BagErr
         |file: &PathBuf| is_compressed(file) && present.contains(&toggle_compression(file));
     let files: Vec<PathBuf> = present
         .iter()
-        .filter(|file| is_mcap(file) && !is_spare(file))
+        .filter(|file| is_part(file) && !is_spare(file))
         .cloned()
         .collect();
     let refuse = |cause| Err(BagError::new(folder, cause));
     match &files[..] {
-        [] if present.iter().any(|file| is_sqlite(file)) => return refuse(BagErrorCause::Sqlite),
-        [] => return refuse(BagErrorCause::NoMcapFile),
+        [] => return refuse(BagErrorCause::NoBagFile),
         [only] => return Ok(BagParts::single(only)),
         _ => {}
     }
@@ -171,9 +165,13 @@ fn part_numbers(files: &[PathBuf], split: fn(&str) -> Option<(&str, u32)>) -> Op
     (prefixes.len() == 1 && are_distinct).then_some(numbers)
 }
 
-/// Splits `PREFIX_COUNTER`, as rosbag2 names parts in Jazzy and before.
+/// Splits `PREFIX_COUNTER`, as rosbag2 names parts in Jazzy and before. ROS 1 may end the prefix with
+/// the time at which the part began, which is left out.
 fn split_number_last(stem: &str) -> Option<(&str, u32)> {
     let (prefix, counter) = stem.rsplit_once('_')?;
+    let untimed = prefix.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
+    let has_time = prefix.len() - untimed.len() == "YYYY-MM-DD-HH-MM-SS".len();
+    let prefix = if has_time { untimed } else { prefix };
     Some((prefix, counter.parse().ok()?))
 }
 
@@ -203,11 +201,15 @@ pub fn is_compressed(file: &Path) -> bool {
     ends_in(file, COMPRESSED_SUFFIX)
 }
 
-fn is_mcap(file: &Path) -> bool {
-    ends_in(file, ".mcap") || ends_in(file, ".mcap.zstd")
+fn is_part(file: &Path) -> bool {
+    is_sqlite(file)
+        || [".mcap", ".mcap.zstd", ".bag"]
+            .iter()
+            .any(|ending| ends_in(file, ending))
 }
 
-fn is_sqlite(file: &Path) -> bool {
+/// Returns whether the file has the name of an SQLite part.
+pub fn is_sqlite(file: &Path) -> bool {
     ends_in(file, ".db3") || ends_in(file, ".db3.zstd")
 }
 

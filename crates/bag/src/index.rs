@@ -29,7 +29,8 @@ pub const TO_THE_END: u64 = u64::MAX;
 pub struct FileSegment {
     /// The index of the file among the bag's parts.
     pub file: usize,
-    /// The offset of the segment's first record, or 0 for the start of the file.
+    /// The offset of the segment's first record, or 0 for the start of the file. In an SQLite file,
+    /// this and the next are the ids of its first and last rows.
     pub start_offset: u64,
     /// The offset of the first record after the segment, or [`TO_THE_END`].
     pub end_offset: u64,

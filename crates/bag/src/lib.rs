@@ -1,4 +1,4 @@
-//! Reads and writes ROS 2 bags (rosbag2) that are stored as MCAP.
+//! Writes ROS 2 bags (rosbag2) as MCAP, and reads those, SQLite ones and the bags of ROS 1.
 //!
 //! [`BagWriter`] records a bag so that a crash loses little. [`BagReader`] gives the messages of
 //! any bag in order of time, even if it was cut short, compressed or split into parts.
@@ -9,6 +9,7 @@ mod destination;
 mod error;
 mod file_order;
 mod files;
+mod foreign;
 mod index;
 mod mcap_writer;
 mod metadata;

@@ -56,13 +56,13 @@ pub struct BagReader {
 }
 
 impl BagReader {
-    /// Opens an `.mcap` file, a bag's folder or its `metadata.yaml`, or a run's folder.
+    /// Opens one file, a bag's folder or its `metadata.yaml`, or a run's folder.
     pub fn open(path: &Path) -> Result<Self, BagError> {
         let parts = files::find(path)?;
         let mut catalog = Catalog::new(parts.files.len());
         let order = match &parts.files[..] {
             [only] if is_ours(only) => ReadOrder::File(FileOrder::default()),
-            files => ReadOrder::Time(TimeOrder::new(files, &mut catalog)),
+            files => ReadOrder::Time(TimeOrder::new(files, &mut catalog)?),
         };
         Ok(Self {
             path: path.into(),
@@ -91,7 +91,7 @@ impl BagReader {
         &self.path
     }
 
-    /// Returns the bag's MCAP files, in the order in which they were written.
+    /// Returns the bag's files, in the order in which they were written.
     pub fn files(&self) -> &[PathBuf] {
         &self.parts.files
     }
@@ -212,6 +212,7 @@ impl BagReader {
         let cause = match error {
             ReadError::CutShort => BagErrorCause::CutShort,
             ReadError::NotMcap => BagErrorCause::NotMcap,
+            ReadError::Foreign(cause) => *cause,
             ReadError::Io(cause) => BagErrorCause::Io(cause),
             ReadError::Damaged(damage) => BagErrorCause::Damaged {
                 offset,

@@ -3,9 +3,11 @@
 //! This is a k-way merge. A segment is read when the time of its earliest message has come, and its
 //! messages then wait in a heap. So memory holds only the segments that overlap in time.
 
+use crate::BagError;
 use crate::catalog::{Catalog, MessageRecord};
 use crate::error::{Damage, ReadError};
 use crate::files::is_compressed;
+use crate::foreign::ForeignFile;
 use crate::index::{FileIndex, FileSegment, TO_THE_END, latest_ns};
 use crate::records::RecordReader;
 use mcap::records::op;
@@ -53,6 +55,8 @@ pub struct TimeOrder {
     current: Option<QueuedMessage>,
     /// The reader of each file, which is open from the file's first segment to its last.
     open_files: Vec<Option<RecordReader>>,
+    /// Each file that is not MCAP, which stays open.
+    foreign_files: Vec<Option<ForeignFile>>,
     /// The index of the file that was read last.
     pub file: usize,
     /// Whether any of the files ends early.
@@ -62,11 +66,18 @@ pub struct TimeOrder {
 impl TimeOrder {
     /// Indexes the files and adds every topic to `catalog`. For a file with no summary section,
     /// that takes a pass through it.
-    pub fn new(files: &[PathBuf], catalog: &mut Catalog) -> Self {
+    pub fn new(files: &[PathBuf], catalog: &mut Catalog) -> Result<Self, BagError> {
+        let mut foreign_files = Vec::new();
         let mut segments = Vec::new();
         let mut is_cut_short = false;
         let mut end_ns = 0;
         for (file, path) in files.iter().enumerate() {
+            let in_file = |cause| BagError::new(path, cause);
+            foreign_files.push(ForeignFile::open(path, catalog).map_err(in_file)?);
+            if let Some(foreign) = &foreign_files[file] {
+                segments.extend(foreign.segments(file).map_err(in_file)?);
+                continue;
+            }
             let mut index = FileIndex::new(path, file, end_ns, catalog);
             end_ns = latest_ns(&index.segments, end_ns);
             if is_compressed(path) {
@@ -76,7 +87,8 @@ impl TimeOrder {
             is_cut_short |= index.is_cut_short;
         }
         segments.sort_by_key(MergeKey::lower_bound);
-        Self {
+        Ok(Self {
+            foreign_files,
             segments,
             segments_done: 0,
             from_ns: 0,
@@ -85,7 +97,7 @@ impl TimeOrder {
             open_files: files.iter().map(|_| None).collect(),
             file: 0,
             is_cut_short,
-        }
+        })
     }
 
     /// Moves so that the next message is the first that is not earlier than `time_ns`.
@@ -137,13 +149,29 @@ impl TimeOrder {
         catalog: &mut Catalog,
     ) -> Result<(), ReadError> {
         self.file = segment.file;
+        let mut key = MergeKey::lower_bound(&segment);
+        let mut enqueue = |message: MessageRecord| {
+            key.time_ns = message.time_ns;
+            key.index_in_segment += 1;
+            if message.time_ns >= self.from_ns {
+                self.queue.push(Reverse(QueuedMessage {
+                    key,
+                    topic_index: message.topic_index,
+                    payload: message.payload.to_vec(),
+                }));
+            }
+        };
+        if let Some(foreign) = &self.foreign_files[segment.file] {
+            return foreign
+                .read(&segment, enqueue)
+                .map_err(|cause| ReadError::Foreign(cause.into()));
+        }
         let slot = &mut self.open_files[segment.file];
         slot.take_if(|records| records.next_top_level_offset() != Some(segment.start_offset));
         let records = match slot {
             Some(records) => records,
             None => slot.insert(RecordReader::open(path, segment.start_offset)?),
         };
-        let mut key = MergeKey::lower_bound(&segment);
         while records.next_top_level_offset() != Some(segment.end_offset) {
             let opcode = records.advance()?;
             let is_early_footer = opcode == op::FOOTER && segment.end_offset != TO_THE_END;
@@ -154,17 +182,8 @@ impl TimeOrder {
                 *slot = None;
                 break;
             }
-            let Some(message) = catalog.read(segment.file, opcode, records.body())? else {
-                continue;
-            };
-            key.time_ns = message.time_ns;
-            key.index_in_segment += 1;
-            if message.time_ns >= self.from_ns {
-                self.queue.push(Reverse(QueuedMessage {
-                    key,
-                    topic_index: message.topic_index,
-                    payload: message.payload.to_vec(),
-                }));
+            if let Some(message) = catalog.read(segment.file, opcode, records.body())? {
+                enqueue(message);
             }
         }
         Ok(())

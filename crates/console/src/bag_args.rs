@@ -6,7 +6,7 @@ use lodestone_bag::TimeWindow;
 use std::path::PathBuf;
 
 /// The help text of every argument that names a bag.
-pub const BAG_HELP: &str = "A run's folder, a bag's folder, or an .mcap file";
+pub const BAG_HELP: &str = "A run's folder, a bag's folder, or an .mcap, .db3 or .bag file";
 
 /// The arguments that choose a span of time in a bag.
 #[derive(Args, Clone, Debug)]

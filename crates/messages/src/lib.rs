@@ -9,13 +9,17 @@ mod definition;
 mod dynamic;
 mod idl;
 mod interfaces;
+mod known;
 mod path;
+mod ros1;
 mod yaml;
 
 pub use cdr::{Cdr, DecodeError, Reader};
 pub use columns::{ColumnType, Columns, FieldColumn, TooManyColumns};
 pub use dynamic::{Decoder, Leaf, PathStep, ValuePath, walk_json};
+pub use known::known_schema;
 pub use path::{MAX_COLUMNS, dotted, is_within};
+pub use ros1::Ros1Type;
 pub use yaml::write_yaml;
 
 include!(concat!(env!("OUT_DIR"), "/messages.rs"));
