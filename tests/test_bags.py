@@ -171,7 +171,7 @@ def test_a_scenario_chooses_its_bags_topics_rate_and_compression(graph):
     few = bags.decoded(graph.folder / "few")
     assert len(few["/honey/hw/imu"]) == 17
     assert all(name.startswith(("/honey/hw/", "/lodestone/", "/clock", "/gazebo/model_states")) for name in few)
-    assert "record.topics.0" in graph.run("lodestone", "run", *flags, "--set=record.topics=[a b]", code=2)
+    assert "a topic has letters" in graph.run("lodestone", "run", *flags, "--set=record.topics=[a b]", code=2)
 
 
 def test_a_lower_rate_keeps_every_event_and_the_last_tick_and_can_be_simulated_again(graph):

@@ -17,4 +17,5 @@ mod xml;
 pub use archive::{ArchivedMesh, ArchivedMeshError, ReadFiles};
 pub use collider::{MeshColliderError, read_mesh_collider};
 pub use nasa::{Equipment, Plan, plan_text, zones};
+pub use xacro::XacroError;
 pub use xacro::{is_xacro, use_python_for_xacro};

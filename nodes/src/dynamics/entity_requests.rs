@@ -1,6 +1,7 @@
 //! Reads the requests to place a body and to spawn one.
 
 use super::error::{ServiceError, code};
+use lodestone_files::XacroError;
 use lodestone_input::{InputError, InputErrorKind, path_from_file_url, shipped_models};
 use lodestone_model::{Body, World, WorldCommand, check};
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3};
@@ -115,7 +116,9 @@ pub fn spawn_body(
 /// client may name any file of this machine, so only errors in the client's own text are passed on.
 fn told_to_client(error: &InputError, uri: &str) -> String {
     let is_in_request = error.place().starts_with("resource") || shipped_models().contains(&uri);
-    if is_in_request || error.kind() == InputErrorKind::Overlap {
+    let quotes_nothing = error.kind() == InputErrorKind::Overlap
+        || error.cause() == XacroError::NotPermitted.to_string();
+    if is_in_request || quotes_nothing {
         return error.to_string();
     }
     // The log would reach the client too, on /rosout.

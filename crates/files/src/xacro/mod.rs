@@ -10,7 +10,7 @@ mod shipped;
 pub use ros::use_python_for_xacro;
 
 use crate::xml;
-use error::XacroError;
+pub use error::XacroError;
 use lodestone_input::{InputError, InputFile};
 use lodestone_model::{XacroExpander, XacroExpansion, XacroPermission};
 use quick_xml::events::Event;
