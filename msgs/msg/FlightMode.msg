@@ -14,7 +14,7 @@ float32 tolerance_pos           # m
 float32 tolerance_vel           # m/s, 0 is off
 float32 tolerance_att           # rad
 float32 tolerance_omega         # rad/s, 0 is off
-float32 tolerance_time          # s, outside a tolerance before a move aborts
+float32 tolerance_time          # s, by which a segment may arrive after its start time
 geometry_msgs/Vector3 att_kp
 geometry_msgs/Vector3 att_ki
 geometry_msgs/Vector3 omega_kd

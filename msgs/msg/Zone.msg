@@ -1,7 +1,7 @@
 # A box along the world's axes. Field names and numbers are Astrobee's.
 uint8 KEEPOUT=0
 uint8 KEEPIN=1
-uint8 CLUTTER=2             # taken as a keep-out
+uint8 CLUTTER=2             # only marks a place; it does not block
 
 string name
 int32 index                 # tells boxes of one name apart
