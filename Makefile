@@ -9,7 +9,7 @@ help:
 	@echo 'make lint   rustfmt, clippy, ruff, mypy and shellcheck'
 	@echo 'make bench  install the peers, and time each beside Lodestone'
 	@echo 'make soak   fly for a simulated day, and watch the memory'
-	@echo 'make dist   pack an archive that works from any folder, in dist/'
+	@echo 'make dist   pack a wheel, and an archive that works from any folder, in dist/'
 	@echo 'make clean  remove what was built; runs/ stays'
 
 ros:

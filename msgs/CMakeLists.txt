@@ -12,6 +12,7 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.ms
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 include(cmake/compile_together.cmake)
+include(cmake/any_python.cmake)
 
 include(cmake/stand_ins.cmake)
 stand_in_if_missing(tf2_msgs)

@@ -63,3 +63,9 @@ enter_ros() {
     . install/setup.sh
     set -u
 }
+
+# For scripts that run cargo on the nodes. r2r builds against Kilted only when it is told that it is Jazzy.
+enter_ros_for_cargo() {
+    enter_ros
+    export ROS_DISTRO=${ROS_DISTRO/kilted/jazzy}
+}

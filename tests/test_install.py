@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import urllib.request
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,10 +16,27 @@ from elsewhere import copy_sources, rebuilds
 from graph import PROGRAMS, ROOT
 
 CMAKE = ROOT / "build/tools/bin/cmake"
+PLAY_FROM_PYTHON = """
+import lodestone, rclpy
+from lodestone_msgs.srv import GetZones
+from simulation_interfaces.srv import SetSimulationState
+rclpy.init()
+node = rclpy.create_node("player")
+def call(service, name, request):
+    client = node.create_client(service, name)
+    client.wait_for_service()
+    future = client.call_async(request)
+    rclpy.spin_until_future_complete(node, future)
+    return future.result()
+assert call(GetZones, "/honey/mob/get_zones", GetZones.Request()).zones == []
+play = SetSimulationState.Request()
+play.state.state = play.state.STATE_PLAYING
+call(SetSimulationState, "/set_simulation_state", play)
+"""
 
 
 def test_a_distribution_that_r2r_cannot_build_on_is_refused_at_once(graph):
-    graph.env["ROS_DISTRO"] = "kilted"
+    graph.env["ROS_DISTRO"] = "eloquent"
     assert "r2r builds only on" in graph.run(ROOT / "scripts/build-ros", code=2)
     for package in ("msgs", "nodes"):
         assert "Source ROS 2 Jazzy" in " ".join(graph.run(CMAKE, "-S", ROOT / package, "-B", package, code=1).split())
@@ -112,9 +130,55 @@ def test_cargo_installs_a_program_that_runs_all_that_is_shipped_with_no_ros(else
         assert "make ros" in elsewhere.run(program, *words, code=1)
 
 
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    """The folder that `make dist` has filled."""
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([ROOT / "scripts/dist", folder], check=True)
+    return folder
+
+
 @pytest.mark.timeout(900)
-def test_the_archive_works_from_any_folder_alone_and_with_the_ros_that_it_lays_out(graph, elsewhere):
-    packed = graph.run(ROOT / "scripts/dist", graph.folder / "dist").splitlines()[-1]
+def test_the_wheel_flies_ros_nodes_in_a_fresh_environment_with_no_compiler(graph, elsewhere, dist):
+    if not (ROOT / "build/ros").is_dir():
+        pytest.skip("NOT RUN: the wheel is built only on the PyPI build of ROS")
+    [wheel] = dist.glob("*-cp310-abi3-manylinux_*.whl")
+    venv = graph.folder / "venv"
+    elsewhere.run(sys.executable, "-m", "venv", venv)
+    install = [venv / "bin/pip", "install", "--only-binary=:all:"]
+    elsewhere.run(*install, wheel)
+    lodestone = venv / "bin/lodestone"
+    assert "4.500000 kg" in elsewhere.run(lodestone, "check", ROOT / "tests/cases/xacro_load_yaml/r.urdf.xacro")
+    elsewhere.run(lodestone, "run", "rendezvous", "--out=alone", "--no-report")
+    assert "FILE[ros]" in elsewhere.run(lodestone, "up", "rendezvous", code=1)
+
+    elsewhere.run(*install, f"{wheel}[ros]")
+    # Nothing but the shell is left on the path, so no compiler can be called.
+    (graph.folder / "bin").mkdir()
+    (graph.folder / "bin/bash").symlink_to(shutil.which("bash"))
+    bare = ["-i", f"PATH={graph.folder / 'bin'}", *(f"{key}={graph.env[key]}" for key in ("ROS_DOMAIN_ID", "ROS_HOME"))]
+
+    def start(*argv):
+        return graph.start(shutil.which("env"), *bare, *argv)
+
+    up = start(lodestone, "up", "rendezvous", "--view", "--port=0", "--speed=max", "--paused", "--out=live")
+    up.wait_for("running")
+    assert {"dynamics", "emff", "mobility", "recorder", "view"} <= {
+        Path(argv[0]).name for argv in up.members().values()
+    }
+    assert str(ROOT) not in Path(f"/proc/{up.member('dynamics')[0]}/maps").read_text()
+    up.wait_for("http://")
+    with urllib.request.urlopen(re.search(r"http://\S+", up.output())[0]) as page:
+        assert b"<html" in page.read()
+    player = start(venv / "bin/python", "-c", PLAY_FROM_PYTHON)
+    assert player.wait() == 0, player.output()
+    assert up.wait() == 0, up.output()
+    assert graph.export("live") == graph.export("alone")
+
+
+@pytest.mark.timeout(900)
+def test_the_archive_works_from_any_folder_alone_and_with_the_ros_that_it_lays_out(graph, elsewhere, dist):
+    [packed] = dist.glob("*.tar.gz")
     with tarfile.open(packed) as archive:
         archive.extractall(graph.folder / "unpacked", filter="tar")
     [first] = (graph.folder / "unpacked").iterdir()

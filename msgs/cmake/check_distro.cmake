@@ -1,8 +1,11 @@
 # r2r's build script panics, minutes into the build, on a distribution it does not list.
-file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/r2r-distros.txt" r2r_distros)
-string(FIND " ${r2r_distros} " " $ENV{ROS_DISTRO} " position)
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/distros.txt" distros)
+string(FIND " ${distros} " " $ENV{ROS_DISTRO} " position)
 if(position EQUAL -1)
   message(FATAL_ERROR
     "Lodestone cannot be built on ROS_DISTRO='$ENV{ROS_DISTRO}': r2r builds only on "
-    "${r2r_distros}. Source ROS 2 Jazzy and build again.")
+    "${distros}. Source ROS 2 Jazzy and build again.")
 endif()
+
+# r2r does not list Kilted, but builds against it when it is told that it is Jazzy.
+string(REPLACE kilted jazzy R2R_DISTRO "$ENV{ROS_DISTRO}")

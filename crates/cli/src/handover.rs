@@ -7,9 +7,9 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 
-const HOW_TO_GET_ROS: &str = "in a checkout of Lodestone, run `make ros`, which brings a ROS if \
-    you have none, then `. install/setup.sh`; in its archive, source ROS 2 or run \
-    `scripts/lay-out-ros`, then `. setup.sh`";
+const HOW_TO_GET_ROS: &str = "install Lodestone's wheel with `pip install 'FILE[ros]'`; in a \
+    checkout, run `make ros`, which brings a ROS if you have none, then `. install/setup.sh`; in \
+    its archive, source ROS 2 or run `scripts/lay-out-ros`, then `. setup.sh`";
 
 /// Hands over to `program`, one of the teleop tools, unless `flags` are wrong or ask for help.
 /// Neither of those needs ROS.
@@ -36,14 +36,15 @@ pub fn to(program: &str) -> Result<(), Failure> {
     Err(Failure::Run(message))
 }
 
-/// Looks for `program` in the ROS workspaces that are sourced. It finds none without ROS.
+/// Looks for `program` in this installation, and then in the ROS workspaces that are sourced.
 fn find_program(program: &str) -> Option<PathBuf> {
-    let mut prefixes: Vec<PathBuf> = env::split_paths(&env::var_os("AMENT_PREFIX_PATH")?).collect();
+    let executable = env::current_exe().unwrap_or_default();
     // This installation comes first, so that another version in the workspace is not mixed in.
-    if let Ok(executable) = env::current_exe()
-        && let Some(prefix) = executable.ancestors().nth(2)
-    {
-        prefixes.insert(0, prefix.into());
+    let mut prefixes = Vec::from_iter(executable.ancestors().nth(2).map(PathBuf::from));
+    match env::var_os("AMENT_PREFIX_PATH") {
+        Some(sourced) => prefixes.extend(env::split_paths(&sourced)),
+        // Only the wheel's programs find a ROS by themselves, and only the wheel has this folder.
+        None => prefixes.retain(|prefix| prefix.join("lib/lodestone/stubs").is_dir()),
     }
     prefixes
         .iter()

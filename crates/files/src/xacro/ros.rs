@@ -100,10 +100,16 @@ fn python() -> PathBuf {
     if let Some(named) = std::env::var_os(PYTHON_VARIABLE) {
         return named.into();
     }
+    // pip puts the command beside this program, in an environment that need not be active.
+    let this_program = std::env::current_exe().unwrap_or_default();
+    let mut folders = Vec::from_iter(this_program.parent().map(PathBuf::from));
+    folders.extend(std::env::split_paths(
+        &std::env::var_os("PATH").unwrap_or_default(),
+    ));
     // pipx links the command to a virtual environment of its own.
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let command =
-        std::env::split_paths(&folders).find_map(|folder| folder.join("xacro").canonicalize().ok());
+    let command = folders
+        .iter()
+        .find_map(|folder| folder.join("xacro").canonicalize().ok());
     let beside_command = command.map(|command| command.with_file_name("python3"));
     beside_command
         .filter(|python| python.is_file())
