@@ -41,7 +41,7 @@ ARGUMENTS = {
 
 
 def scenario_facts(arguments: list[str]) -> Any:
-    """Return the `robots`, `robots_at_start` and `is_table` of the scenario that these arguments describe."""
+    """Return the `robots`, `robots_at_start`, `is_fleet` and `is_table` of the scenario of these arguments."""
     program = Path(get_package_prefix("lodestone"), "lib", "lodestone", "robots")
     listed = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
     if listed.returncode != 0:
@@ -53,6 +53,13 @@ def node(executable: str, arguments: list[str], **options: object) -> Node:
     """Describe one of Lodestone's nodes."""
     # No name=: it would rename the hidden lockstep node of the process too.
     return Node(package="lodestone", executable=executable, arguments=arguments, output="screen", **options)
+
+
+def mobility_nodes(facts: Any) -> list[Node]:
+    """Describe the processes that fly a scenario's robots: one for each, or one for a whole fleet."""
+    if facts["is_fleet"]:
+        return [node("mobility", ["--fleet", *facts["robots"]])]
+    return [node("mobility", [], namespace=robot) for robot in facts["robots"]]
 
 
 def is_on(value: str) -> bool:
@@ -110,7 +117,7 @@ def nodes(context: LaunchContext) -> list[Action]:
 
     actions.append(node("dynamics", inputs + outputs, on_exit=end_launch))
     actions += [node(name, []) for name in SHARED_NODES]
-    actions += [node("mobility", [], namespace=robot) for robot in scenario_facts(inputs)["robots"]]
+    actions += mobility_nodes(scenario_facts(inputs))
     if records:
         actions.append(node("recorder", []))
     if is_on(config["rviz"]):

@@ -54,6 +54,14 @@
   <xacro:box_link name="arm_distal" mass="0.1033" x="0.075" y="0.070" z="0.087" centre="-0.015 0 -0.025"/>
   <xacro:hinge name="arm_distal" parent="arm_proximal" xyz="-0.1 0 0" lower="-1.5708" upper="1.5708" effort="1"/>
 
+  <!-- Ours: where the fingers hold a handrail, with z along its bar. -->
+  <link name="top_aft_grasp"/>
+  <joint name="top_aft_grasp_joint" type="fixed">
+    <parent link="top_aft_arm_distal"/>
+    <child link="top_aft_grasp"/>
+    <origin xyz="-0.08655 0 -0.0497"/>
+  </joint>
+
   <!-- One motor works the gripper, so three joints follow the first. -->
   <xacro:box_link name="gripper_left_proximal" mass="0.04" x="0.068" y="0.022" z="0.025" centre="-0.025 0 0"/>
   <xacro:hinge name="gripper_left_proximal" parent="arm_distal" xyz="-0.039 -0.010 -0.0497"

@@ -20,4 +20,12 @@
     <xacro:post z="${length / 2 - 0.01}"/>
     <xacro:post z="${0.01 - length / 2}"/>
   </link>
+
+  <!-- Where a robot perches: the middle of the bar, with z along it and x away from the wall. -->
+  <link name="perch"/>
+  <joint name="perch_joint" type="fixed">
+    <parent link="body"/>
+    <child link="perch"/>
+    <origin xyz="0.0615 0 0"/>
+  </joint>
 </robot>

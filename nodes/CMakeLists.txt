@@ -43,7 +43,8 @@ add_custom_command(OUTPUT bindings.stamp
   WORKING_DIRECTORY "${root}" VERBATIM)
 
 add_custom_target(programs ALL
-  COMMAND "${CARGO}" build --release --locked --workspace --target-dir "${CARGO_TARGET_DIR}"
+  COMMAND "${CMAKE_COMMAND}" -E env ROS_DISTRO=${R2R_DISTRO}
+    "${CARGO}" build --release --locked --workspace --target-dir "${CARGO_TARGET_DIR}"
   DEPENDS bindings.stamp
   WORKING_DIRECTORY "${root}" USES_TERMINAL VERBATIM)
 
@@ -56,7 +57,8 @@ ament_python_install_module("${root}/python/lodestone/__init__.py" DESTINATION_S
 install(DIRECTORY "${root}/python/lodestone" DESTINATION "${PYTHON_INSTALL_DIR}" PATTERN __pycache__ EXCLUDE PATTERN *.so EXCLUDE)
 install(FILES "${CARGO_TARGET_DIR}/release/lib_core.so" DESTINATION "${PYTHON_INSTALL_DIR}/lodestone" RENAME _core.abi3.so)
 # One program that acts by the name it is called with.
-foreach(name dynamics emff contact formation mobility recorder up robots teleop arm_tool dock_tool formation_tool spawn table echo play view)
+foreach(name dynamics emff contact formation mobility recorder up robots teleop teleop_tool arm_tool dock_tool perch_tool
+    formation_tool spawn table echo play view)
   install(CODE "file(CREATE_LINK lodestone-nodes
     \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/lodestone/${name}\" SYMBOLIC)")
 endforeach()

@@ -232,7 +232,14 @@ def test_the_manual_has_exactly_the_commands_and_flags_that_help_shows(graph):
     for command in names_by_command:
         program_flags = set(re.findall(FLAG, graph.run("lodestone", command, "--help")))
         assert documented_flags[command] == program_flags - general_flags, command
-    for tool, command in [("teleop", "teleop"), ("arm_tool", "arm"), ("dock_tool", "dock")]:
+    tools = {
+        "teleop": "teleop",
+        "teleop_tool": "teleop_tool",
+        "arm_tool": "arm",
+        "dock_tool": "dock",
+        "perch_tool": "perch",
+    }
+    for tool, command in tools.items():
         assert documented_flags[command] == set(re.findall(FLAG, graph.run(PROGRAMS / tool, "--help"))), tool
 
     mentioned_flags = set(re.findall(FLAG, " ".join(code_spans(prose(page)))))

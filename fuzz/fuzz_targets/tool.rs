@@ -1,4 +1,4 @@
-//! Parses a line as `teleop`, `arm_tool` and `dock_tool` do, and turns it into commands.
+//! Parses a line as `teleop` and the tools like it do, and turns it into commands.
 
 #![no_main]
 
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
     let Some(words) = shlex::split(line) else {
         return;
     };
-    for tool in [Tool::Teleop, Tool::Arm, Tool::Dock] {
+    for tool in [Tool::Teleop, Tool::Arm, Tool::Dock, Tool::Perch, Tool::Executive] {
         // A plan is a file, and no input may choose one to be read.
         if let Ok(line) = tool.parse(&words)
             && !words.iter().any(|word| word.contains("-exec"))

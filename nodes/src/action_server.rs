@@ -1,16 +1,20 @@
 //! The server of an action whose goals are commands. Even a bad goal is accepted, so that its
 //! result can say why it was refused.
 
+use crate::tf_listener::TfListener;
 use lodestone_console::Failure;
 use lodestone_flight::{GoalOutcome, TimedSetpoint};
 use lodestone_lockstep::wire::{CommandId, Rejection};
 use lodestone_lockstep::{LockstepClient, RateLimiter};
 use lodestone_model::{Command, MobilityCommand, World};
 use lodestone_ros::{ActionEndpoints, BAD_GOAL_PREFIX, GoalEnd, GoalRequest};
+use lodestone_topics::FrameTree;
 use r2r::uuid::Uuid;
 use r2r::{Node, WrappedActionTypeSupport};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt::Display;
+use std::rc::Rc;
 use std::time::Duration;
 
 const FEEDBACK_PERIOD: Duration = Duration::from_millis(100);
@@ -34,6 +38,8 @@ pub struct GoalContext<'a> {
     pub robot: &'a str,
     /// The simulation's present world.
     pub world: &'a World,
+    /// Returns the tf frames as they are now, which is costly.
+    pub frames: &'a dyn Fn() -> FrameTree,
 }
 
 /// The translation between a ROS action and the simulation's commands and answers.
@@ -76,6 +82,8 @@ pub trait CommandAction: WrappedActionTypeSupport + 'static {
 
 /// The server of one action, with its open goals.
 pub struct ActionServer<A: CommandAction> {
+    /// Where the frames come from, for an action whose goals may name one.
+    pub tf_listener: Option<Rc<RefCell<TfListener>>>,
     robot: String,
     endpoints: ActionEndpoints<A>,
     /// The requests that wait for the node to have a world.
@@ -129,6 +137,7 @@ impl<A: CommandAction> ActionServer<A> {
     /// Offers the action.
     pub fn new(node: &mut Node, robot: &str) -> Result<Self, Failure> {
         Ok(Self {
+            tf_listener: None,
             robot: robot.into(),
             endpoints: ActionEndpoints::new(node, A::NAME)?,
             waiting: VecDeque::new(),
@@ -165,10 +174,15 @@ impl<A: CommandAction> ActionServer<A> {
             is_cancelled: false,
             flown: Vec::new(),
         };
+        let frames = || match &self.tf_listener {
+            Some(listener) => listener.borrow_mut().frames(client),
+            None => FrameTree::default(),
+        };
         let context = GoalContext {
             id: goal.id.clone(),
             robot: &self.robot,
             world,
+            frames: &frames,
         };
         match A::command(&request.goal, context) {
             Ok(command) if admits(&command, client) => {

@@ -1,6 +1,6 @@
 //! Lodestone's ROS 2 nodes and tools: one program that acts by the name it is called with.
 //!
-//! To follow a tick, start in `dynamics/tick_loop/mod.rs`. `participant.rs` is the other side of
+//! To follow a tick, start in `dynamics/tick_loop/mod.rs`. `participant/` is the other side of
 //! it, which `emff`, `contact`, `formation` and `mobility` share.
 
 mod action_server;
@@ -11,6 +11,7 @@ mod formation;
 mod mobility;
 mod participant;
 mod recorder;
+mod tf_listener;
 
 use lodestone_console::Failure;
 use lodestone_ros::{self as ros};
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 
 type Program = fn() -> Result<(), Failure>;
 
-const PROGRAMS: [(&str, Program); 17] = [
+const PROGRAMS: [(&str, Program); 19] = [
     ("dynamics", dynamics::main),
     ("emff", emff::main),
     ("contact", contact::main),
@@ -33,6 +34,8 @@ const PROGRAMS: [(&str, Program); 17] = [
     ("teleop", || tools::teleop::main(Tool::Teleop)),
     ("arm_tool", || tools::teleop::main(Tool::Arm)),
     ("dock_tool", || tools::teleop::main(Tool::Dock)),
+    ("perch_tool", || tools::teleop::main(Tool::Perch)),
+    ("teleop_tool", || tools::teleop::main(Tool::Executive)),
     ("formation_tool", tools::formation::main),
     ("spawn", tools::spawn::main),
     ("table", tools::table::main),

@@ -23,7 +23,8 @@ pub fn main() -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
     let mut node = ros::create_node("recorder")?;
     let mut parameters = ParameterServer::new(&mut node)?;
-    let mut connection = Connection::new(Some(RECORDER_NODE.into()))?;
+    let mut connection = Connection::new()?;
+    connection.client.claim(RECORDER_NODE.into());
     let mut batches = ChannelReceiver::<TickBatch>::new(&mut connection.node)?;
     let mut writer = BatchWriter::default();
     let mut flush = RateLimiter::new(FLUSH_PERIOD);

@@ -111,6 +111,10 @@ def spawn_each(requests):
     return [spawn(*request) for request in requests]
 
 
+def delete(entity):
+    return call(srv.DeleteEntity, "/delete_entity", entity=entity).result.result
+
+
 def place(entity, numbers, speed):
     state = msg.EntityState(pose=pose(numbers).pose)
     state.twist.linear.x = speed

@@ -19,7 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use lodestone_console::{Failure, FormationArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
 use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
-use lodestone_teleop::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool};
+use lodestone_teleop::{ARM_HELP, DOCK_HELP, EXECUTIVE_HELP, PERCH_HELP, TELEOP_HELP, Tool};
 use outcome::{finish_output, write_stdout};
 use std::io::stdout;
 use std::path::PathBuf;
@@ -59,6 +59,18 @@ enum CliCommand {
     /// Dock or undock a robot in a running simulation
     #[command(visible_alias = "dock", name = "dock_tool", disable_help_flag = true, override_help = DOCK_HELP)]
     Dock {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
+    /// Perch a robot on a handrail, or leave it, in a running simulation
+    #[command(visible_alias = "perch", name = "perch_tool", disable_help_flag = true, override_help = PERCH_HELP)]
+    Perch {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
+    /// Ask about a robot, change how it flies, or move it, as NASA's tool of this name does
+    #[command(name = "teleop_tool", disable_help_flag = true, override_help = EXECUTIVE_HELP)]
+    Executive {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         flags: Vec<String>,
     },
@@ -185,6 +197,10 @@ fn run(command: CliCommand) -> Result<(), Failure> {
         CliCommand::Teleop { flags } => handover::to_tool(Tool::Teleop, "teleop", &flags),
         CliCommand::Arm { flags } => handover::to_tool(Tool::Arm, "arm_tool", &flags),
         CliCommand::Dock { flags } => handover::to_tool(Tool::Dock, "dock_tool", &flags),
+        CliCommand::Perch { flags } => handover::to_tool(Tool::Perch, "perch_tool", &flags),
+        CliCommand::Executive { flags } => {
+            handover::to_tool(Tool::Executive, "teleop_tool", &flags)
+        }
         CliCommand::Formation(args) => {
             // Bad flags are refused here, since that needs no ROS.
             args.command(String::new())?;

@@ -5,7 +5,7 @@
 
 use crate::xacro::{self, Arguments};
 use crate::{mesh, package};
-use lodestone_input::{FindError, InputError, InputFile, InputFileKind, Layer};
+use lodestone_input::{FindError, InputError, InputErrorKind, InputFile, InputFileKind, Layer};
 use lodestone_model::{
     Archive, MeshFile, ModelFiles, PackedTriangles, XacroExpander, XacroPermission,
 };
@@ -34,6 +34,16 @@ pub enum ArchivedMeshError {
     /// The file exists, but is not a mesh that can be read.
     #[error("{message}")]
     Unreadable { message: String },
+}
+
+impl ArchivedMeshError {
+    /// Returns the category of an error that has this cause.
+    pub fn kind(&self) -> InputErrorKind {
+        match self {
+            Self::NotFound { .. } => InputErrorKind::MissingAsset,
+            Self::Unreadable { .. } => InputErrorKind::Other,
+        }
+    }
 }
 
 /// Reads files from an archive, and from the disk if the archive does not have them yet.

@@ -1,6 +1,6 @@
 //! What a robot knows of itself and its surroundings in one tick.
 
-use crate::{Berth, Confidence, PlanningMap, PropulsionStatus, Vehicle};
+use crate::{Berth, Confidence, PerchGeometry, PlanningMap, PropulsionStatus, Vehicle};
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{BodyState, MassProperties, Mechanism, Vec3};
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,9 @@ pub struct FlightContext<'a> {
     pub map: &'a dyn Fn() -> PlanningMap<'a>,
     /// Lists the berths that the robot's ports fit, which is costly and seldom needed.
     pub berths: &'a dyn Fn() -> Vec<Berth>,
+    /// Finds the handrails, which is costly and seldom needed. It gives `None` for a robot whose
+    /// model does not say where its gripper holds a bar.
+    pub perch_geometry: &'a dyn Fn() -> Option<PerchGeometry>,
 }
 
 impl FlightContext<'_> {

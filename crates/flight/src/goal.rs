@@ -1,6 +1,6 @@
 //! What a robot can be asked to do.
 
-use crate::{ArmAction, MotionResponse, MoveOptions, Planner, Segment, setpoint};
+use crate::{ArmAction, MotionResponse, MoveOptions, PerchAction, Planner, Segment, setpoint};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +72,8 @@ pub enum PlanStep {
     Wait(f64),
     /// Dock or undock.
     Dock(DockAction),
+    /// Perch on a handrail, or leave it.
+    Perch(PerchAction),
     /// Move the perching arm.
     Arm(ArmAction),
     /// Stop the impellers, and drift until the plan flies again.

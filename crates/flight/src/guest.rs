@@ -61,7 +61,6 @@ pub enum GuestInputError {
 
 impl GuestInput {
     /// Checks that `vehicle` can take this command.
-    /// Checks that `vehicle` can take this command.
     pub fn check(&self, vehicle: Vehicle) -> Result<(), GuestInputError> {
         match self {
             Self::Setpoint { setpoint, .. } => setpoint.check()?,

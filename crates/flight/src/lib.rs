@@ -8,12 +8,14 @@
 //!   has the [`Allocator`] turn the controller's wrench into openings of nozzles and thrusters.
 //! - The arm behaviour moves the perching arm.
 //! - The dock behaviour docks and undocks the robot, as a client of the pilot.
+//! - The perch behaviour grips a handrail and leaves it, as a client of the pilot and of the arm.
 //! - The plan executor runs NASA's plans, as a client of the other behaviours and of the pilot.
 //!
 //! The module [`formation`] controls several vehicles together, on the forces between their coils.
 
 mod allocator;
 mod arm;
+mod behaviour;
 mod context;
 mod controller;
 mod dock;
@@ -25,6 +27,7 @@ mod names;
 mod navigation;
 mod outcome;
 mod params;
+mod perch;
 mod pilot;
 mod plan_executor;
 mod planning;
@@ -33,7 +36,10 @@ mod software;
 mod vehicle;
 
 pub use allocator::{Allocator, PropulsionStatus, Uncontrollable};
-pub use arm::{Arm, ArmAction, ArmGoal, ArmReport, ArmResponse, ArmState, ServoCommand};
+pub use arm::{
+    Arm, ArmAction, ArmGoal, ArmReport, ArmResponse, ArmState, GripperScale, ServoCommand,
+};
+pub use behaviour::BehaviourReport;
 pub use context::{FlightContext, RangeReading};
 pub use controller::ControlOutput;
 pub use dock::{Berth, DockGoal, DockReport, DockResponse, DockState};
@@ -53,6 +59,7 @@ pub use params::{
     DockingParams, FlightMode, FlightParams, MoveOptions, PidGains, Planner, PlannerParams,
     SafetyParams, SensorParams, UnknownFlightMode,
 };
+pub use perch::{PerchAction, PerchGeometry, PerchGoal, PerchReport, PerchResponse, PerchState};
 pub use pilot::{Activity, Pilot, PilotOutput, PilotProgress, RangeSensorAim};
 pub use planning::{
     Hull, Keep, MAX_TIME_S, Neighbour, PlanningMap, RouteIntent, Segment, SegmentError,

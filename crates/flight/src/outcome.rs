@@ -91,8 +91,8 @@ pub enum MotionResponse {
 pub struct GoalOutcome {
     /// The id that the sender gave the goal.
     pub goal_id: String,
-    /// The result code: a `MotionResponse`, an `ArmResponse` or a `DockResponse`, by the kind of
-    /// goal. A code above zero means success.
+    /// The result code: a `MotionResponse`, an `ArmResponse`, a `DockResponse` or a `PerchResponse`,
+    /// by the kind of goal. A code above zero means success.
     pub response: i32,
     /// The result in words, for the user.
     pub text: String,

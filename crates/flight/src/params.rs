@@ -305,6 +305,9 @@ impl PlannerParams {
 }
 
 impl FlightMode {
+    /// How long after its start time a segment may still arrive. NASA calls it `tolerance_time`.
+    pub const MAX_SEGMENT_LAG_S: f64 = 1.0;
+
     /// Returns the limits of speed, acceleration, angular rate and angular acceleration.
     pub fn limits(&self) -> [f64; 4] {
         [
@@ -334,6 +337,17 @@ impl FlightParams {
     pub fn stopped_mode(&self) -> Option<&String> {
         let (name, _) = self.modes.iter().find(|(_, mode)| mode.gear == 0)?;
         Some(name)
+    }
+
+    /// Returns the name of the flight mode for moves that end in contact: `precision`, if the robot
+    /// has one of that name.
+    pub fn careful_mode(&self) -> &str {
+        const PRECISION: &str = "precision";
+        if self.modes.contains_key(PRECISION) {
+            PRECISION
+        } else {
+            &self.default_mode
+        }
     }
 
     /// Returns the flight mode called `name`.

@@ -1,14 +1,17 @@
-//! Runs NASA's plans that do more than fly: they also dock, move the arm, or change settings.
+//! Runs NASA's plans that do more than fly: they also dock, perch, move the arm, or change settings.
 //!
-//! The executor cuts a plan into parts. It gives each part to the pilot, the dock behaviour, the
+//! The executor cuts a plan into parts. It gives each part to the pilot, a behaviour, the
 //! arm or the navigation filter, and waits for it to end before it starts the next.
 
-use crate::dock::{DockBehaviour, DockRequester, DockSequence};
+use crate::behaviour::Requester;
+use crate::dock::DockSequence;
 use crate::outcome::MOTION_COMPLETED;
+use crate::perch::PerchSequence;
 use crate::pilot::{MotionRefusal, PilotClient};
+use crate::software::Behaviours;
 use crate::{
     ArmGoal, ArmReport, DockAction, FlightContext, GoalOutcome, MotionAction, MotionGoal,
-    MotionResponse, MoveOptions, Pilot, PilotOutput, PlanStep,
+    MotionResponse, MoveOptions, PerchAction, Pilot, PilotOutput, PlanStep,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -18,15 +21,15 @@ use std::collections::VecDeque;
 pub struct PlanExecutor {
     plan: Option<RunningPlan>,
     /// What the plan asks of the arm and of the filter. Serve these before the arm's step.
-    pub requests: Vec<PlanRequest>,
+    pub requests: Vec<SubsystemRequest>,
 }
 
-/// What a plan asks of the arm or of the navigation filter.
+/// What a plan or a behaviour asks of the arm or of the navigation filter.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum PlanRequest {
+pub enum SubsystemRequest {
     /// Start on this goal for the arm.
     Arm(ArmGoal),
-    /// Drop the arm's goal of this id, since its plan has ended.
+    /// Drop the arm's goal of this id, since whoever sent it has ended.
     WithdrawArmGoal(String),
     /// Find the IMU's biases afresh.
     EstimateBias,
@@ -52,6 +55,7 @@ enum Awaited {
     Nothing,
     Pilot,
     Dock,
+    Perch,
     Arm,
     /// A rest with the propulsion left as it is, which is over at this time.
     Time(f64),
@@ -75,31 +79,39 @@ impl PlanExecutor {
         Some(&self.plan.as_ref()?.client.goal_id)
     }
 
-    /// Goes on to the plan's next part if the present one has ended. Call it after the dock
-    /// behaviour's step, and before the pilot's.
-    pub fn step(&mut self, context: &FlightContext, pilot: &mut Pilot, dock: &mut DockBehaviour) {
+    /// Goes on to the plan's next part if the present one has ended. Call it after the
+    /// behaviours' steps, and before the pilot's.
+    pub fn step(
+        &mut self,
+        context: &FlightContext,
+        pilot: &mut Pilot,
+        behaviours: &mut Behaviours,
+    ) {
         let Some(plan) = &mut self.plan else { return };
-        let outcome = if plan.awaited == Awaited::Dock {
-            dock.take_plan_outcome()
-        } else {
-            plan.client.poll(pilot)
+        let outcome = match plan.awaited {
+            Awaited::Dock => behaviours.dock.take_plan_outcome(),
+            Awaited::Perch => behaviours.perch.take_plan_outcome(),
+            _ => plan.client.poll(pilot),
         };
         let plan_outcome = match (plan.awaited, outcome) {
             // When a client takes the arm over, the plan too ends as pre-empted.
             (_, Some(outcome)) if outcome.is_preempted() => Some(outcome),
-            (Awaited::Pilot | Awaited::Dock | Awaited::Arm, None) => None,
+            (Awaited::Pilot | Awaited::Dock | Awaited::Perch | Awaited::Arm, None) => None,
             (Awaited::Pilot, Some(outcome)) if !outcome.is_success() => Some(outcome),
             (Awaited::Dock, Some(outcome)) if !outcome.is_success() => {
                 Some(failure_of("dock", outcome))
+            }
+            (Awaited::Perch, Some(outcome)) if !outcome.is_success() => {
+                Some(failure_of("perch", outcome))
             }
             (Awaited::Arm, Some(outcome)) if !outcome.is_success() => {
                 Some(failure_of("arm", outcome))
             }
             (Awaited::Time(end_s), _) if context.time_s + 1e-9 < end_s => None,
-            _ => plan.start_next_part(context, pilot, dock, &mut self.requests),
+            _ => plan.start_next_part(context, pilot, behaviours, &mut self.requests),
         };
         if let Some(outcome) = plan_outcome {
-            self.end(pilot, dock, outcome);
+            self.end(pilot, behaviours, outcome);
         }
     }
 
@@ -122,14 +134,15 @@ impl PlanExecutor {
     }
 
     /// Ends the plan with `outcome`, and withdraws whatever it has asked others to do.
-    pub fn end(&mut self, pilot: &mut Pilot, dock: &mut DockBehaviour, outcome: GoalOutcome) {
+    pub fn end(&mut self, pilot: &mut Pilot, behaviours: &mut Behaviours, outcome: GoalOutcome) {
         let Some(mut plan) = self.plan.take() else {
             return;
         };
         let id = outcome.goal_id.clone();
         match plan.awaited {
-            Awaited::Arm => self.requests.push(PlanRequest::WithdrawArmGoal(id)),
-            Awaited::Dock => dock.withdraw(pilot),
+            Awaited::Arm => self.requests.push(SubsystemRequest::WithdrawArmGoal(id)),
+            Awaited::Dock => behaviours.dock.withdraw(pilot),
+            Awaited::Perch => behaviours.perch.withdraw(pilot),
             Awaited::Nothing | Awaited::Pilot | Awaited::Time(_) => {}
         }
         plan.client.withdraw(pilot);
@@ -143,13 +156,14 @@ impl RunningPlan {
         &mut self,
         context: &FlightContext,
         pilot: &mut Pilot,
-        dock: &mut DockBehaviour,
-        requests: &mut Vec<PlanRequest>,
+        behaviours: &mut Behaviours,
+        requests: &mut Vec<SubsystemRequest>,
     ) -> Option<GoalOutcome> {
         let id = self.client.goal_id.clone();
         // This is also true for a robot that lies loose in a berth.
         let is_at_berth =
             context.docked_in.is_some() || DockSequence::new(context, &DockAction::Undock).is_ok();
+        let is_perched = PerchSequence::new(context, PerchAction::Unperch).is_ok();
         self.awaited = Awaited::Nothing;
         while let Some(step) = self.steps.pop_front() {
             match step {
@@ -157,22 +171,33 @@ impl RunningPlan {
                     setting.apply(&mut self.options);
                     continue;
                 }
-                // A docked robot is as near to the station that it undocks at as it can be.
-                PlanStep::Station(_) if is_at_berth => continue,
-                PlanStep::EstimateBias => requests.push(PlanRequest::EstimateBias),
+                // A docked or perched robot is as near to the station that it leaves at as it can be.
+                PlanStep::Station(_) if is_at_berth || is_perched => continue,
+                PlanStep::EstimateBias => requests.push(SubsystemRequest::EstimateBias),
                 PlanStep::Arm(action) => {
-                    requests.push(PlanRequest::Arm(ArmGoal { id, action }));
+                    requests.push(SubsystemRequest::Arm(ArmGoal { id, action }));
                     self.awaited = Awaited::Arm;
                 }
                 PlanStep::Dock(action) => {
                     self.is_idle = false;
                     match DockSequence::new(context, &action) {
                         Ok(sequence) => {
-                            dock.start(&id, sequence, DockRequester::Plan);
+                            behaviours.dock.start(&id, sequence, Requester::Plan);
                             self.awaited = Awaited::Dock;
                         }
                         Err(ending) if ending.outcome(&id).is_success() => {}
                         Err(ending) => return Some(failure_of("dock", ending.outcome(&id))),
+                    }
+                }
+                PlanStep::Perch(action) => {
+                    self.is_idle = false;
+                    match PerchSequence::new(context, action) {
+                        Ok(sequence) => {
+                            behaviours.perch.start(&id, sequence, Requester::Plan);
+                            self.awaited = Awaited::Perch;
+                        }
+                        Err(ending) if ending.outcome(&id).is_success() => {}
+                        Err(ending) => return Some(failure_of("perch", ending.outcome(&id))),
                     }
                 }
                 PlanStep::Idle => {
@@ -182,7 +207,9 @@ impl RunningPlan {
                     self.is_idle = true;
                     self.awaited = Awaited::Pilot;
                 }
-                PlanStep::Wait(wait_s) if self.is_idle || context.docked_in.is_some() => {
+                PlanStep::Wait(wait_s)
+                    if self.is_idle || is_perched || context.docked_in.is_some() =>
+                {
                     self.awaited = Awaited::Time(context.time_s + wait_s);
                 }
                 PlanStep::Station(_) | PlanStep::Segment(_) | PlanStep::Wait(_) => {

@@ -1,12 +1,14 @@
 //! One robot's flight software as a whole: which part gets each goal, and the order of a tick.
 
 use crate::arm::ArmBehaviour;
-use crate::dock::{DockBehaviour, DockRequester, DockSequence};
+use crate::behaviour::{Behaviour, Requester};
+use crate::dock::DockSequence;
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
-use crate::plan_executor::{PlanExecutor, PlanRequest};
+use crate::perch::PerchSequence;
+use crate::plan_executor::{PlanExecutor, SubsystemRequest};
 use crate::{
     ArmGoal, ArmReport, DockGoal, DockReport, FlightContext, GoalOutcome, MotionAction, MotionGoal,
-    MotionResponse, Navigator, Pilot, PilotOutput, PlanStep,
+    MotionResponse, Navigator, PerchGoal, PerchReport, Pilot, PilotOutput, PlanStep,
 };
 use lodestone_physics::Pose;
 use serde::{Deserialize, Serialize};
@@ -23,8 +25,17 @@ pub struct FlightSoftware {
     /// filter has been started.
     pub navigator: Option<Navigator>,
     arm: ArmBehaviour,
-    dock: DockBehaviour,
+    behaviours: Behaviours,
     plan_executor: PlanExecutor,
+}
+
+/// The behaviours that fly the robot through a sequence. At most one is under way at a time.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Behaviours {
+    /// Docks and undocks the robot.
+    pub dock: Behaviour<DockSequence>,
+    /// Perches the robot on a handrail, and leaves it.
+    pub perch: Behaviour<PerchSequence>,
 }
 
 /// What a robot's flight software commands and reports in one tick.
@@ -35,6 +46,8 @@ pub struct FlightOutput {
     pub arm: Option<ArmReport>,
     /// The commands and the report of the dock behaviour.
     pub dock: DockReport,
+    /// The report of the perch behaviour.
+    pub perch: PerchReport,
 }
 
 impl FlightSoftware {
@@ -45,7 +58,7 @@ impl FlightSoftware {
             pilot: Pilot::new(mode, hold),
             navigator: None,
             arm: ArmBehaviour::default(),
-            dock: DockBehaviour::default(),
+            behaviours: Behaviours::default(),
             plan_executor: PlanExecutor::default(),
         }
     }
@@ -70,9 +83,25 @@ impl FlightSoftware {
             Ok(sequence) => {
                 self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
                 self.pilot.stand_by();
-                self.dock.start(&goal.id, sequence, DockRequester::Goal);
+                self.behaviours
+                    .dock
+                    .start(&goal.id, sequence, Requester::Goal);
             }
-            Err(ending) => self.dock.report(ending.outcome(&goal.id)),
+            Err(ending) => self.behaviours.dock.report(ending.outcome(&goal.id)),
+        }
+    }
+
+    /// Starts to perch or unperch, which pre-empts any plan or motion goal unless it is refused.
+    pub fn accept_perch_goal(&mut self, context: &FlightContext, goal: &PerchGoal) {
+        match PerchSequence::new(context, goal.action) {
+            Ok(sequence) => {
+                self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
+                self.pilot.stand_by();
+                self.behaviours
+                    .perch
+                    .start(&goal.id, sequence, Requester::Goal);
+            }
+            Err(ending) => self.behaviours.perch.report(ending.outcome(&goal.id)),
         }
     }
 
@@ -86,9 +115,12 @@ impl FlightSoftware {
         let executor = &mut self.plan_executor;
         if executor.goal_id() == Some(goal_id) {
             let outcome = GoalOutcome::new(goal_id, MotionResponse::Cancelled as i32, "Cancelled");
-            executor.end(&mut self.pilot, &mut self.dock, outcome);
+            executor.end(&mut self.pilot, &mut self.behaviours, outcome);
         }
-        self.dock.cancel(&mut self.pilot, goal_id);
+        self.behaviours.dock.cancel(&mut self.pilot, goal_id);
+        self.behaviours.perch.cancel(&mut self.pilot, goal_id);
+        // A sequence that has just ended takes its goal back from the arm, so that it has no outcome.
+        self.serve_requests(context);
         self.pilot.cancel(goal_id);
         self.arm.cancel(context, goal_id);
     }
@@ -109,39 +141,50 @@ impl FlightSoftware {
         last: Option<&mut PilotOutput>,
     ) -> FlightOutput {
         // The behaviours go first, so that the pilot acts on their goals in this tick.
-        self.dock.step(context, &mut self.pilot);
+        self.behaviours.dock.step(context, &mut self.pilot);
+        self.behaviours.perch.step(context, &mut self.pilot);
         self.plan_executor
-            .step(context, &mut self.pilot, &mut self.dock);
+            .step(context, &mut self.pilot, &mut self.behaviours);
 
         let mut pilot = self.pilot.step(context, last);
-        self.dock.observe_pilot(&mut pilot);
+        self.behaviours.dock.observe_pilot(&mut pilot);
+        self.behaviours.perch.observe_pilot(&mut pilot);
         self.plan_executor.observe_pilot(&mut pilot);
 
-        self.serve_plan_requests(context);
+        self.serve_requests(context);
         let mut arm = self.arm.step(context);
         if let Some(report) = &mut arm {
+            self.behaviours.perch.observe_arm(report);
             self.plan_executor.observe_arm(report);
         }
-        let dock = self.dock.take_report(context);
-        FlightOutput { pilot, arm, dock }
+        let dock = self.behaviours.dock.take_report(context);
+        let perch = self.behaviours.perch.take_report(context);
+        FlightOutput {
+            pilot,
+            arm,
+            dock,
+            perch,
+        }
     }
 
     fn preempt_behaviours(&mut self, text: &str) {
         let executor = &mut self.plan_executor;
         if let Some(goal_id) = executor.goal_id() {
             let outcome = GoalOutcome::preempted(goal_id, text);
-            executor.end(&mut self.pilot, &mut self.dock, outcome);
+            executor.end(&mut self.pilot, &mut self.behaviours, outcome);
         }
-        self.dock.preempt(&mut self.pilot, text);
+        self.behaviours.dock.preempt(&mut self.pilot, text);
+        self.behaviours.perch.preempt(&mut self.pilot, text);
     }
 
     /// A plan is read for one robot, so it has no steps for an arm or a filter that is missing.
-    fn serve_plan_requests(&mut self, context: &FlightContext) {
-        for request in self.plan_executor.requests.drain(..) {
+    fn serve_requests(&mut self, context: &FlightContext) {
+        let of_perch = self.behaviours.perch.requests.drain(..);
+        for request in of_perch.chain(self.plan_executor.requests.drain(..)) {
             match request {
-                PlanRequest::Arm(goal) => self.arm.accept(context, &goal),
-                PlanRequest::WithdrawArmGoal(goal_id) => self.arm.withdraw(context, &goal_id),
-                PlanRequest::EstimateBias => {
+                SubsystemRequest::Arm(goal) => self.arm.accept(context, &goal),
+                SubsystemRequest::WithdrawArmGoal(goal_id) => self.arm.withdraw(context, &goal_id),
+                SubsystemRequest::EstimateBias => {
                     if let Some(navigator) = &mut self.navigator {
                         navigator.estimate_bias(context.vehicle, context.time_s);
                     }

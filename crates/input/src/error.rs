@@ -21,6 +21,8 @@ pub enum InputErrorKind {
     UnknownKey,
     /// A body would start too far inside another.
     Overlap,
+    /// A mesh file that a model needs was not found.
+    MissingAsset,
     /// The cause is one that no caller treats specially.
     Other,
 }
@@ -33,6 +35,11 @@ impl InputError {
             cause: cause.to_string(),
             kind: InputErrorKind::Other,
         }
+    }
+
+    /// Returns this error with its cause in the given category.
+    pub fn of_kind(self, kind: InputErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn from_key_error(place: String, error: &KeyError) -> Self {

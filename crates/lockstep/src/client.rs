@@ -3,10 +3,11 @@
 
 use crate::wire::{
     CommandId, CommandResult, Dismissal, Epoch, HEARTBEAT, Heartbeat, IDLE_HEARTBEAT,
-    LIVENESS_TIMEOUT, Notice, NoticeBody, Rejection,
+    LIVENESS_TIMEOUT, NodeClaim, Notice, NoticeBody, Rejection,
 };
 use crate::{IDLE_POLL, POLL, RateLimiter};
 use lodestone_model::{Command, World};
+use lodestone_sim::Tick;
 use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -14,7 +15,7 @@ use std::time::{Duration, Instant};
 /// Beyond this many waiting commands, a stream of goals or currents keeps only its latest.
 const MAX_WAITING: usize = 64;
 /// For this long after a command or a request, more are expected.
-const ACTIVE_FOR: Duration = Duration::from_secs(1);
+pub const ACTIVE_FOR: Duration = Duration::from_secs(1);
 
 /// Something that a client must react to.
 pub enum ClientEvent {
@@ -43,6 +44,10 @@ pub struct LockstepClient {
     pub heartbeat: Heartbeat,
     /// The simulation's world, once it has come.
     pub world: Option<Rc<World>>,
+    /// The latest tick that the process was asked to answer.
+    pub latest_tick: Option<Tick>,
+    /// The spawned robots that the simulation wants its own fleet process to fly.
+    pub adopted_robots: Vec<String>,
     /// Why the simulation waits, if it does.
     pub pause_reason: Option<String>,
     /// Whether the simulation is closing its bag.
@@ -55,16 +60,23 @@ pub struct LockstepClient {
     last_activity: Instant,
 }
 
+impl Default for LockstepClient {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl LockstepClient {
-    /// Makes a client. A node gives the name that it means to have, and a tool gives none.
-    pub fn new(node_name: Option<String>) -> Self {
+    /// Makes a client. It is a tool's until it claims a node's name.
+    pub fn new() -> Self {
         Self {
             heartbeat: Heartbeat {
                 sender: RandomState::new().hash_one(std::process::id()),
-                node_name,
                 ..Heartbeat::default()
             },
             world: None,
+            latest_tick: None,
+            adopted_robots: Vec::new(),
             pause_reason: None,
             is_ending: false,
             heartbeat_timer: RateLimiter::new(HEARTBEAT),
@@ -74,6 +86,48 @@ impl LockstepClient {
             last_command_id: 0,
             last_activity: Instant::now(),
         }
+    }
+
+    /// Asks to be the node `name`, besides any others that this process is.
+    pub fn claim(&mut self, name: String) {
+        let is_ready = false;
+        self.heartbeat.nodes.push(NodeClaim { name, is_ready });
+        self.send_soon();
+    }
+
+    /// Stops asking to be the node `name`.
+    pub fn give_up(&mut self, name: &str) {
+        self.heartbeat.nodes.retain(|claim| claim.name != name);
+    }
+
+    /// Tells the simulation that the start-up parameters of the node `name` are in place.
+    pub fn report_ready(&mut self, name: &str) {
+        for claim in &mut self.heartbeat.nodes {
+            claim.is_ready |= claim.name == name;
+        }
+        self.send_soon();
+    }
+
+    /// Sends what has been logged since the last call, as warnings of the node `name`.
+    pub fn forward_warnings(&mut self, name: &str) {
+        for warning in lodestone_console::take_warnings() {
+            let warning = format!("{name}: {warning}");
+            let waiting = &mut self.heartbeat.warnings;
+            if waiting.len() < MAX_WAITING && !waiting.contains(&warning) {
+                waiting.push(warning);
+                self.send_soon();
+            }
+        }
+    }
+
+    /// Returns the id of the latest command that was sent.
+    pub fn last_command_id(&self) -> CommandId {
+        self.last_command_id
+    }
+
+    /// Returns whether a command has no result yet, and has not been replaced.
+    pub fn is_waiting_for(&self, id: CommandId) -> bool {
+        self.heartbeat.commands.iter().any(|(sent, _)| *sent == id)
     }
 
     /// Returns how long `dynamics` has not been heard.
@@ -125,7 +179,9 @@ impl LockstepClient {
 
     /// Returns the heartbeat, if it is time to send it.
     pub fn due_heartbeat(&mut self) -> Option<&Heartbeat> {
-        if self.heartbeat.warnings.is_empty() {
+        if let [only] = &self.heartbeat.nodes[..] {
+            self.forward_warnings(&only.name.clone());
+        } else if self.heartbeat.warnings.is_empty() {
             self.heartbeat.warnings = lodestone_console::take_warnings();
             if !self.heartbeat.warnings.is_empty() {
                 self.send_soon();
@@ -153,7 +209,12 @@ impl LockstepClient {
         self.last_heard = Some(Instant::now());
         let instance = self.heartbeat.sender;
         match notice.body {
-            NoticeBody::Alive { paused, ending } => {
+            NoticeBody::Alive {
+                paused,
+                ending,
+                adopted_robots,
+            } => {
+                self.adopted_robots = adopted_robots;
                 self.pause_reason = paused;
                 self.is_ending = ending;
             }
@@ -208,9 +269,12 @@ impl LockstepClient {
             events.push(ClientEvent::NewSimulation);
         }
         self.world = None;
+        self.latest_tick = None;
         self.heartbeat.epoch = epoch;
         self.heartbeat.revision = None;
-        self.heartbeat.ready = false;
+        for claim in &mut self.heartbeat.nodes {
+            claim.is_ready = false;
+        }
         self.heartbeat.bag = None;
         self.send_soon();
     }

@@ -19,7 +19,7 @@ pub mod wire;
 
 pub use backlog::RecordingError;
 pub use batch_writer::{BatchWriter, CloseError};
-pub use client::{ClientError, ClientEvent, LockstepClient};
+pub use client::{ACTIVE_FOR, ClientError, ClientEvent, LockstepClient};
 pub use command_queue::{CommandOrigin, CommandQueue};
 pub use registry::NodeRegistry;
 pub use roster::Roster;

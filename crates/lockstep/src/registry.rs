@@ -1,6 +1,6 @@
 //! Which process holds each node's name, and whether it is alive.
 
-use crate::wire::{Dismissal, Heartbeat, InstanceId, LIVENESS_TIMEOUT};
+use crate::wire::{Dismissal, InstanceId, LIVENESS_TIMEOUT, NodeClaim};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
@@ -18,18 +18,19 @@ pub struct NodeRegistry(HashMap<String, Registration>);
 
 impl NodeRegistry {
     /// A second process gets a name once its holder falls silent, and is dismissed if that lives on.
-    pub(crate) fn claim(&mut self, name: &str, heartbeat: &Heartbeat) -> Result<(), Dismissal> {
+    pub(crate) fn claim(&mut self, claim: &NodeClaim, sender: InstanceId) -> Result<(), Dismissal> {
+        let name = &claim.name;
         let now = Instant::now();
         let fresh = || Registration {
-            holder: heartbeat.sender,
+            holder: sender,
             last_heard: now,
             ready: false,
             contenders: HashMap::new(),
         };
         let entry = self.0.entry(name.into()).or_insert_with(fresh);
-        if entry.holder != heartbeat.sender {
+        if entry.holder != sender {
             if now - entry.last_heard <= LIVENESS_TIMEOUT {
-                let wanted_since = *entry.contenders.entry(heartbeat.sender).or_insert(now);
+                let wanted_since = *entry.contenders.entry(sender).or_insert(now);
                 if entry.last_heard > wanted_since + LIVENESS_TIMEOUT / 2 {
                     return Err(Dismissal::DuplicateName { name: name.into() });
                 }
@@ -38,7 +39,7 @@ impl NodeRegistry {
             *entry = fresh();
         }
         entry.last_heard = now;
-        entry.ready = heartbeat.ready;
+        entry.ready = claim.is_ready;
         Ok(())
     }
 

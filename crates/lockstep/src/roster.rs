@@ -64,6 +64,7 @@ impl Roster {
             {
                 handovers.push(Handover {
                     to: holder,
+                    node_name: entry.node_name.clone(),
                     next_index: entry.next_index,
                     memory: entry.memory.clone(),
                 });
@@ -80,7 +81,9 @@ impl Roster {
     /// Stores a reply, unless it is stale. The error is a participant's reason to end the run.
     pub fn accept(&mut self, reply: TickReply, nodes: &NodeRegistry) -> Result<(), RemoteError> {
         let Some(entry) = self.entries.iter_mut().find(|entry| {
-            entry.next_index <= reply.index && nodes.holder(&entry.node_name) == Some(reply.sender)
+            entry.memory.role() == reply.memory.role()
+                && entry.next_index <= reply.index
+                && nodes.holder(&entry.node_name) == Some(reply.sender)
         }) else {
             return Ok(());
         };

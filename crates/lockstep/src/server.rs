@@ -26,6 +26,7 @@ pub struct LockstepServer {
     pub is_paused: bool,
     /// Whether the recorder must not open the bag yet, since an earlier run is still in its folder.
     pub is_bag_blocked: bool,
+    adopted_robots: Vec<String>,
     first_epoch: Epoch,
     is_ending: bool,
     backlog: Option<Backlog>,
@@ -56,6 +57,7 @@ impl LockstepServer {
             waiting_reason: None,
             is_paused: false,
             is_bag_blocked: false,
+            adopted_robots: Vec::new(),
             first_epoch: epoch,
             is_ending: false,
             backlog: bag.map(Backlog::new),
@@ -81,6 +83,14 @@ impl LockstepServer {
         self.commands.restart();
         self.heartbeat.make_due();
         self.send_due_notices();
+    }
+
+    /// Says which spawned robots the server's own fleet process is to fly.
+    pub fn set_adopted_robots(&mut self, robots: &[String]) {
+        if self.adopted_robots != robots {
+            self.adopted_robots = robots.into();
+            self.heartbeat.make_due();
+        }
     }
 
     /// Broadcasts a notice.
@@ -122,6 +132,7 @@ impl LockstepServer {
             self.announce(NoticeBody::Alive {
                 paused: self.waiting_reason.clone().or(on_request),
                 ending: self.is_ending,
+                adopted_robots: self.adopted_robots.clone(),
             });
         }
         if let Some(world) = &self.shared_world
@@ -149,30 +160,29 @@ impl LockstepServer {
         }
         let sender = heartbeat.sender;
         self.is_world_wanted |= heartbeat.revision != Some(world.revision);
-        if let Some(name) = &heartbeat.node_name {
-            let claim = match &self.backlog {
-                None if name == RECORDER_NODE => Err(Dismissal::NotRecording),
-                _ => self.nodes.claim(name, &heartbeat),
+        let mut holds_its_names = true;
+        for claim in &heartbeat.nodes {
+            let granted = match &self.backlog {
+                None if claim.name == RECORDER_NODE => Err(Dismissal::NotRecording),
+                _ => self.nodes.claim(claim, sender),
             };
-            if let Err(dismissal) = claim {
+            if let Err(dismissal) = granted {
                 self.announce(NoticeBody::Dismissed(sender, dismissal));
             }
-            // A second node of one name must not act, even in the moment before it is dismissed.
-            if self.nodes.holder(name) != Some(sender) {
-                return Ok(());
-            }
-            if name == RECORDER_NODE
-                && let Some(backlog) = &mut self.backlog
-            {
-                backlog.acknowledge(sender, heartbeat.bag)?;
-            }
+            holds_its_names &= self.nodes.holder(&claim.name) == Some(sender);
+        }
+        // A second node of one name must not act, even in the moment before it is dismissed.
+        if !holds_its_names {
+            return Ok(());
+        }
+        if self.nodes.holder(RECORDER_NODE) == Some(sender)
+            && let Some(backlog) = &mut self.backlog
+        {
+            backlog.acknowledge(sender, heartbeat.bag)?;
         }
         // The client has logged its warnings, and they also belong in this run's results.
         for warning in &heartbeat.warnings {
-            match &heartbeat.node_name {
-                Some(name) => lodestone_console::keep_warning(&format!("{name}: {warning}")),
-                None => lodestone_console::keep_warning(warning),
-            }
+            lodestone_console::keep_warning(warning);
         }
         if !heartbeat.warnings.is_empty() {
             self.announce(NoticeBody::WarningsKept(sender, heartbeat.warnings));

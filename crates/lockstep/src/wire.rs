@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 /// The protocol's version. Raise it when a type here changes, so that two builds ignore each other.
-pub const PROTOCOL: u32 = 9;
+pub const PROTOCOL: u32 = 10;
 /// The period of heartbeats while something is awaited.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// The period of heartbeats otherwise. Each wakes two threads in every process that hears it.
@@ -17,6 +17,8 @@ pub const IDLE_HEARTBEAT: Duration = Duration::from_millis(250);
 pub const LIVENESS_TIMEOUT: Duration = Duration::from_secs(1);
 /// The name under which the recorder registers.
 pub const RECORDER_NODE: &str = "/recorder";
+/// Up to this many robots have a `mobility` process each. More than that share one, as a fleet.
+pub const MAX_SEPARATE_ROBOTS: usize = 4;
 
 /// The identity of a run: when `dynamics` started, in nanoseconds since 1970, plus one per reset.
 pub type Epoch = u64;
@@ -103,6 +105,8 @@ pub struct UndeliveredCommand {
 pub struct Handover {
     /// The process that takes over.
     pub to: InstanceId,
+    /// The node of that process that takes over.
+    pub node_name: String,
     /// The index of the first tick that the memory has not seen.
     pub next_index: u64,
     /// The participant's memory.
@@ -110,7 +114,7 @@ pub struct Handover {
 }
 
 /// A participant's answer to a [`TickRequest`].
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TickReply {
     /// The run that the tick belongs to.
     pub epoch: Epoch,
@@ -124,6 +128,19 @@ pub struct TickReply {
     pub memory: Memory,
 }
 
+/// The replies of some of the nodes of one process.
+#[derive(Serialize, Deserialize)]
+pub struct TickReplies<'a>(pub Vec<Cow<'a, TickReply>>);
+
+/// A node that a client means to be.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NodeClaim {
+    /// The node's full name.
+    pub name: String,
+    /// Whether the node's start-up parameters are in place, so that the first tick may begin.
+    pub is_ready: bool,
+}
+
 /// A client's periodic message to `dynamics`, which repeats everything that the client wants.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Heartbeat {
@@ -133,10 +150,8 @@ pub struct Heartbeat {
     pub sender: InstanceId,
     /// The revision of the world that the client has.
     pub revision: Option<u32>,
-    /// The name of the node that the client means to be. A tool has none.
-    pub node_name: Option<String>,
-    /// Whether the client's start-up parameters are in place, so that the first tick may begin.
-    pub ready: bool,
+    /// The nodes that the client means to be. A tool is none, and a fleet is one for each robot.
+    pub nodes: Vec<NodeClaim>,
     /// The client's commands that have no result yet.
     pub commands: Vec<(CommandId, Command)>,
     /// How far the bag has got, if the client is the recorder and has opened one.
@@ -174,6 +189,8 @@ pub enum NoticeBody {
     Alive {
         paused: Option<String>,
         ending: bool,
+        /// The spawned robots that the server's own fleet process is to fly.
+        adopted_robots: Vec<String>,
     },
     /// The world, as JSON.
     World(String),

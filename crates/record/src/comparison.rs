@@ -5,6 +5,7 @@ use crate::recorded::bag_error;
 use lodestone_bag::BagReader;
 use lodestone_input::InputError;
 use lodestone_messages::gazebo_msgs::ModelStates;
+use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{Decoder, Message, Schema};
 use lodestone_model::World;
@@ -91,6 +92,27 @@ impl RerunStates {
             *payload = rerun.encode();
         }
     }
+
+    /// Drops a gripper's virtual joint. It only repeats a real joint, and not every version has it.
+    fn drop_unrecorded_grippers(&mut self, recorded: &[RecordedState]) {
+        let has_gripper = |joints: &JointState| {
+            let last_name = joints.name.last();
+            last_name.is_some_and(|name| name == topics::GRIPPER_JOINT)
+        };
+        for (topic, (schema, payload)) in &mut self.0 {
+            if schema.name == JointState::SCHEMA.name
+                && let Ok(mut rerun) = JointState::decode(payload)
+                && has_gripper(&rerun)
+                && decode_topic(recorded, topic).is_some_and(|joints| !has_gripper(&joints))
+            {
+                rerun.name.pop();
+                rerun.position.pop();
+                rerun.velocity.pop();
+                rerun.effort.pop();
+                *payload = rerun.encode();
+            }
+        }
+    }
 }
 
 impl TopicSink for RerunStates {
@@ -141,6 +163,7 @@ impl Comparison {
         topics::write_answers(&mut rerun, finished);
         if self.is_of_another_version {
             rerun.drop_unrecorded_frames(&recorded);
+            rerun.drop_unrecorded_grippers(&recorded);
         }
         let mut has_changed_bits = false;
         for state in &recorded {

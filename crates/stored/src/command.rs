@@ -4,7 +4,7 @@ use crate::body::{StoredBody, StoredWrench};
 use crate::convert::{Stores, stored};
 use crate::goal::{
     StoredArmGoal, StoredDockGoal, StoredFormationTarget, StoredGoal, StoredGuestInput,
-    StoredManipulatorOrder,
+    StoredManipulatorOrder, StoredPerchGoal,
 };
 use crate::magnetics::StoredCoilDrive;
 use crate::mechanism::{StoredDriveMode, StoredLinkState, StoredMassProperties};
@@ -61,6 +61,8 @@ stored_commands! {
         = [Command::Mobility { body, command: MobilityCommand::Cancel { goal_id } }],
     dock { body: String, goal: StoredDockGoal }
         = [Command::Mobility { body, command: MobilityCommand::Dock(goal) }],
+    perch { body: String, goal: StoredPerchGoal }
+        = [Command::Mobility { body, command: MobilityCommand::Perch(goal) }],
     arm { body: String, goal: StoredArmGoal }
         = [Command::Mobility { body, command: MobilityCommand::Arm(goal) }],
     guide { body: String, input: StoredGuestInput }

@@ -6,7 +6,8 @@ use lodestone_flight::formation::{FormationShape, FormationTarget};
 use lodestone_flight::{
     ArmAction, ArmGoal, ArmResponse, Attitude, DockAction, DockGoal, GuestInput,
     ManipulatorCommand, ManipulatorMode, MotionAction, MotionGoal, MotionResponse, MoveOptions,
-    PlanSetting, PlanStep, Planner, Segment, Setpoint, StampedPose, TimedSetpoint, Waypoint,
+    PerchAction, PerchGoal, PlanSetting, PlanStep, Planner, Segment, Setpoint, StampedPose,
+    TimedSetpoint, Waypoint,
 };
 use lodestone_physics::step::Axes;
 use lodestone_physics::{Pose, Quat, Vec3};
@@ -63,6 +64,7 @@ stored! {
         segment = Segment(segment: StoredSegment),
         wait = Wait(duration_s: f64),
         dock = Dock(action: StoredDockAction),
+        perch = Perch(action: StoredPerchAction),
         arm = Arm(action: StoredArmAction),
         idle = Idle,
         estimate_bias = EstimateBias,
@@ -147,6 +149,18 @@ stored! {
             from_afar = from_afar: bool,
         },
         undock = Undock,
+    }
+
+    /// A goal to perch or to unperch.
+    struct StoredPerchGoal for PerchGoal {
+        id = id: String,
+        action = action: StoredPerchAction,
+    }
+
+    /// Whether to perch or to unperch.
+    enum StoredPerchAction for PerchAction {
+        perch = Perch,
+        unperch = Unperch,
     }
 
     /// An order for an arm that is steered by its tip.

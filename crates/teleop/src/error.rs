@@ -3,7 +3,7 @@
 use lodestone_flight::{BadCoordinate, UnknownFlightMode};
 use lodestone_input::{InputError, KeyError, NumberError, UnknownName};
 
-/// A mistake in a command line of `teleop`, `arm_tool` or `dock_tool`.
+/// A mistake in a command line of `teleop` or of a tool like it.
 #[derive(Debug, thiserror::Error)]
 pub enum ToolError {
     /// A flag, a planner or a localisation pipeline has a name that is not known.

@@ -1,20 +1,26 @@
-//! Turns the command lines of `teleop`, `arm_tool` and `dock_tool` into commands for a robot.
+//! Turns the command lines of `teleop`, `teleop_tool`, `arm_tool`, `dock_tool` and `perch_tool`
+//! into commands for a robot.
 //!
 //! The flags are spelt as in NASA's tools of the same names. A scenario's script uses them too.
 
 mod arm;
 mod dock;
 mod error;
+mod executive;
 mod flags;
 mod line;
+mod perch;
 mod teleop;
 
 pub use arm::ARM_HELP;
 pub use dock::DOCK_HELP;
 pub use error::ToolError;
+pub use executive::{EXECUTIVE_HELP, RobotQuery};
 pub use line::{Timeouts, ToolCommands, ToolLine, load_plan};
+pub use perch::PERCH_HELP;
 pub use teleop::TELEOP_HELP;
 
+use executive::ExecutiveRequest;
 use flags::Flags;
 use line::ToolRequest;
 use teleop::TeleopRequest;
@@ -32,6 +38,10 @@ pub enum Tool {
     Arm,
     /// `dock_tool`, which docks or undocks a robot.
     Dock,
+    /// `perch_tool`, which perches a robot or takes it off its handrail.
+    Perch,
+    /// `teleop_tool`, which asks about a robot, changes its settings, and moves or docks it.
+    Executive,
 }
 
 impl Tool {
@@ -41,6 +51,8 @@ impl Tool {
             Self::Teleop => TELEOP_HELP,
             Self::Arm => ARM_HELP,
             Self::Dock => DOCK_HELP,
+            Self::Perch => PERCH_HELP,
+            Self::Executive => EXECUTIVE_HELP,
         }
     }
 
@@ -56,6 +68,8 @@ impl Tool {
             Self::Teleop => (teleop::SWITCHES, teleop::VALUED, [30.0; 3]),
             Self::Arm => (arm::SWITCHES, arm::VALUED, [10.0, 60.0, 60.0]),
             Self::Dock => (dock::SWITCHES, dock::VALUED, [10.0, 10.0, 200.0]),
+            Self::Perch => (perch::SWITCHES, &[][..], [10.0, 10.0, 200.0]),
+            Self::Executive => (executive::SWITCHES, executive::VALUED, [30.0, 30.0, 200.0]),
         };
         let flags = Flags::parse(words, switches, &[COMMON_FLAGS, valued].concat())?;
         let robot = flags.text("-ns").unwrap_or_default().trim_matches('/');
@@ -65,6 +79,8 @@ impl Tool {
                 Self::Teleop => ToolRequest::Teleop(TeleopRequest::parse(&flags)?.into()),
                 Self::Arm => ToolRequest::Arm(arm::action(&flags)?),
                 Self::Dock => ToolRequest::Dock(dock::action(&flags)?),
+                Self::Perch => ToolRequest::Perch(perch::action(&flags)?),
+                Self::Executive => ToolRequest::Executive(ExecutiveRequest::parse(&flags)?.into()),
             },
             timeouts: parse_timeouts(&flags, default_timeouts_s)?,
             record_to: flags.text("-rec").map(Into::into),

@@ -1,10 +1,11 @@
 //! A parsed command line, and the commands that it comes to in a particular world.
 
 use crate::teleop::apply_plan_limits;
-use crate::{TeleopRequest, ToolError};
+use crate::{ExecutiveRequest, RobotQuery, TeleopRequest, ToolError};
 use lodestone_files::{Equipment, Plan, ReadFiles};
 use lodestone_flight::{
-    ArmAction, ArmGoal, DockAction, DockGoal, MotionAction, MotionGoal, Navigation, Vehicle,
+    ArmAction, ArmGoal, DockAction, DockGoal, MotionAction, MotionGoal, Navigation, PerchAction,
+    PerchGeometry, PerchGoal, Vehicle,
 };
 use lodestone_input::InputFile;
 use lodestone_model::{Archive, Command, MobilityCommand, World};
@@ -26,6 +27,8 @@ pub(crate) enum ToolRequest {
     Teleop(Box<TeleopRequest>),
     Arm(ArmAction),
     Dock(DockAction),
+    Perch(PerchAction),
+    Executive(Box<ExecutiveRequest>),
 }
 
 /// How long a tool waits at each stage of a goal, in seconds of wall time.
@@ -45,6 +48,10 @@ pub struct Timeouts {
 pub struct ToolCommands {
     /// The name of the robot that the commands are for.
     pub robot: String,
+    /// What is to be printed about the robot, before anything is changed.
+    pub queries: Vec<RobotQuery>,
+    /// The robot's parameters to set before the commands are given, with their values.
+    pub parameters: Vec<(&'static str, serde_json::Value)>,
     /// The commands, in the order in which to give them.
     pub commands: Vec<Command>,
     /// A message for each thing that the line asked for that has no meaning here.
@@ -63,7 +70,7 @@ impl ToolLine {
     pub fn plan_path(&self) -> Option<&Path> {
         match &self.request {
             ToolRequest::Teleop(teleop) => teleop.plan_path.as_deref(),
-            ToolRequest::Arm(_) | ToolRequest::Dock(_) => None,
+            _ => None,
         }
     }
 
@@ -92,6 +99,8 @@ impl ToolLine {
         let (_, body, vehicle) = found.map_err(|error| ToolError::Robot(error.into()))?;
         let mut orders = ToolCommands {
             robot: body.name.clone(),
+            queries: Vec::new(),
+            parameters: Vec::new(),
             commands: Vec::new(),
             notices: Vec::new(),
         };
@@ -111,6 +120,11 @@ impl ToolLine {
                 id: goal_id.into(),
                 action: action.clone(),
             })),
+            &ToolRequest::Perch(action) => orders.push(MobilityCommand::Perch(PerchGoal {
+                id: goal_id.into(),
+                action,
+            })),
+            ToolRequest::Executive(request) => request.add_to(&mut orders, vehicle, goal_id)?,
             ToolRequest::Arm(action) => orders.push(MobilityCommand::Arm(ArmGoal {
                 id: goal_id.into(),
                 action: action.clone(),
@@ -155,6 +169,9 @@ fn equipment(world: &World, vehicle: Vehicle) -> Equipment {
     let mut latches = bodies.flat_map(|body| &body.mechanism.docking.latches);
     Equipment {
         has_dock: latches.any(|latch| latch.berth.is_some()),
+        has_handrail: world
+            .present()
+            .any(|(_, body)| body.frame(PerchGeometry::PERCH_FRAME).is_ok()),
         has_arm: vehicle.arm.is_some(),
         has_filter: vehicle.navigation == Navigation::Filter,
     }

@@ -293,7 +293,8 @@ pub fn apply_plan_limits(options: &mut MoveOptions, planned: [Option<f64>; 4], m
     }
 }
 
-fn planner(name: &str) -> Result<Planner, UnknownName> {
+/// Reads a planner's name.
+pub fn planner(name: &str) -> Result<Planner, UnknownName> {
     serde_json::from_value(name.into())
         .map_err(|_| UnknownName::new("planner", name, ["trapezoidal", "grid", "qp"]))
 }
@@ -313,7 +314,7 @@ fn upkeep(flags: &Flags) -> Result<Option<Upkeep>, ToolError> {
 }
 
 /// Reads the numbers of `-pos`. A coordinate that is left out stays as it is.
-fn target_position(numbers: Option<&[f64]>) -> Result<[Option<f64>; 3], ToolError> {
+pub fn target_position(numbers: Option<&[f64]>) -> Result<[Option<f64>; 3], ToolError> {
     let mut position_m = [None; 3];
     let Some(numbers) = numbers else {
         return Ok(position_m);
@@ -333,7 +334,7 @@ fn target_position(numbers: Option<&[f64]>) -> Result<[Option<f64>; 3], ToolErro
 }
 
 /// Reads the numbers of `-att`: a heading, or an angle and its axis.
-fn target_attitude(numbers: Option<&[f64]>) -> Result<Attitude, ToolError> {
+pub fn target_attitude(numbers: Option<&[f64]>) -> Result<Attitude, ToolError> {
     match numbers {
         None => Ok(Attitude::Keep),
         Some(&[yaw]) => Ok(Attitude::Heading(yaw % TAU)),

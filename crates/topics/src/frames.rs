@@ -6,8 +6,8 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_model::{Body, World};
-use lodestone_physics::contact::Mount;
-use lodestone_physics::{LinkId, Pose, Vec3, pose_from_rotation, shortest_rotation};
+use lodestone_physics::contact::{Latch, Mount};
+use lodestone_physics::{BodyState, LinkId, Pose, Vec3, pose_from_rotation, shortest_rotation};
 use lodestone_sim::Tick;
 
 /// The world's frame turned so that its z is up, which RViz takes for granted. The name is NASA's.
@@ -17,19 +17,7 @@ const UPRIGHT_FRAME: &str = "rviz";
 pub fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
     for (id, body) in world.present() {
-        let state = &tick.states[id];
-        let parent = header(now, WORLD_FRAME);
-        transforms.push(transform(parent, body_frame(body), &state.pose));
-        if body.mechanism.links.len() > 1 {
-            let links = body.mechanism.link_states(state);
-            let root_from_world = state.pose.inverse();
-            for (index, frame) in body.frames.iter().enumerate() {
-                if frame.link != LinkId::ROOT {
-                    let root_from_link = root_from_world * links[frame.link.0].pose;
-                    transforms.push(link_transform(body, index, &root_from_link, now));
-                }
-            }
-        }
+        moving_body_frames(&mut transforms, body, &tick.states[id], now);
     }
     let readings = tick.navigation_readings.iter();
     transforms
@@ -41,27 +29,9 @@ pub fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
 pub fn static_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
     for (id, body) in world.present() {
-        // The root is `<ns>/body`, and its name in the URDF is a second frame in the same place.
-        if let Some(root) = body.frames.first()
-            && root.name != "body"
-        {
-            let alias = [&body.name, "/", &root.name].concat();
-            let parent = header(now, body_frame(body));
-            transforms.push(transform(parent, alias, &Pose::identity()));
-        }
+        static_body_frames(&mut transforms, world, body, now);
         for (name, mount) in sensors::mounts(body, id, tick) {
             transforms.push(mount_transform(body, name, &mount, now));
-        }
-        for latch in &body.mechanism.docking.latches {
-            if body.frame(&latch.name).is_err() {
-                let name = format!("{}/{}", body.name, latch.name);
-                transforms.push(mount_transform(body, name, &latch.mount, now));
-            }
-        }
-        for (index, frame) in body.frames.iter().enumerate().skip(1) {
-            if frame.link == LinkId::ROOT {
-                transforms.push(link_transform(body, index, &Pose::identity(), now));
-            }
         }
     }
     let upright = pose_from_rotation(shortest_rotation(
@@ -72,6 +42,78 @@ pub fn static_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
     let parent = header(now, WORLD_FRAME);
     transforms.push(transform(parent, UPRIGHT_FRAME.into(), &upright));
     TFMessage { transforms }
+}
+
+/// Adds the frames of one body's root and moving links to `transforms`.
+pub fn moving_body_frames(
+    transforms: &mut Vec<TransformStamped>,
+    body: &Body,
+    state: &BodyState,
+    now: &Time,
+) {
+    let parent = header(now, WORLD_FRAME);
+    transforms.push(transform(parent, body_frame(body), &state.pose));
+    if body.mechanism.links.len() > 1 {
+        let links = body.mechanism.link_states(state);
+        let root_from_world = state.pose.inverse();
+        for (index, frame) in body.frames.iter().enumerate() {
+            if frame.link != LinkId::ROOT {
+                let root_from_link = root_from_world * links[frame.link.0].pose;
+                transforms.push(link_transform(body, index, &root_from_link, now));
+            }
+        }
+    }
+}
+
+/// Adds the frames of one body's latches, berths and links welded to its root to `transforms`.
+pub fn static_body_frames(
+    transforms: &mut Vec<TransformStamped>,
+    world: &World,
+    body: &Body,
+    now: &Time,
+) {
+    // The root is `<ns>/body`, and its name in the URDF is a second frame in the same place.
+    if let Some(root) = body.frames.first()
+        && root.name != "body"
+    {
+        let alias = [&body.name, "/", &root.name].concat();
+        let parent = header(now, body_frame(body));
+        transforms.push(transform(parent, alias, &Pose::identity()));
+    }
+    for latch in &body.mechanism.docking.latches {
+        let name = format!("{}/{}", body.name, latch.name);
+        for (suffix, seat_from_robot) in berth_poses(world, latch).into_iter().flatten() {
+            let mut mount = latch.mount;
+            mount.link_from_frame *= seat_from_robot;
+            transforms.push(mount_transform(
+                body,
+                format!("{name}/{suffix}"),
+                &mount,
+                now,
+            ));
+        }
+        if body.frame(&latch.name).is_err() {
+            transforms.push(mount_transform(body, name, &latch.mount, now));
+        }
+    }
+    for (index, frame) in body.frames.iter().enumerate().skip(1) {
+        if frame.link == LinkId::ROOT {
+            transforms.push(link_transform(body, index, &Pose::identity(), now));
+        }
+    }
+}
+
+/// Returns NASA's names for the poses of a robot that is docked in a berth and that approaches it,
+/// each with that pose relative to the berth. They are for the first robot that fits the berth.
+fn berth_poses(world: &World, latch: &Latch) -> Option<[(&'static str, Pose); 2]> {
+    latch.berth?;
+    world.robots().find_map(|(_, robot, vehicle)| {
+        let mut ports = robot.mechanism.docking.ports.iter();
+        let port = ports.find(|port| port.fits == latch.fits && port.mount.link == LinkId::ROOT)?;
+        let complete = port.mount.link_from_frame.inverse();
+        let backed_off = Pose::from(Vec3::x() * vehicle.params.docking.approach_m);
+        Some([("complete", complete), ("approach", backed_off * complete)])
+    })
 }
 
 /// Returns the frame `name` of something that is mounted on a body, under its URDF link.

@@ -39,6 +39,7 @@ const FAN_FORCE: [f64; 4] = [0.3, 0.9, 0.9, 1.0];
 const CONTACT: [f64; 4] = [1.0, 0.3, 0.25, 1.0];
 const KEEP_IN: [f64; 4] = [0.3, 0.85, 0.5, 0.08];
 const KEEP_OUT: [f64; 4] = [1.0, 0.3, 0.25, 0.3];
+const CLUTTER: [f64; 4] = [0.3, 0.55, 1.0, 0.2];
 
 /// Returns the arrow that shows a force. Forces run from millinewtons to kilonewtons, so an arrow
 /// grows by a tenth of a metre for each factor of ten.
@@ -129,13 +130,14 @@ pub fn shapes(world: &World, now: &Time, visuals: impl Fn(&Body) -> Vec<Visual>)
     replacing(now, markers)
 }
 
-/// Returns a box for each keep-in and keep-out zone.
+/// Returns a box for each zone.
 pub fn zones(world: &World, now: &Time) -> MarkerArray {
     let mut boxes = Vec::new();
     for (name, zone) in &world.settings.environment.zones {
         let colour = match zone.keep {
             Keep::In => KEEP_IN,
             Keep::Out => KEEP_OUT,
+            Keep::Clutter => CLUTTER,
         };
         boxes.push(Marker {
             pose: pose(&((zone.from_m + zone.to_m) / 2.0).into()),

@@ -5,8 +5,8 @@ use super::convert::{
 };
 use super::{PROGRESS_TOPIC, TopicKind, TopicSink, TopicWriter, WORLD_FRAME, on_body};
 use lodestone_flight::{
-    Activity, ArmState, ControlOutput, DockReport, DockState, GoalOutcome, PilotProgress, Setpoint,
-    StateEstimate, Vehicle,
+    Activity, ArmState, ControlOutput, DockReport, DockState, FlightMode, GoalOutcome, PerchReport,
+    PerchState, PilotProgress, Setpoint, StateEstimate, Vehicle,
 };
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::{InertiaStamped, PoseWithCovariance, TwistWithCovariance};
@@ -101,6 +101,13 @@ pub(super) fn write(
         });
         out.write(on_body(id, "beh/arm/result"), TopicKind::Latched, || {
             results(&arm.outcomes, now)
+        });
+        let perch = &answer.perch;
+        out.write(on_body(id, "beh/perch/state"), TopicKind::Latched, || {
+            (perch.previous_state != Some(perch.state)).then(|| perch_state(perch, now))
+        });
+        out.write(on_body(id, "beh/perch/result"), TopicKind::Latched, || {
+            results(&perch.outcomes, now)
         });
     }
 }
@@ -277,6 +284,17 @@ pub fn dock_state(
     }
 }
 
+/// Returns the message for the state of perching, and the change that led to it.
+pub fn perch_state(report: &PerchReport, now: &Time) -> msg::PerchState {
+    let name = report.state.name();
+    msg::PerchState {
+        header: header(now, ""),
+        state: report.state as i8,
+        fsm_event: event(report.previous_state.map(PerchState::name), &name),
+        fsm_state: name,
+    }
+}
+
 /// Returns the message for the arm's state, and the change that led to it.
 pub fn arm_state(was: Option<ArmState>, is: ArmState, now: &Time) -> msg::ArmState {
     msg::ArmState {
@@ -305,7 +323,7 @@ pub fn flight_mode(vehicle: Vehicle, name: &str, now: &Time) -> msg::FlightMode 
         tolerance_vel: mode.tolerance_m_s as f32,
         tolerance_att: mode.tolerance_rad as f32,
         tolerance_omega: mode.tolerance_rad_s as f32,
-        tolerance_time: planning.violation_s as f32,
+        tolerance_time: FlightMode::MAX_SEGMENT_LAG_S as f32,
         att_kp: on_each_axis(gains.att_kp),
         att_ki: on_each_axis(gains.att_ki),
         omega_kd: on_each_axis(gains.omega_kd),

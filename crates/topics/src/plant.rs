@@ -5,6 +5,7 @@ use super::convert::{
 };
 use super::description::robot_description;
 use super::frames::{moving_frames, static_frames};
+use super::gripper::{GRIPPER_JOINT, VirtualGripper};
 use super::{
     CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, TF_TOPIC,
     TOTALS_TOPIC, TopicKind, TopicSink, TopicWriter, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC,
@@ -197,7 +198,8 @@ fn model_states(world: &World, tick: &Tick) -> ModelStates {
     message
 }
 
-/// Returns the states of a body's named joints. Each effort is the actuator's.
+/// Returns the states of a body's named joints, and then that of a gripper's virtual joint. Each
+/// effort is the actuator's.
 fn joint_states(body: &Body, state: &BodyState, now: &Time) -> JointState {
     let mut message = JointState {
         header: header(now, ""),
@@ -210,6 +212,16 @@ fn joint_states(body: &Body, state: &BodyState, now: &Time) -> JointState {
         message.position.push(joint.position);
         message.velocity.push(joint.velocity);
         message.effort.push(effort);
+    }
+    if let Some(VirtualGripper { scale, .. }) = VirtualGripper::of(body) {
+        let joint = &state.linkage.joints[scale.axis];
+        let percent = (joint.position - scale.shut_rad) / scale.rad_per_percent;
+        message.name.push(GRIPPER_JOINT.into());
+        message.position.push(percent);
+        message
+            .velocity
+            .push(joint.velocity / scale.rad_per_percent);
+        message.effort.push(0.0);
     }
     message
 }

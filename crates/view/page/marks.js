@@ -8,7 +8,7 @@ const HEAD_LENGTH_M = 0.07;
 const MAX_MARKS = 500;
 // The number of samples that a live trail may grow to before it is thinned.
 const LIVE_POINTS = 4000;
-const ZONE_COLOURS = { in: 0x4dd980, out: 0xff4d40 };
+const ZONE_COLOURS = { in: 0x4dd980, out: 0xff4d40, clutter: 0x4d8cff };
 
 // Shows as many of its children as there are things to mark, making more when needed.
 class Pool extends THREE.Group {

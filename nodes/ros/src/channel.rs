@@ -3,7 +3,7 @@
 use crate::{Subscription, ros_failure};
 use lodestone_console::Failure;
 use lodestone_lockstep::wire::{
-    Heartbeat, Notice, PROTOCOL, TickBatch, TickReply, TickRequest, encode,
+    Heartbeat, Notice, PROTOCOL, TickBatch, TickReplies, TickRequest, encode,
 };
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::Packet;
@@ -27,8 +27,8 @@ impl WireMessage for TickRequest<'_> {
     const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1);
 }
 
-impl WireMessage for TickReply {
-    const TOPIC: &str = "/lodestone/_replies";
+impl WireMessage for TickReplies<'_> {
+    const TOPIC: &'static str = "/lodestone/_replies";
     const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1024);
 }
 

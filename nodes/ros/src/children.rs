@@ -1,6 +1,6 @@
 //! Starts nodes as child processes that do not outlive their parent.
 
-use lodestone_lockstep::wire::robot_of_node;
+use lodestone_lockstep::wire::{MAX_SEPARATE_ROBOTS, robot_of_node};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getppid};
 use std::process::{Child, Command, Stdio};
@@ -21,9 +21,43 @@ pub fn command(name: &str) -> Command {
     command
 }
 
-/// Returns [`command`] as a line for a person to paste into a shell.
-pub fn command_line(name: &str) -> String {
-    let command = command(name);
+/// Returns the commands that start these nodes, each with a name for its process. The `mobility`
+/// nodes of more than a few robots share one process.
+pub fn commands(names: &[String]) -> Vec<(String, Command)> {
+    let robots = Vec::from_iter(names.iter().filter_map(|name| robot_of_node(name)));
+    let is_fleet = robots.len() > MAX_SEPARATE_ROBOTS;
+    let mut commands = Vec::new();
+    for name in names {
+        if !is_fleet || robot_of_node(name).is_none() {
+            commands.push((name.clone(), command(name)));
+        }
+    }
+    if is_fleet {
+        let mut fleet = command("mobility");
+        fleet.arg("--fleet").args(robots);
+        commands.push(("the fleet's mobility".into(), fleet));
+    }
+    commands
+}
+
+/// Returns [`commands`] as indented lines for a person to paste into a shell, each after a newline.
+pub fn command_lines(names: &[String]) -> String {
+    let commands = commands(names);
+    let lines = commands.iter().map(|(_, command)| command_line(command));
+    lines.map(|line| ["\n    ", &line].concat()).collect()
+}
+
+/// Returns the names of nodes as words. Of a long list, it gives the first few and a count.
+pub fn describe_nodes(names: &[String]) -> String {
+    const MAX_NAMED: usize = 8;
+    if names.len() <= MAX_NAMED {
+        return names.join(" and ");
+    }
+    let others = names.len() - MAX_NAMED;
+    format!("{} and {others} more", names[..MAX_NAMED].join(", "))
+}
+
+fn command_line(command: &Command) -> String {
     let program = command.get_program().to_string_lossy();
     let mut words = vec![shlex::try_quote(&program).unwrap_or_default()];
     words.extend(command.get_args().map(|word| word.to_string_lossy()));

@@ -16,14 +16,14 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Starts to listen. A node gives the name that it means to have, and a tool gives none.
-    pub fn new(node_name: Option<String>) -> Result<Self, Failure> {
+    /// Starts to listen.
+    pub fn new() -> Result<Self, Failure> {
         let mut node = create_hidden_node()?;
         Ok(Self {
             heartbeats: ChannelSender::new::<Heartbeat>(&mut node)?,
             notices: ChannelReceiver::new(&mut node)?,
             node,
-            client: LockstepClient::new(node_name),
+            client: LockstepClient::new(),
         })
     }
 

@@ -30,13 +30,14 @@ pub use connection::Connection;
 pub use convert::{ConversionError, from_r2r, to_r2r};
 pub use delivery::{await_delivery, note_reply, track_requests};
 pub use error::ros_failure;
-pub use node::{create_hidden_node, create_node};
-pub use parameter_values::{NamedValues, ParameterError, flatten, overrides};
+pub use node::{create_hidden_node, create_node, create_node_in};
+pub use parameter_values::{NamedValues, ParameterError, flatten, overrides, parameter_message};
 pub use parameters::{ParameterHost, ParameterServer};
 pub use publishers::Publishers;
+pub use rosout::{attach_rosout, log_as};
 pub use services::{PendingReplies, Requests, error_text, reply, service};
 pub use subscription::{Incoming, Subscription, take};
-pub use teardown::{OwnedNode, limit_exit};
+pub use teardown::{OwnedNode, drop_together, limit_exit};
 
 /// How a goal's result begins if the simulation did not take the goal at all.
 pub const BAD_GOAL_PREFIX: &str = "Refused: bad input: ";

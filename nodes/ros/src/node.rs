@@ -6,6 +6,16 @@ use r2r::{Context, Node};
 
 /// Creates a node. One whose name starts with `_` is hidden from `ros2 node list`.
 pub fn create_node(name: &str) -> Result<OwnedNode, Failure> {
+    let mut node = create_node_in("", name)?;
+    if !name.starts_with('_') {
+        rosout::log_as(&node.fully_qualified_name().map_err(ros_failure)?);
+        rosout::attach_rosout(&mut node)?;
+    }
+    Ok(node)
+}
+
+/// Creates one of the many nodes of a process. It does not publish the process's log.
+pub fn create_node_in(namespace: &str, name: &str) -> Result<OwnedNode, Failure> {
     // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
     let context = lodestone_input::catch_quietly(Context::create);
     let refusal =
@@ -13,10 +23,7 @@ pub fn create_node(name: &str) -> Result<OwnedNode, Failure> {
     let context = context
         .ok_or_else(|| Failure::bad_input(refusal))?
         .map_err(ros_failure)?;
-    let mut node = Node::create(context, name, "").map_err(ros_failure)?;
-    if !name.starts_with('_') {
-        rosout::attach(&mut node)?;
-    }
+    let node = Node::create(context, name, namespace).map_err(ros_failure)?;
     Ok(node.into())
 }
 

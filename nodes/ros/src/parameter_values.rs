@@ -4,7 +4,7 @@ use crate::{parameter_files, ros_failure};
 use lodestone_console::Failure;
 use lodestone_input::UnknownName;
 use lodestone_lockstep::wire::Rejection;
-use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
+use r2r::rcl_interfaces::msg::{Parameter, ParameterType, ParameterValue};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -134,6 +134,14 @@ fn checked(name: &str, value: Value) -> Result<Value, ParameterError> {
         return Ok(json!(number));
     }
     Ok(value)
+}
+
+/// Returns the message that sets the parameter `name` to `value`.
+pub fn parameter_message(name: &str, value: &Value) -> Parameter {
+    Parameter {
+        name: name.into(),
+        value: to_message(value),
+    }
 }
 
 pub(crate) fn to_message(value: &Value) -> ParameterValue {

@@ -3,11 +3,15 @@
 
 use r2r::Node;
 use std::ops::{Deref, DerefMut};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 /// Teardown takes some milliseconds when it works.
 const TEARDOWN_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Whether a teardown has timed out, so that its thread may still be inside DDS.
+static IS_TEARDOWN_UNFINISHED: AtomicBool = AtomicBool::new(false);
 
 /// A node whose drop waits at most three seconds.
 pub struct OwnedNode(Option<Node>);
@@ -34,26 +38,44 @@ impl DerefMut for OwnedNode {
 
 impl Drop for OwnedNode {
     fn drop(&mut self) {
-        drop_within(self.0.take(), TEARDOWN_TIMEOUT);
+        if let Some(node) = self.0.take() {
+            drop_within(node, TEARDOWN_TIMEOUT);
+        }
     }
+}
+
+/// Drops many nodes, within the time that is allowed for one.
+pub fn drop_together(nodes: impl IntoIterator<Item = OwnedNode>) {
+    let nodes = Vec::from_iter(nodes.into_iter().map(|mut node| node.0.take()));
+    drop_within(nodes, TEARDOWN_TIMEOUT);
 }
 
 fn drop_within(value: impl Send + 'static, timeout: Duration) {
     let (done, wait) = mpsc::channel::<()>();
     // A tuple's parts are dropped in order, so the channel closes last.
     drop(std::thread::Builder::new().spawn(move || drop((value, done))));
-    let _ = wait.recv_timeout(timeout);
+    if wait.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
+        IS_TEARDOWN_UNFINISHED.store(true, Ordering::Relaxed);
+    }
 }
 
 /// Ends the process with `status` in three seconds, unless it has ended by then. DDS has more to
 /// take down after `main` returns.
-#[allow(unsafe_code)]
 pub fn limit_exit(status: u8) {
+    // The destructors of DDS's globals would crash a thread that is still taking a node down.
+    if IS_TEARDOWN_UNFINISHED.load(Ordering::Relaxed) {
+        exit_at_once(status);
+    }
     drop(std::thread::Builder::new().spawn(move || {
         std::thread::sleep(TEARDOWN_TIMEOUT);
-        // SAFETY: it runs none of the process's code, and all that we write has been flushed.
-        unsafe { nix::libc::_exit(status.into()) }
+        exit_at_once(status)
     }));
+}
+
+#[allow(unsafe_code)]
+fn exit_at_once(status: u8) -> ! {
+    // SAFETY: it runs none of the process's code, and all that we write has been flushed.
+    unsafe { nix::libc::_exit(status.into()) }
 }
 
 #[cfg(test)]

@@ -104,7 +104,11 @@ pub fn spawn_body(
         return Err(ServiceError::new(code::NO_RESOURCE, cause));
     };
     let (body, warnings) = built.map_err(|cause| {
-        ServiceError::new(code::RESOURCE_PARSE_ERROR, told_to_client(&cause, uri))
+        let error_code = match cause.kind() {
+            InputErrorKind::MissingAsset => code::MISSING_ASSETS,
+            _ => code::RESOURCE_PARSE_ERROR,
+        };
+        ServiceError::new(error_code, told_to_client(&cause, uri))
     })?;
     for warning in warnings {
         tracing::warn!("{warning}");

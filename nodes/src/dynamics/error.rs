@@ -65,6 +65,8 @@ pub mod code {
     pub const NAMESPACE_INVALID: u8 = 105;
     /// `SpawnEntity` gave a resource that cannot be parsed.
     pub const RESOURCE_PARSE_ERROR: u8 = 106;
+    /// `SpawnEntity` gave a model whose collision mesh was not found.
+    pub const MISSING_ASSETS: u8 = 107;
     /// `SpawnEntity` gave an invalid pose.
     pub const BAD_SPAWN_POSE: u8 = 109;
 }

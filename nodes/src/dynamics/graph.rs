@@ -5,13 +5,14 @@ use super::parameters::{DynamicsParameters, NodeParameters};
 use super::plant_inputs::PlantInputs;
 use crate::participant::MAX_PUBLIC_SPINS;
 use lodestone_console::Failure;
-use lodestone_lockstep::wire::{Heartbeat, Notice, TickBatch, TickReply, TickRequest};
+use lodestone_lockstep::wire::{Heartbeat, Notice, TickBatch, TickReplies, TickReply, TickRequest};
 use lodestone_lockstep::{LockstepServer, POLL, RateLimiter};
 use lodestone_model::World;
 use lodestone_record::BagPlan;
 use lodestone_record::EarlierRun;
 use lodestone_ros::{ChannelReceiver, ChannelSender, OwnedNode, ParameterServer, Publishers};
 use lodestone_sim::Summary;
+use std::borrow::Cow;
 use std::time::Duration;
 
 /// The lockstep server with its topics, and the public node with its parameters and inputs.
@@ -31,7 +32,7 @@ pub struct RosGraph {
     /// The run that `--force` replaces, until it has been removed.
     pub earlier_run: Option<EarlierRun>,
     batches: ChannelSender,
-    replies: ChannelReceiver<TickReply>,
+    replies: ChannelReceiver<TickReplies<'static>>,
     heartbeats: ChannelReceiver<Heartbeat>,
     /// The notices of any `dynamics` on this graph, which show if there is another.
     notices: ChannelReceiver<Notice>,
@@ -82,12 +83,8 @@ impl RosGraph {
         removed.map_err(|cause| RunFailure::EarlierRun(cause.into()))
     }
 
-    /// Waits at most `timeout` for a message. Returns a reply to a tick, and deals with any other.
-    pub fn spin(
-        &mut self,
-        world: &World,
-        timeout: Duration,
-    ) -> Result<Option<TickReply>, RunFailure> {
+    /// Waits at most `timeout` for a message. Returns replies to a tick, and deals with any other.
+    pub fn spin(&mut self, world: &World, timeout: Duration) -> Result<Vec<TickReply>, RunFailure> {
         self.server.advance_timeout_clock();
         self.server.send_due_notices();
         while let Some(batch) = self.server.next_batch() {
@@ -107,8 +104,9 @@ impl RosGraph {
         if self.public_spin.is_due() {
             self.serve_public(world);
         }
-        let reply = self.replies.take();
-        Ok(reply.filter(|reply| reply.epoch == self.server.epoch))
+        let replies = self.replies.take().into_iter().flat_map(|packet| packet.0);
+        let of_this_run = replies.filter(|reply| reply.epoch == self.server.epoch);
+        Ok(of_this_run.map(Cow::into_owned).collect())
     }
 
     /// Waits until the bag is complete, with this summary in it.

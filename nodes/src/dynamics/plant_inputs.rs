@@ -11,7 +11,9 @@ use lodestone_physics::BodyId;
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Axes;
 use lodestone_ros::Subscription;
-use lodestone_topics::{FACILITY_WRENCH_TOPIC, inputs};
+use lodestone_topics::{
+    BadGripperGoal, FACILITY_WRENCH_TOPIC, GRIPPER_JOINT, VirtualGripper, inputs,
+};
 use r2r::{Node, QosProfile};
 
 /// How long a twist holds. A joystick that falls silent must not leave an arm moving.
@@ -27,6 +29,8 @@ enum PlantInputError {
     NoValue { joint: String },
     #[error(transparent)]
     Joint(Box<dyn std::error::Error>),
+    #[error(transparent)]
+    Gripper(#[from] BadGripperGoal),
     #[error("its frame must be 'world', 'tip' or empty, got {0:?}")]
     Frame(String),
     #[error(transparent)]
@@ -121,6 +125,10 @@ fn joint_goals(message: JointState, body: &Body) -> Result<Command, PlantInputEr
         };
         let goal = if let Some(joint) = name.strip_suffix(VOLTAGE_SUFFIX) {
             JointGoal::step(joint, Some(DriveMode::Voltage), target)
+        } else if name == GRIPPER_JOINT
+            && let Some(gripper) = VirtualGripper::of(body)
+        {
+            gripper.goal(mode, target)?
         } else {
             let is_input = body.mechanism.linkage.inputs.contains(&name);
             JointGoal::step(&name, (!is_input).then_some(mode), target)

@@ -15,6 +15,9 @@ use std::time::Duration;
 
 /// Best effort suits any publisher, and only the latest message counts.
 const QOS: QosProfile = QosProfile::default().best_effort().keep_last(8);
+/// How often a robot looks for a guest on the topics that it publishes itself.
+const MIN_DISCOVERY_PERIOD: Duration = Duration::from_millis(100);
+const DISCOVERY_PERIOD_PER_ROBOT: Duration = Duration::from_millis(20);
 
 /// One robot's subscriptions to setpoints, wrenches and nozzle commands.
 pub struct GuestTopics {
@@ -36,7 +39,7 @@ impl GuestTopics {
             wrenches: Subscription::new(node, "gnc/ctl/wrench", QOS)?,
             fam_commands: None,
             pmc_commands: None,
-            discovery_timer: RateLimiter::new(Duration::from_millis(100)),
+            discovery_timer: RateLimiter::new(MIN_DISCOVERY_PERIOD),
         })
     }
 
@@ -48,7 +51,13 @@ impl GuestTopics {
         log: &mut ThrottledLog,
     ) -> Result<bool, Failure> {
         let robot = &self.robot;
-        if self.discovery_timer.is_due() {
+        // A look at the graph takes time in proportion to the number of robots, and each robot looks.
+        let robots = client
+            .world
+            .as_ref()
+            .map_or(0, |world| world.robots().count());
+        let period = MIN_DISCOVERY_PERIOD.max(DISCOVERY_PERIOD_PER_ROBOT * robots as u32);
+        if self.discovery_timer.is_due_at(period) {
             subscribe_if_shared(node, robot, FAM_COMMAND_TOPIC, &mut self.fam_commands)?;
             subscribe_if_shared(node, robot, PMC_COMMAND_TOPIC, &mut self.pmc_commands)?;
         }
@@ -91,7 +100,9 @@ impl GuestTopics {
     fn submit(&self, client: &mut LockstepClient, input: GuestInput) {
         let command = Command::mobility(self.robot.clone(), MobilityCommand::Guide(input));
         client.submit_instead(command, |other| match other {
-            Command::Mobility { command, .. } => matches!(command, MobilityCommand::Guide(_)),
+            Command::Mobility { body, command } => {
+                *body == self.robot && matches!(command, MobilityCommand::Guide(_))
+            }
             _ => false,
         });
     }

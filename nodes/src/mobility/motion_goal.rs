@@ -11,8 +11,10 @@ use lodestone_input::{InputFile, Layer, Layers};
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{check, unit_quaternion};
 use lodestone_ros::from_r2r;
+use lodestone_topics::FrameTree;
 use lodestone_topics::inputs::{self, is_world_frame};
 use r2r::lodestone_msgs::action::Motion;
+use std::cell::LazyCell;
 use std::error::Error;
 use std::f64::consts::TAU;
 
@@ -57,11 +59,12 @@ pub enum MotionFieldError {
     /// What is named here has another frame than the world's, the only one that it may have.
     #[error("{0} must be in the world's frame")]
     NotInWorldFrame(&'static str),
-    /// A move's poses are in an unknown frame, or in several.
-    #[error(
-        "a goal's poses must all be in the frame 'world', or all in '{robot}/body'; got '{frame:.80}'"
-    )]
-    BadFrame { robot: String, frame: String },
+    /// No transforms lead from the world to this frame.
+    #[error("the frame '{0:.80}' is not in tf, or nothing links it to 'world'")]
+    UnknownFrame(String),
+    /// A pose names one frame, and the goal another.
+    #[error("a pose is in the frame '{own:.80}', but reference_frame is '{reference:.80}'")]
+    TwoFrames { own: String, reference: String },
     /// A segment has only one setpoint.
     #[error("a segment needs at least two setpoints")]
     SingleSetpoint,
@@ -82,9 +85,9 @@ fn bad_value(cause: impl Into<Box<dyn Error>>) -> MotionFieldError {
 impl From<MotionFieldError> for MotionAction {
     fn from(error: MotionFieldError) -> Self {
         let response = match &error {
-            NotInWorldFrame(_) | MotionFieldError::BadFrame { .. } => {
-                MotionResponse::InvalidReferenceFrame
-            }
+            NotInWorldFrame(_)
+            | MotionFieldError::UnknownFrame(_)
+            | MotionFieldError::TwoFrames { .. } => MotionResponse::InvalidReferenceFrame,
             MotionFieldError::SingleSetpoint => MotionResponse::ViolatesMinimumSetpoints,
             MotionFieldError::Segment(cause) => cause.response(),
             _ => MotionResponse::InvalidCommand,
@@ -100,7 +103,12 @@ pub fn read_goal(
     context: &GoalContext,
 ) -> Result<MotionGoal, MotionFieldError> {
     check_fields_fit_command(message)?;
-    let GoalContext { id, robot, world } = context;
+    let GoalContext {
+        id,
+        robot,
+        world,
+        frames,
+    } = context;
     let vehicle = || match world.robot(Some(robot)) {
         Ok((_, _, vehicle)) => Ok(vehicle),
         Err(cause) => Err(bad_value(cause)),
@@ -116,8 +124,8 @@ pub fn read_goal(
         }
         MOVE => {
             let poses: Result<Vec<_>, _> = message.states.iter().map(from_r2r).collect();
-            goal.action =
-                move_through(robot, &poses.map_err(bad_value)?, &message.reference_frame)?;
+            let poses = poses.map_err(bad_value)?;
+            goal.action = move_through(robot, &poses, &message.reference_frame, frames)?;
         }
         EXEC => goal.action = MotionAction::Exec(vec![segment(message)?]),
         PLAN => {
@@ -219,38 +227,53 @@ fn options(yaml: &str, defaults: &MoveOptions) -> Result<MoveOptions, MotionFiel
     Ok(options)
 }
 
-/// Returns the move through these poses. A pose that has no frame is in the reference frame.
+/// Returns the frame of a pose. As in NASA's software, a reference frame other than the world's
+/// holds whether the pose's header is empty or says `world`.
+fn frame_of<'a>(pose: &'a PoseStamped, reference: &'a str) -> Result<&'a str, MotionFieldError> {
+    let own = pose.header.frame_id.trim_start_matches('/');
+    let reference = reference.trim_start_matches('/');
+    if is_world_frame(reference) {
+        Ok(own)
+    } else if is_world_frame(own) || own == reference {
+        Ok(reference)
+    } else {
+        Err(MotionFieldError::TwoFrames {
+            own: own.into(),
+            reference: reference.into(),
+        })
+    }
+}
+
+/// Returns the move through these poses, each of which may be in any frame that `frames` gives. A
+/// frame is taken where it is now, and the move does not follow it.
 pub fn move_through(
     robot: &str,
     poses: &[PoseStamped],
     reference_frame: &str,
+    frames: &dyn Fn() -> FrameTree,
 ) -> Result<MotionAction, MotionFieldError> {
-    let mut frames = Vec::from_iter(poses.iter().map(|pose| pose.header.frame_id.as_str()));
-    frames.push(reference_frame);
-    frames.retain(|frame| !frame.is_empty());
-    let body_frame = format!("{robot}/body");
-    let is_body_frame = |frame: &str| frame.trim_start_matches('/') == body_frame;
-    let from_here = frames.iter().any(|frame| is_body_frame(frame));
-    for frame in frames {
-        let fits = if from_here {
-            is_body_frame(frame)
-        } else {
-            is_world_frame(frame)
-        };
-        if !fits {
-            return Err(MotionFieldError::BadFrame {
-                robot: robot.into(),
-                frame: frame.into(),
-            });
-        }
-    }
     if poses.len() > MAX_WAYPOINTS {
         return Err(MotionFieldError::TooManyPoses(poses.len()));
     }
+    let body_frame = format!("{robot}/body");
+    let mut names = Vec::new();
+    for pose in poses {
+        let name = frame_of(pose, reference_frame)?;
+        // NASA's robot that has no namespace calls its own frame `body`.
+        names.push(if name == "body" { &body_frame } else { name });
+    }
+    // The pilot places these itself, by the pose that it has when the goal reaches it.
+    let from_here = !names.is_empty() && names.iter().all(|name| *name == body_frame);
+    let tree = LazyCell::new(frames);
     let mut stamped = Vec::new();
-    for PoseStamped { header, pose } in poses {
+    for (PoseStamped { header, pose }, name) in poses.iter().zip(names) {
+        let mut pose = inputs::pose(pose).map_err(bad_value)?;
+        if !from_here && !is_world_frame(name) {
+            let unknown = || MotionFieldError::UnknownFrame(name.into());
+            pose = tree.in_world(name).ok_or_else(unknown)? * pose;
+        }
         stamped.push(StampedPose {
-            pose: inputs::pose(pose).map_err(bad_value)?,
+            pose,
             stamp_s: f64::from(header.stamp.sec) + f64::from(header.stamp.nanosec) / 1e9,
         });
     }

@@ -1,21 +1,14 @@
 //! A robot's services. All but `gnc/ekf/use_fixes` have NASA's names.
 
+use super::zones;
 use lodestone_console::Failure;
-use lodestone_flight::{Keep, Zone};
 use lodestone_lockstep::LockstepClient;
-use lodestone_model::{Command, MobilityCommand, Upkeep, WorldCommand};
-use lodestone_physics::Vec3;
-use lodestone_ros::{PendingReplies, Requests, error_text, from_r2r, reply, service, take, to_r2r};
-use lodestone_topics::{convert::vector, inputs};
-use r2r::lodestone_msgs::msg;
+use lodestone_model::{Command, MobilityCommand, Upkeep};
+use lodestone_ros::{PendingReplies, Requests, error_text, from_r2r, reply, service, take};
+use lodestone_topics::inputs;
 use r2r::lodestone_msgs::srv::{GetZones, SetInertia, SetZones};
 use r2r::std_srvs::srv::{Empty, SetBool};
 use r2r::{Node, ServiceRequest};
-use serde_json::{Map, Value, json};
-
-const KEEP_IN: u8 = msg::Zone::KEEPIN as u8;
-const CLUTTER: u8 = msg::Zone::CLUTTER as u8;
-const KEEP_OUT: u8 = msg::Zone::KEEPOUT as u8;
 
 /// The services in one robot's namespace.
 pub struct RobotServices {
@@ -90,13 +83,8 @@ impl RobotServices {
             self.replace_zones(request, client);
         }
         if let Some(request) = take(&mut self.get_zones) {
-            let mut response = GetZones::Response::default();
-            if let Some(world) = &client.world {
-                for (name, zone) in &world.settings.environment.zones {
-                    response.zones.push(zone_message(name, zone));
-                }
-            }
-            reply(request, response);
+            let response = client.world.as_deref().map(zones::describe);
+            reply(request, response.unwrap_or_default());
         }
     }
 
@@ -105,56 +93,17 @@ impl RobotServices {
         request: ServiceRequest<SetZones::Service>,
         client: &mut LockstepClient,
     ) {
-        let zones = &request.message.zones;
-        if let Some(kind) = zones
-            .iter()
-            .map(|zone| zone.type_)
-            .find(|kind| *kind > CLUTTER)
-        {
-            let message =
-                format!("a zone's type is 0 (KEEPOUT), 1 (KEEPIN) or 2 (CLUTTER), got {kind}");
-            let success = false;
-            return reply(request, SetZones::Response { success, message });
-        }
-        // Setting a map merges it with the old one, so that is removed first.
-        let values = [Value::Null, zones_tree(zones)];
-        let changes = values.map(|value| ("environment.zones".into(), value.to_string()));
-        let id = client.submit(Command::World(WorldCommand::Set(changes.into())));
+        let id = match zones::set_command(&request.message) {
+            Ok(command) => client.submit(command),
+            Err(cause) => {
+                let message = cause.to_string();
+                let success = false;
+                return reply(request, SetZones::Response { success, message });
+            }
+        };
         self.pending.add(id, request, |result| SetZones::Response {
             success: result.is_ok(),
             message: error_text(&result),
         });
     }
-}
-
-fn zone_message(name: &str, zone: &Zone) -> msg::Zone {
-    msg::Zone {
-        name: name.into(),
-        index: 0,
-        type_: match zone.keep {
-            Keep::In => KEEP_IN,
-            Keep::Out => KEEP_OUT,
-        },
-        min: to_r2r(&vector(zone.from_m.inf(&zone.to_m))),
-        max: to_r2r(&vector(zone.from_m.sup(&zone.to_m))),
-    }
-}
-
-/// Boxes of one name are told apart by a number.
-fn zones_tree(zones: &[msg::Zone]) -> Value {
-    let mut tree = Map::new();
-    for (index, zone) in zones.iter().enumerate() {
-        let mut name = zone.name.replace(|c: char| !c.is_alphanumeric(), "_");
-        if name.is_empty() || tree.contains_key(&name) {
-            name = format!("{name}_{index}");
-        }
-        let keep = match zone.type_ {
-            KEEP_IN => Keep::In,
-            _ => Keep::Out,
-        };
-        let from_m = Vec3::new(zone.min.x, zone.min.y, zone.min.z);
-        let to_m = Vec3::new(zone.max.x, zone.max.y, zone.max.z);
-        tree.insert(name, json!(Zone { keep, from_m, to_m }));
-    }
-    tree.into()
 }

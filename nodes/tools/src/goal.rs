@@ -5,6 +5,7 @@ use crate::monitor::SimulationMonitor;
 use futures::FutureExt;
 use lodestone_console::{Failure, print};
 use lodestone_lockstep::RateLimiter;
+use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::MotionResult;
 use lodestone_ros::{
     ABANDONED_PREFIX, ActionClient, ActionEvent, BAD_GOAL_PREFIX, Subscription, poll, ros_failure,
@@ -65,7 +66,7 @@ macro_rules! impl_goal_result {
     )*};
 }
 
-impl_goal_result!(Motion, Arm, Dock, Formation);
+impl_goal_result!(Motion, Arm, Dock, Perch, Formation);
 
 /// A line of progress, and the name of the state that it was made in.
 pub struct ProgressLine {
@@ -160,7 +161,19 @@ impl GoalSession {
         name: &str,
         mut is_done: impl FnMut() -> Result<bool, Failure>,
     ) -> Result<(), Failure> {
-        while !is_done()? {
+        self.wait_for_value(name, || Ok(is_done()?.then_some(())))
+    }
+
+    /// Spins as [`Self::wait_for`] does, until `take` gives a value.
+    fn wait_for_value<T>(
+        &mut self,
+        name: &str,
+        mut take: impl FnMut() -> Result<Option<T>, Failure>,
+    ) -> Result<T, Failure> {
+        loop {
+            if let Some(value) = take()? {
+                return Ok(value);
+            }
             if let Some(flag) = self.spin()? {
                 let name = name.into();
                 return Err(SessionError::NoServer { name, flag }.into());
@@ -169,7 +182,6 @@ impl GoalSession {
                 return Err(SessionError::Interrupted.into());
             }
         }
-        Ok(())
     }
 
     /// Returns a client of an action, once it and its server have found each other.
@@ -188,7 +200,7 @@ impl GoalSession {
         robot: &str,
         service: &str,
         request: S::Request,
-    ) -> Result<(), Failure> {
+    ) -> Result<S::Response, Failure> {
         let name = format!("/{robot}/{service}");
         let client = self
             .monitor
@@ -206,7 +218,13 @@ impl GoalSession {
         ))?;
         self.wait_for(&name, || Ok(poll(&mut found)?.is_some()))?;
         let mut response = Some(client.request(&request).map_err(ros_failure)?.boxed_local());
-        self.wait_for(&name, || Ok(poll(&mut response)?.is_some()))
+        self.wait_for_value(&name, || poll(&mut response))
+    }
+
+    /// Subscribes to a topic, and returns the first message that comes.
+    pub fn receive<M: Message>(&mut self, topic: &str, qos: QosProfile) -> Result<M, Failure> {
+        let mut messages = Subscription::new(&mut self.monitor.node, topic, qos)?;
+        self.wait_for_value(topic, || Ok(messages.take()))
     }
 
     /// Sends a goal, shows its feedback and returns its result. Ctrl-C or a time limit cancels it.

@@ -1,10 +1,12 @@
 //! The programs that start a graph of nodes, or talk to one and then end.
 
+mod behaviours;
 pub mod echo;
 pub mod formation;
 mod goal;
 mod monitor;
 pub mod play;
+mod queries;
 pub mod robots;
 mod segments;
 pub mod spawn;

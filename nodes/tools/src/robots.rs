@@ -1,9 +1,10 @@
 //! Tells a launch file what it must know of a scenario, so that it need not read one.
 
 use lodestone_console::{Failure, ScenarioArgs};
+use lodestone_lockstep::wire::MAX_SEPARATE_ROBOTS;
 use lodestone_ros as ros;
 
-/// Print as JSON a scenario's robots, and whether its world is a table
+/// Print as JSON a scenario's robots, whether they share a process, and whether its world is a table
 #[derive(clap::Parser)]
 #[command(name = "robots", version)]
 struct Args {
@@ -21,6 +22,7 @@ pub fn main() -> Result<(), Failure> {
     let robots = Vec::from_iter(scenario.robot_names().map(String::from));
     scenario.script.clear();
     let facts = serde_json::json!({
+        "is_fleet": robots.len() > MAX_SEPARATE_ROBOTS,
         "robots": robots,
         "robots_at_start": Vec::from_iter(scenario.robot_names()),
         "is_table": scenario.world.settings.environment.air_bearing,

@@ -39,7 +39,7 @@ pub fn main() -> Result<(), Failure> {
     let Args { spawn } = lodestone_ros::parse_arguments();
     let name = spawn.ns.trim_matches('/');
     let stop = lodestone_console::stop_flag()?;
-    let mut connection = Connection::new(None)?;
+    let mut connection = Connection::new()?;
     let world = wait_for_world(&mut connection, spawn.connect.into(), &stop)?;
     let command = spawn_command(&world, name, &spawn.model, &spawn.pose)?;
     connection.client.submit(command);

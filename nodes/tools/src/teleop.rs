@@ -1,28 +1,31 @@
-//! `teleop`, `arm_tool` and `dock_tool`: clients of a robot's public actions and services.
+//! `teleop` and the tools like it: clients of a robot's public actions and services.
 //!
 //! `lodestone_teleop` reads the flags, as it does for a script. This module sends what they come
 //! to.
 
-use crate::goal::{GoalSession, ProgressLine, check_was_flown, conclude};
+use crate::goal::{GoalSession, ProgressLine, conclude};
 use crate::monitor::SimulationMonitor;
 use crate::segments::split_motions;
+use crate::{behaviours, queries};
 use lodestone_console::{Failure, print};
-use lodestone_flight::{ArmAction, Attitude, DockAction, DockResponse, MotionAction, MotionGoal};
-use lodestone_messages::lodestone_msgs::{ControlFeedback, MotionProgress};
+use lodestone_flight::{ArmAction, Attitude, FlightParams, MotionAction, MotionGoal};
+use lodestone_messages::lodestone_msgs::ControlFeedback;
 use lodestone_model::{Command, MobilityCommand, Upkeep};
-use lodestone_ros::{Subscription, from_r2r};
+use lodestone_ros::{from_r2r, parameter_message, to_r2r};
 use lodestone_teleop::{Tool, ToolLine};
-use lodestone_topics::{PROGRESS_TOPIC, inputs};
-use r2r::QosProfile;
-use r2r::lodestone_msgs::action::{Arm, Dock, Motion};
+use lodestone_topics::{convert, inputs};
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::lodestone_msgs::action::{Arm, Motion};
+use r2r::rcl_interfaces::srv::SetParametersAtomically;
 use r2r::std_srvs::srv::{Empty, SetBool};
+use serde_json::Value;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// How long to wait for a robot to be spawned, whose launch file may only just have been started.
 const SPAWN_WAIT: Duration = Duration::from_secs(3);
 
-/// Runs one of the three tools.
+/// Runs one of the tools.
 pub fn main(tool: Tool) -> Result<(), Failure> {
     let words = &lodestone_ros::program_arguments()[1..];
     if Tool::asks_for_help(words) {
@@ -49,15 +52,32 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
 
     let mut session = GoalSession::new(monitor, line.timeouts);
     let robot = &orders.robot;
+    let (_, body, vehicle) = world.robot(Some(robot)).map_err(Failure::bad_input)?;
+    for &query in &orders.queries {
+        let answer = queries::answer(&mut session, body, vehicle, query)?;
+        print(format_args!("{answer}\n"));
+    }
+    if !orders.parameters.is_empty() {
+        set_parameters(&mut session, robot, &orders.parameters)?;
+    } else if orders.commands.is_empty() {
+        return Ok(());
+    }
     for command in orders.commands {
         let Command::Mobility { command, .. } = command else {
             unreachable!("a tool commands only its robot");
         };
         match command {
             MobilityCommand::Upkeep(upkeep) => call_filter(&mut session, robot, upkeep)?,
-            MobilityCommand::Goal(goal) => return fly(&mut session, robot, &goal, &line),
+            MobilityCommand::Goal(goal) => {
+                return fly(&mut session, robot, vehicle.params, &goal, &line);
+            }
             MobilityCommand::Arm(goal) => return work_arm(&mut session, robot, &goal.action),
-            MobilityCommand::Dock(goal) => return dock(&mut session, robot, &goal.action),
+            MobilityCommand::Dock(goal) => {
+                return behaviours::dock(&mut session, robot, &goal.action);
+            }
+            MobilityCommand::Perch(goal) => {
+                return behaviours::perch(&mut session, robot, goal.action);
+            }
             _ => unreachable!("no flag gives another command"),
         }
     }
@@ -85,18 +105,41 @@ fn call_filter(session: &mut GoalSession, robot: &str, upkeep: Upkeep) -> Result
     let service = match upkeep {
         Upkeep::UseFixes(data) => {
             let request = SetBool::Request { data };
-            return session.call::<SetBool::Service>(robot, "gnc/ekf/use_fixes", request);
+            session.call::<SetBool::Service>(robot, "gnc/ekf/use_fixes", request)?;
+            return Ok(());
         }
         Upkeep::EstimateBias => "gnc/ekf/init_bias",
         Upkeep::ResetFilter => "gnc/ekf/reset",
         Upkeep::EnableControl(_) | Upkeep::AssumeMass(_) => unreachable!("no flag gives these"),
     };
-    session.call::<Empty::Service>(robot, service, Default::default())
+    session.call::<Empty::Service>(robot, service, Default::default())?;
+    Ok(())
+}
+
+/// Sets parameters of the robot's node, either all or none.
+fn set_parameters(
+    session: &mut GoalSession,
+    robot: &str,
+    values: &[(&str, Value)],
+) -> Result<(), Failure> {
+    let messages = values
+        .iter()
+        .map(|(name, value)| parameter_message(name, value));
+    let request = SetParametersAtomically::Request {
+        parameters: messages.collect(),
+    };
+    let service = "mobility/set_parameters_atomically";
+    let response = session.call::<SetParametersAtomically::Service>(robot, service, request)?;
+    if !response.result.successful {
+        return Err(Failure::bad_input(response.result.reason));
+    }
+    Ok(())
 }
 
 fn fly(
     session: &mut GoalSession,
     robot: &str,
+    params: &FlightParams,
     goal: &MotionGoal,
     line: &ToolLine,
 ) -> Result<(), Failure> {
@@ -106,7 +149,7 @@ fn fly(
         let text = describe_motion(&errors, &state, feedback.perc_complete);
         ProgressLine { text, state }
     };
-    let message = motion_goal(goal, line.plan_path())?;
+    let message = motion_goal(robot, goal, line.plan_path())?;
     let result = session.follow::<Motion::Action>(
         &format!("/{robot}/mob/motion"),
         &format!("/{robot}/mob/result"),
@@ -115,18 +158,25 @@ fn fly(
     )?;
     let status = conclude(result.response, &result.fsm_result);
     if let Some(path) = &line.record_to {
-        save_plan(path, goal.mode.as_deref().unwrap_or_default(), &result)?;
+        let mode = goal.mode.as_ref().unwrap_or(&params.default_mode);
+        save_plan(path, params, mode, &result)?;
     }
     status
 }
 
-fn motion_goal(goal: &MotionGoal, plan: Option<&Path>) -> Result<Motion::Goal, Failure> {
+fn motion_goal(
+    robot: &str,
+    goal: &MotionGoal,
+    plan: Option<&Path>,
+) -> Result<Motion::Goal, Failure> {
     let mut message = Motion::Goal {
         flight_mode: goal.mode.clone().unwrap_or_default(),
-        // JSON is also YAML.
-        options: serde_json::json!(goal.options).to_string(),
         ..Default::default()
     };
+    if let Some(options) = goal.options {
+        // JSON is also YAML.
+        message.options = serde_json::json!(options).to_string();
+    }
     let command = match (&goal.action, plan) {
         (_, Some(path)) => {
             message.plan = lodestone_input::text::read(path)?;
@@ -141,6 +191,14 @@ fn motion_goal(goal: &MotionGoal, plan: Option<&Path>) -> Result<Motion::Goal, F
             };
             Motion::Goal::MOVE as u8
         }
+        (MotionAction::MoveFromHere(poses), None) => {
+            message.reference_frame = format!("{robot}/body");
+            message.states.push(PoseStamped {
+                pose: to_r2r(&convert::pose(&poses[0])),
+                ..Default::default()
+            });
+            Motion::Goal::MOVE as u8
+        }
         (MotionAction::Stop, None) => Motion::Goal::STOP as u8,
         (MotionAction::Idle, None) => Motion::Goal::IDLE as u8,
         (MotionAction::Prep, None) => Motion::Goal::PREP as u8,
@@ -150,7 +208,8 @@ fn motion_goal(goal: &MotionGoal, plan: Option<&Path>) -> Result<Motion::Goal, F
     Ok(message)
 }
 
-fn describe_motion(errors: &ControlFeedback, state: &str, percent: f64) -> String {
+/// Returns the line of progress that NASA's `teleop` prints.
+pub(crate) fn describe_motion(errors: &ControlFeedback, state: &str, percent: f64) -> String {
     format!(
         "POS: {:.2} mm ATT: {:.2} deg VEL: {:.2} mm/s OMEGA: {:.2} deg/s [{state}] {percent:.0}%",
         errors.error_position * 1e3,
@@ -160,7 +219,12 @@ fn describe_motion(errors: &ControlFeedback, state: &str, percent: f64) -> Strin
     )
 }
 
-fn save_plan(path: &Path, mode: &str, result: &Motion::Result) -> Result<(), Failure> {
+fn save_plan(
+    path: &Path,
+    params: &FlightParams,
+    mode: &str,
+    result: &Motion::Result,
+) -> Result<(), Failure> {
     let mut rows = Vec::new();
     for state in &result.segment {
         let state = from_r2r(state).map_err(Failure::run)?;
@@ -171,8 +235,9 @@ fn save_plan(path: &Path, mode: &str, result: &Motion::Result) -> Result<(), Fai
         tracing::warn!("nothing was flown, so {} was not written", path.display());
         return Ok(());
     }
-    std::fs::write(path, lodestone_files::plan_text(mode, &motions))
-        .map_err(|cause| Failure::Run(format!("{}: {cause}", path.display())))
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let text = lodestone_files::plan_text(&name, params, mode, &motions).map_err(Failure::run)?;
+    std::fs::write(path, text).map_err(|cause| Failure::Run(format!("{}: {cause}", path.display())))
 }
 
 fn work_arm(session: &mut GoalSession, robot: &str, action: &ArmAction) -> Result<(), Failure> {
@@ -212,61 +277,4 @@ fn work_arm(session: &mut GoalSession, robot: &str, action: &ArmAction) -> Resul
         describe,
     )?;
     conclude(result.response, &result.fsm_result)
-}
-
-fn dock(session: &mut GoalSession, robot: &str, action: &DockAction) -> Result<(), Failure> {
-    let mut goal = Dock::Goal::default();
-    match *action {
-        DockAction::Dock { berth, from_afar } => {
-            goal.command = Dock::Goal::DOCK as u8;
-            goal.berth = berth;
-            goal.return_dock = from_afar;
-        }
-        DockAction::Undock => goal.command = Dock::Goal::UNDOCK as u8,
-    }
-    // The action's feedback has only the state, so the tracking errors come from a topic.
-    let topic = format!("/{robot}/{PROGRESS_TOPIC}");
-    let qos = QosProfile::default().best_effort().keep_last(1);
-    let mut motions = Subscription::new(&mut session.monitor.node, &topic, qos)?;
-    let mut motion = MotionProgress::default();
-    let mut last_state = String::from("GOAL");
-    let describe = |feedback: Dock::Feedback| {
-        let state = feedback.state.fsm_state;
-        if state != last_state {
-            tracing::info!("FSM: {last_state} -> {state}");
-            last_state.clone_from(&state);
-        }
-        while let Some(latest) = motions.take() {
-            motion = latest;
-        }
-        let errors = describe_motion(
-            &motion.progress,
-            &motion.state.fsm_state,
-            motion.perc_complete,
-        );
-        let text = format!("{errors} [{state}]");
-        ProgressLine { text, state }
-    };
-    let result = session.follow::<Dock::Action>(
-        &format!("/{robot}/beh/dock"),
-        &format!("/{robot}/beh/dock/result"),
-        goal,
-        describe,
-    )?;
-    conclude_docking(result.response, &result.fsm_result)
-}
-
-/// Prints the result in the words of NASA's tool.
-fn conclude_docking(response: i32, text: &str) -> Result<(), Failure> {
-    check_was_flown(text)?;
-    let cut_short = [DockResponse::Preempted, DockResponse::Cancelled];
-    let (word, status) = if cut_short.map(|code| code as i32).contains(&response) {
-        ("PREEMPT", Err(Failure::Status(1)))
-    } else if response > 0 {
-        ("SUCCESS", Ok(()))
-    } else {
-        ("ABORTED", Err(Failure::Status(1)))
-    };
-    print(format_args!("Result: [{word}] {text} (Code {response})\n"));
-    status
 }

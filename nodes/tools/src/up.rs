@@ -63,8 +63,8 @@ async fn supervise(names: &[String]) -> std::io::Result<ExitStatus> {
         .spawn()?;
     let (over, is_over) = watch::channel(false);
     let mut nodes = FuturesUnordered::new();
-    for name in names {
-        let node = Command::from(children::command(name)).spawn()?;
+    for (name, command) in children::commands(names) {
+        let node = Command::from(command).spawn()?;
         nodes.push(supervise_node(name, node, is_over.clone()));
     }
     let status = loop {
@@ -90,7 +90,7 @@ fn interrupt_child(child: &Child) {
 }
 
 /// A node that dies is not restarted: the simulation pauses, and `dynamics` says how to carry on.
-async fn supervise_node(name: &str, mut node: Child, mut is_over: watch::Receiver<bool>) {
+async fn supervise_node(name: String, mut node: Child, mut is_over: watch::Receiver<bool>) {
     tokio::select! {
         status = node.wait() => {
             if let Ok(status) = status && status.code().is_none() {

@@ -1,6 +1,6 @@
 //! Translates the commands at the stations of NASA's plans into the steps that a robot takes.
 
-use lodestone_flight::{ArmAction, DockAction, PlanSetting, PlanStep, Planner};
+use lodestone_flight::{ArmAction, DockAction, PerchAction, PlanSetting, PlanStep, Planner};
 use lodestone_input::{KeyError, UnknownName};
 use lodestone_model::check;
 use serde::Deserialize;
@@ -50,6 +50,8 @@ const NAMES: [&str; 35] = [
 pub struct Equipment {
     /// Whether the world has a dock.
     pub has_dock: bool,
+    /// Whether the world has a handrail.
+    pub has_handrail: bool,
     /// Whether the robot has a perching arm.
     pub has_arm: bool,
     /// Whether the robot navigates by its filter, and not by the true state.
@@ -99,8 +101,11 @@ impl PlanCommand {
             "dock" | "undock" if !equipment.has_dock => {
                 return Ok(Skipped("in a world with no dock"));
             }
-            "armPanAndTilt" | "gripperControl" if !equipment.has_arm => {
+            "armPanAndTilt" | "gripperControl" | "perch" | "unperch" if !equipment.has_arm => {
                 return Ok(Skipped("for a robot with no arm"));
+            }
+            "perch" | "unperch" if !equipment.has_handrail => {
+                return Ok(Skipped("in a world with no handrail"));
             }
             "initializeBias" if !equipment.has_filter => {
                 return Ok(Skipped("with `navigation: truth`"));
@@ -114,6 +119,8 @@ impl PlanCommand {
                 from_afar: true,
             }),
             "undock" => PlanStep::Dock(DockAction::Undock),
+            "perch" => PlanStep::Perch(PerchAction::Perch),
+            "unperch" => PlanStep::Perch(PerchAction::Unperch),
             "armPanAndTilt" => PlanStep::Arm(self.arm_move()?),
             "gripperControl" => {
                 let opens = self.required("open", self.open)?;

@@ -36,6 +36,8 @@ pub fn read(file: &InputFile, text: &str) -> Result<Vec<(String, Zone)>, InputEr
             keep: if set.safe { Keep::In } else { Keep::Out },
             from_m: corner(&corners[..3])?,
             to_m: corner(&corners[3..])?,
+            name: None,
+            index: None,
         };
         zones.push((format!("{name}_{index}"), zone));
     }

@@ -1,7 +1,7 @@
 //! What can be wrong with one link or joint of a well-formed URDF.
 
 use crate::{ArchivedMeshError, MeshColliderError};
-use lodestone_input::KeyError;
+use lodestone_input::{InputErrorKind, KeyError};
 
 /// A mistake in a `<link>` or a `<joint>`. [`super::Urdf::error`] adds its name and its line.
 #[derive(Debug, thiserror::Error)]
@@ -54,10 +54,20 @@ pub enum UrdfElementError {
     /// A mesh could not be loaded.
     #[error(transparent)]
     Mesh(#[from] ArchivedMeshError),
+    /// A mesh could not be made into a collision shape.
     #[error(transparent)]
     MeshCollider(#[from] MeshColliderError),
-    /// A mesh that the link needs is missing.
     /// A mesh's scale is not finite.
     #[error("a mesh's scale is not finite")]
     MeshScale,
+}
+
+impl UrdfElementError {
+    /// Returns the category of an error that has this cause.
+    pub fn kind(&self) -> InputErrorKind {
+        match self {
+            Self::Mesh(cause) | Self::MeshCollider(MeshColliderError::File(cause)) => cause.kind(),
+            _ => InputErrorKind::Other,
+        }
+    }
 }

@@ -181,7 +181,7 @@ impl Urdf {
                 None => None,
             };
             let added = self.add_link(link, joint, shapes);
-            added.map_err(|cause| self.error("link", &link.name, cause))?;
+            added.map_err(|cause| self.error("link", &link.name, &cause).of_kind(cause.kind()))?;
         }
         Ok(())
     }

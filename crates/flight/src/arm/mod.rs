@@ -10,7 +10,7 @@ pub use goal::{ArmAction, ArmGoal, ArmReport, ArmResponse, ArmState, ServoComman
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::{FlightContext, GoalOutcome};
 use lodestone_physics::multibody::DriveMode;
-use lodestone_physics::{Mechanism, smooth_step};
+use lodestone_physics::{BodyState, Mechanism, smooth_step};
 use sequence::{ArmJointMove, joint_moves};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -36,7 +36,45 @@ const PERCHED_DEG_S2: f64 = 0.15;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arm(pub [usize; 3]);
 
+/// How a gripper's opening in percent maps to the angle of the joint that drives it.
+#[derive(Clone, Copy, Debug)]
+pub struct GripperScale {
+    /// The index of the joint's axis.
+    pub axis: usize,
+    /// The joint's angle when the gripper is shut.
+    pub shut_rad: f64,
+    /// The joint's angle for each percent of opening.
+    pub rad_per_percent: f64,
+}
+
 impl Arm {
+    /// Returns how the gripper's opening in percent maps to the angle of its joint.
+    pub fn gripper_scale(&self, mechanism: &Mechanism) -> GripperScale {
+        let (shut_rad, rad_per_percent) = self.offset_and_scale_rad(GRIPPER, mechanism);
+        GripperScale {
+            axis: self.axis(GRIPPER),
+            shut_rad,
+            rad_per_percent,
+        }
+    }
+
+    /// Returns how far the gripper is open.
+    pub(crate) fn gripper_percent(&self, context: &FlightContext) -> f64 {
+        self.values(context)[GRIPPER]
+    }
+
+    /// Returns the state that the robot would have where it is, with a pan and a tilt of zero.
+    pub(crate) fn deployed_state(&self, context: &FlightContext) -> BodyState {
+        let mut state = context.state.clone();
+        // Links that are simulated as free bodies would otherwise stay where they are.
+        state.linkage.free_links.clear();
+        for joint in [PAN, TILT] {
+            let (zero_rad, _) = self.offset_and_scale_rad(joint, context.mechanism);
+            state.linkage.joints[self.axis(joint)].position = zero_rad;
+        }
+        state
+    }
+
     fn axis(&self, joint: usize) -> usize {
         self.0[joint]
     }

@@ -1,7 +1,7 @@
 //! What the dock behaviour is asked, and what it reports. Names and numbers are Astrobee's.
 
 use crate::names::upper_snake_case;
-use crate::{DockAction, GoalOutcome, LatchName};
+use crate::{BehaviourReport, DockAction, LatchName};
 use lodestone_physics::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -110,19 +110,7 @@ pub struct Berth {
 }
 
 /// What the dock behaviour commands and reports in one tick.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct DockReport {
-    /// The behaviour's state.
-    pub state: DockState,
-    /// The behaviour's state in the tick before. In the robot's first tick there is none.
-    pub previous_state: Option<DockState>,
-    /// The id of the dock goal that is under way.
-    pub goal_id: Option<String>,
-    /// The outcomes of the dock goals that ended in this tick. A plan's is among the pilot's.
-    pub outcomes: Vec<GoalOutcome>,
-    /// The latches that are to let go.
-    pub releases: Vec<LatchName>,
-}
+pub type DockReport = BehaviourReport<DockState>;
 
 impl Berth {
     /// Returns the pose that lies `out_m` outward from the docked pose.

@@ -2,21 +2,19 @@
 
 use super::DockState::*;
 use super::ending::{DockEnding, DockMiss, DockRecovery};
-use super::{Berth, DockState};
+use super::{Berth, DockResponse, DockState};
+use crate::behaviour::{Orders, Sequence};
 use crate::{
     Confidence, DockAction, FlightContext, GoalOutcome, LatchName, MotionAction, MotionGoal,
     MoveOptions, Planner,
 };
 use serde::{Deserialize, Serialize};
 
-/// The flight mode of the moves at the berth, if the robot has one of this name.
-const CAREFUL_MODE: &str = "precision";
-
 /// One docking or undocking, from its start to its end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DockSequence {
     /// The state that the sequence is in.
-    pub state: DockState,
+    state: DockState,
     /// The time at which that state was entered.
     since_s: f64,
     berth: Berth,
@@ -37,6 +35,48 @@ fn nearest<'a>(
     berths: impl Iterator<Item = &'a Berth>,
 ) -> Option<&'a Berth> {
     berths.min_by(|a, b| distance_m(context, a, 0.0).total_cmp(&distance_m(context, b, 0.0)))
+}
+
+impl Sequence for DockSequence {
+    type State = DockState;
+    const CANCELLED: i32 = DockResponse::Cancelled as i32;
+
+    fn state(&self) -> DockState {
+        self.state
+    }
+
+    fn resting_state(context: &FlightContext, _: Option<DockState>) -> DockState {
+        if context.docked_in.is_some() {
+            Docked
+        } else {
+            Undocked
+        }
+    }
+
+    fn step(
+        &mut self,
+        context: &FlightContext,
+        outcome: Option<GoalOutcome>,
+        goal_id: &str,
+    ) -> Option<GoalOutcome> {
+        let next = match self.transition(context, outcome) {
+            Ok(next) => next,
+            Err(ending) => return Some(ending.outcome(goal_id)),
+        };
+        if next != self.state {
+            self.state = next;
+            self.since_s = context.time_s;
+        }
+        None
+    }
+
+    fn orders(&self, context: &FlightContext, goal_id: &str) -> Orders {
+        Orders {
+            pilot: self.pilot_goal(context, goal_id),
+            arm: None,
+            release: self.latch_to_release().cloned(),
+        }
+    }
 }
 
 impl DockSequence {
@@ -97,21 +137,6 @@ impl DockSequence {
             tries: 0,
             last_miss: DockMiss::NotCaptured,
         }
-    }
-
-    /// Advances the sequence by one tick. `outcome` is that of the pilot's goal, if it has just
-    /// ended. The error says how the sequence has ended, which may be with success.
-    pub fn step(
-        &mut self,
-        context: &FlightContext,
-        outcome: Option<GoalOutcome>,
-    ) -> Result<(), DockEnding> {
-        let next = self.transition(context, outcome)?;
-        if next != self.state {
-            self.state = next;
-            self.since_s = context.time_s;
-        }
-        Ok(())
     }
 
     /// Returns the state to be in next, or how the sequence ends.
@@ -192,7 +217,7 @@ impl DockSequence {
     }
 
     /// Returns the latch that must let go in the state just entered, if the robot is to leave.
-    pub fn latch_to_release(&self) -> Option<&LatchName> {
+    fn latch_to_release(&self) -> Option<&LatchName> {
         match self.state {
             RecoveryMovingToApproachPose | UndockingMovingToApproachPose => Some(&self.berth.latch),
             _ => None,
@@ -200,7 +225,7 @@ impl DockSequence {
     }
 
     /// Returns the pilot's goal for the state just entered. Near the dock, zones are not checked.
-    pub fn pilot_goal(&self, context: &FlightContext, goal_id: &str) -> Option<MotionGoal> {
+    fn pilot_goal(&self, context: &FlightContext, goal_id: &str) -> Option<MotionGoal> {
         let params = context.vehicle.params;
         let fly_to = |out_m: f64| MotionAction::Move(vec![self.berth.pose_at(out_m).into()]);
         let mut action = fly_to(params.docking.approach_m);
@@ -224,9 +249,7 @@ impl DockSequence {
                 if self.state == DockingMovingToCompletePose {
                     action = fly_to(-params.docking.aim_beyond_m);
                 }
-                if params.modes.contains_key(CAREFUL_MODE) {
-                    mode = CAREFUL_MODE;
-                }
+                mode = params.careful_mode();
                 options.check_collisions = false;
             }
             DockingWaitingForSpinDown => match params.stopped_mode() {

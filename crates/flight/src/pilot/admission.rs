@@ -209,6 +209,7 @@ fn plan_steps(plan: &[PlanStep], options: &MoveOptions) -> Vec<TaskStep> {
             }
             // The plan executor takes these out, and sends the pilot what lies between them.
             PlanStep::Dock(_)
+            | PlanStep::Perch(_)
             | PlanStep::Arm(_)
             | PlanStep::Idle
             | PlanStep::EstimateBias
@@ -273,7 +274,7 @@ fn check_steps(
     let mut segment = 0;
     for step in steps {
         match step {
-            &TaskStep::WaitUntil(start_s) if start_s < time_s => {
+            &TaskStep::WaitUntil(start_s) if start_s < time_s - FlightMode::MAX_SEGMENT_LAG_S => {
                 return Err(MotionRefusal::StartsInPast { start_s, time_s });
             }
             TaskStep::Waypoint { waypoint, .. } | TaskStep::Approach(waypoint) => {

@@ -14,8 +14,8 @@ const SEAM_M: f64 = 1e-3;
 /// The resolution with which the depth of a robot over a border is found.
 const TRESPASS_STEP_M: f64 = 0.01;
 
-/// A keep-in or keep-out zone: a box along the world's axes, between two opposite corners.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+/// A zone: a box along the world's axes, between two opposite corners.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Zone {
     /// Whether robots must stay inside the box or outside it.
@@ -26,6 +26,12 @@ pub struct Zone {
     /// The opposite corner of the box, in the world.
     #[schemars(with = "[f64; 3]")]
     pub to_m: Vec3,
+    /// The name that `mob/get_zones` gives, in place of the zone's key. Several zones may share it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The number by which `mob/get_zones` tells zones of one name apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub index: Option<i32>,
 }
 
 /// The side of a zone on which robots must stay.
@@ -36,6 +42,8 @@ pub enum Keep {
     In,
     /// Robots must stay outside the zone.
     Out,
+    /// The zone only marks a cluttered place, and robots may fly through it.
+    Clutter,
 }
 
 /// Where and how a path breaks the zones.
@@ -89,6 +97,7 @@ impl<'a> Zones<'a> {
             let (list, margin_m) = match zone.keep {
                 Keep::In => (&mut sorted.keep_in, SEAM_M / 2.0),
                 Keep::Out => (&mut sorted.keep_out, 0.0),
+                Keep::Clutter => continue,
             };
             let bounds = Bounds::between(zone.from_m, zone.to_m).grown(margin_m);
             list.push(NamedZone { name, bounds });

@@ -118,7 +118,7 @@ impl World {
     ) -> Result<(), WorldError> {
         let (_, body, vehicle) = self.robot(Some(name))?;
         match command {
-            MobilityCommand::Arm(_) if vehicle.arm.is_none() => {
+            MobilityCommand::Arm(_) | MobilityCommand::Perch(_) if vehicle.arm.is_none() => {
                 return Err(WorldError::NoArm(name.into()));
             }
             MobilityCommand::Guide(input) => input.check(vehicle)?,
@@ -128,6 +128,7 @@ impl World {
             }
             MobilityCommand::Goal(_)
             | MobilityCommand::Dock(_)
+            | MobilityCommand::Perch(_)
             | MobilityCommand::Arm(_)
             | MobilityCommand::Cancel { .. }
             | MobilityCommand::Upkeep(_) => {}

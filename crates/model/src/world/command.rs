@@ -2,7 +2,7 @@
 
 use crate::{Body, JointGoal};
 use lodestone_flight::formation::FormationGoal;
-use lodestone_flight::{ArmGoal, DockGoal, GuestInput, ManipulatorCommand, MotionGoal};
+use lodestone_flight::{ArmGoal, DockGoal, GuestInput, ManipulatorCommand, MotionGoal, PerchGoal};
 use lodestone_physics::magnetics::CoilDrive;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, MassProperties, Vec3, Wrench};
@@ -93,9 +93,11 @@ pub enum MobilityCommand {
     Goal(MotionGoal),
     /// Starts docking or undocking.
     Dock(DockGoal),
+    /// Starts perching or unperching.
+    Perch(PerchGoal),
     /// Starts a goal for the perching arm.
     Arm(ArmGoal),
-    /// Cancels the motion, dock or arm goal that has this id.
+    /// Cancels the motion, dock, perch or arm goal that has this id.
     Cancel { goal_id: String },
     /// Passes on the output of a guest's own controller.
     Guide(GuestInput),
@@ -167,6 +169,7 @@ impl Command {
             Self::Mobility { command, .. } => match command {
                 MobilityCommand::Goal(MotionGoal { id, .. })
                 | MobilityCommand::Dock(DockGoal { id, .. })
+                | MobilityCommand::Perch(PerchGoal { id, .. })
                 | MobilityCommand::Arm(ArmGoal { id, .. }) => Some(id),
                 MobilityCommand::Cancel { .. }
                 | MobilityCommand::Guide(_)

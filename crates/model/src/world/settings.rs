@@ -52,6 +52,9 @@ pub struct Environment {
     /// The keep-in and keep-out boxes that robots respect, by name.
     #[serde(default)]
     pub zones: IndexMap<String, Zone>,
+    /// The time stamp that `mob/get_zones` gives with the zones, in nanoseconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub zones_stamp_ns: Option<i64>,
     /// Models that are added as fixed bodies, separated by spaces.
     #[serde(default)]
     pub scenery: String,

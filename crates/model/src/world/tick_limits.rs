@@ -46,7 +46,7 @@ impl World {
                 MotionAction::Idle | MotionAction::Invalid { .. }
             ),
             MobilityCommand::Guide(input) => matches!(input, GuestInput::Setpoint { .. }),
-            MobilityCommand::Dock(_) | MobilityCommand::Arm(_) => true,
+            MobilityCommand::Dock(_) | MobilityCommand::Perch(_) | MobilityCommand::Arm(_) => true,
             MobilityCommand::Cancel { .. } | MobilityCommand::Upkeep(_) => false,
         };
         if needs_controller {

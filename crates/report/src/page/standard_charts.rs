@@ -207,6 +207,8 @@ impl<'a> StandardCharts<'a> {
             }
             topics::JOINT_STATES_TOPIC => {
                 let mut joints: JointState = decode(self.bag, entry)?;
+                // A gripper's virtual joint is in percent, and would dwarf the real joints' angles.
+                joints.name.pop_if(|name| name == topics::GRIPPER_JOINT);
                 joints.position.truncate(joints.name.len());
                 let label = |joint: usize| joints.name[joint].clone();
                 charts.add_labelled(group, Joints, &joints.position, label);

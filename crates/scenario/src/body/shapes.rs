@@ -232,7 +232,9 @@ impl ShapeSpec {
         let scale = Vec3::repeat(scale);
         // A mesh is looked for beside the file that names it, so any name in that folder serves.
         let beside = InputFile::Disk(keys.folder_of("mesh").join("shape"));
-        let ArchivedMesh { id, path } = archive.read_mesh(&beside, name).at_key("")?;
+        let ArchivedMesh { id, path } = archive
+            .read_mesh(&beside, name)
+            .map_err(|cause| KeyError::with_kind(cause.kind(), cause))?;
         let collider = read_mesh_collider(archive, &beside, name, scale).at_key("")?;
         Ok((collider, Geometry::Mesh { id, scale, path }))
     }

@@ -31,6 +31,8 @@ pub struct LineSpec {
     arm: Option<String>,
     /// The flags of `lodestone dock`, as one line of text.
     dock: Option<String>,
+    /// The flags of `lodestone perch`, as one line of text.
+    perch: Option<String>,
     /// Commands for latches, by body and then by latch.
     latch: Option<IndexMap<String, IndexMap<String, LatchCommand>>>,
     /// A force and a torque on a body.
@@ -65,6 +67,7 @@ impl LineSpec {
             ("teleop", self.teleop.is_some()),
             ("arm", self.arm.is_some()),
             ("dock", self.dock.is_some()),
+            ("perch", self.perch.is_some()),
             ("latch", self.latch.is_some()),
             ("push", self.push.is_some()),
             ("current", self.current.is_some()),
@@ -100,11 +103,14 @@ impl LineSpec {
         builder: &mut BodyBuilder,
     ) -> Result<Vec<Command>, KeyError> {
         let key = self.command_key()?;
-        let (tool, flags) = match (&self.teleop, &self.arm, &self.dock) {
-            (Some(flags), _, _) => (Tool::Teleop, flags),
-            (_, Some(flags), _) => (Tool::Arm, flags),
-            (_, _, Some(flags)) => (Tool::Dock, flags),
-            _ => return self.direct_commands(world, goal_id, builder).at_key(key),
+        let tools = [
+            (Tool::Teleop, &self.teleop),
+            (Tool::Arm, &self.arm),
+            (Tool::Dock, &self.dock),
+            (Tool::Perch, &self.perch),
+        ];
+        let Some((tool, Some(flags))) = tools.into_iter().find(|(_, flags)| flags.is_some()) else {
+            return self.direct_commands(world, goal_id, builder).at_key(key);
         };
         let words = shlex::split(flags)
             .ok_or("a quote is not closed")

@@ -1,7 +1,7 @@
 //! What a robot knows of docks, and of the bodies that it is latched to.
 
 use crate::Tick;
-use lodestone_flight::{Berth, LatchName};
+use lodestone_flight::{Berth, LatchName, PerchGeometry};
 use lodestone_model::World;
 use lodestone_physics::contact::LatchId;
 use lodestone_physics::{BodyId, MassProperties, Vec3};
@@ -77,4 +77,22 @@ pub fn berths(world: &World, tick: &Tick, robot: BodyId) -> Vec<Berth> {
         }
     }
     berths
+}
+
+/// Returns where the gripper of `robot` holds a bar, and where the other bodies have bars.
+pub fn perch_geometry(world: &World, tick: &Tick, robot: BodyId) -> Option<PerchGeometry> {
+    let mut frames = world.bodies[robot].frames.iter();
+    let grasp = frames.find(|frame| frame.name.ends_with(PerchGeometry::GRASP_FRAME_SUFFIX))?;
+    let mut perches = Vec::new();
+    for (id, body) in world.present().filter(|(id, _)| *id != robot) {
+        if let Ok(frame) = body.frame(PerchGeometry::PERCH_FRAME) {
+            let links = body.mechanism.link_states(&tick.states[id]);
+            perches.push(links[frame.link.0].pose * frame.link_from_frame);
+        }
+    }
+    Some(PerchGeometry {
+        grasp_link: grasp.link,
+        link_from_grasp: grasp.link_from_frame,
+        perches,
+    })
 }

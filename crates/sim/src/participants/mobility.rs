@@ -7,8 +7,8 @@ use crate::noise::{Noise, NoiseStream};
 use crate::{NavigationReadings, Tick};
 use lodestone_flight::{
     Activity, ArmReport, ArmState, DockReport, FlightContext, FlightOutput, FlightSoftware,
-    GoalOutcome, Hull, LatchName, MotionAction, Navigation, Navigator, Neighbour, PilotOutput,
-    PlanningMap, StateEstimate, Vehicle, Zones,
+    GoalOutcome, Hull, LatchName, MotionAction, Navigation, Navigator, Neighbour, PerchReport,
+    PilotOutput, PlanningMap, StateEstimate, Vehicle, Zones,
 };
 use lodestone_model::{
     Body, Command, LatchCommand, Malfunction, MobilityCommand, PlantCommand, Upkeep, World,
@@ -32,6 +32,8 @@ pub struct MobilityAnswer {
     pub arm: Option<ArmReport>,
     /// The report of the dock behaviour.
     pub dock: DockReport,
+    /// The report of the perch behaviour.
+    pub perch: PerchReport,
     /// The commands for the next tick to deliver.
     pub commands: Vec<Command>,
     /// The pilot's activity in the tick before. In the robot's first tick there is none.
@@ -59,11 +61,12 @@ pub struct MobilityMemory {
 }
 
 impl MobilityAnswer {
-    /// Returns the outcomes of the motion, arm and dock goals that ended in this tick.
+    /// Returns the outcomes of the motion, arm, dock and perch goals that ended in this tick.
     pub fn outcomes(&self) -> impl Iterator<Item = &GoalOutcome> {
         let of_arm = self.arm.as_ref().map_or(&[][..], |arm| &arm.outcomes);
         let of_pilot = self.pilot.outcomes.iter();
-        of_pilot.chain(of_arm).chain(&self.dock.outcomes)
+        let of_behaviours = self.dock.outcomes.iter().chain(&self.perch.outcomes);
+        of_pilot.chain(of_arm).chain(of_behaviours)
     }
 
     /// Drops what must be acted on only once, so that the answer can be used again.
@@ -72,6 +75,7 @@ impl MobilityAnswer {
         self.pilot.warnings.clear();
         self.pilot.new_trajectory.clear();
         self.dock.outcomes.clear();
+        self.perch.outcomes.clear();
         self.commands.clear();
         if let Some(arm) = &mut self.arm {
             arm.outcomes.clear();
@@ -86,6 +90,7 @@ impl MobilityAnswer {
         prepend(&mut pilot.warnings, &mut earlier.pilot.warnings);
         prepend(&mut pilot.new_trajectory, &mut earlier.pilot.new_trajectory);
         prepend(&mut self.dock.outcomes, &mut earlier.dock.outcomes);
+        prepend(&mut self.perch.outcomes, &mut earlier.perch.outcomes);
         prepend(&mut self.commands, &mut earlier.commands);
         if let (Some(arm), Some(earlier_arm)) = (&mut self.arm, &mut earlier.arm) {
             prepend(&mut arm.outcomes, &mut earlier_arm.outcomes);
@@ -156,6 +161,7 @@ impl MobilityMemory {
             may_plan: &|| planning_robot(world, tick) == Some(id),
             map: &|| planning_map(world, tick, id, vehicle, state, &partners),
             berths: &|| mating::berths(world, tick, id),
+            perch_geometry: &|| mating::perch_geometry(world, tick, id),
         };
         for command in commands_for(tick, &body.name) {
             deliver(&mut self.software, &context, command);
@@ -168,6 +174,7 @@ impl MobilityMemory {
             pilot,
             arm,
             mut dock,
+            perch,
         } = self.software.step(&context, last_output);
         self.estimated_state = estimated_state;
 
@@ -190,6 +197,7 @@ impl MobilityMemory {
             mass,
             arm,
             dock,
+            perch,
             commands,
             mode_has_changed,
         })
@@ -250,6 +258,7 @@ fn deliver(software: &mut FlightSoftware, context: &FlightContext, command: &Com
         Command::Mobility { command, .. } => match command {
             MobilityCommand::Goal(goal) => software.accept_motion_goal(context, goal),
             MobilityCommand::Dock(goal) => software.accept_dock_goal(context, goal),
+            MobilityCommand::Perch(goal) => software.accept_perch_goal(context, goal),
             MobilityCommand::Arm(goal) => software.accept_arm_goal(context, goal),
             MobilityCommand::Cancel { goal_id } => software.cancel(context, goal_id),
             MobilityCommand::Guide(input) => software.pilot.follow_guest(context, input),
@@ -334,7 +343,7 @@ fn leading_partner<'a>(
                 goal.action,
                 MotionAction::Idle | MotionAction::Prep | MotionAction::Invalid { .. }
             ),
-            MobilityCommand::Dock(_) => true,
+            MobilityCommand::Dock(_) | MobilityCommand::Perch(_) => true,
             MobilityCommand::Arm(_)
             | MobilityCommand::Cancel { .. }
             | MobilityCommand::Guide(_)

@@ -279,7 +279,9 @@ fn supersedes_pose(command: &Command) -> bool {
                 MotionAction::Invalid { .. } | MotionAction::Prep
             ),
             MobilityCommand::Upkeep(upkeep) => *upkeep == Upkeep::EnableControl(false),
-            MobilityCommand::Dock(_) | MobilityCommand::Guide(_) => true,
+            MobilityCommand::Dock(_) | MobilityCommand::Perch(_) | MobilityCommand::Guide(_) => {
+                true
+            }
             MobilityCommand::Arm(_) | MobilityCommand::Cancel { .. } => false,
         },
         Command::World(command) => match command {

@@ -10,6 +10,7 @@ mod impacts;
 mod latches;
 mod mechanisms;
 mod pairs;
+mod perching;
 mod sensors;
 
 use common::summary_of;

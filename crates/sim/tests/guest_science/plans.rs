@@ -176,14 +176,10 @@ fn a_recorded_move_flies_again_the_same_way() {
         .ticks
         .iter()
         .map(|now| first_robot(&now.answers).pilot.new_trajectory.clone());
-    let again = with_plan(
-        &plan_text(
-            "nominal",
-            &Vec::from_iter(departures.filter(|rows| !rows.is_empty())),
-        ),
-        "",
-        fly,
-    );
+    let motions = Vec::from_iter(departures.filter(|rows| !rows.is_empty()));
+    let (_, _, vehicle) = first.scenario.world.robot(None).unwrap();
+    let text = plan_text("again", vehicle.params, "nominal", &motions).unwrap();
+    let again = with_plan(&text, "", fly);
     assert_eq!(again.responses(), [1], "{}", again.summary);
     let gaps = first
         .states(0)

@@ -13,8 +13,11 @@ use lodestone_stored::{BAG_FORMAT, command_from_json};
 use rayon::prelude::*;
 
 /// Only the `lodestone` program acts on these, so `crates/cli/tests/keys.rs` has their test.
-const KEYS_OF_THE_PROGRAM: [&str; 5] = [
+const KEYS_OF_THE_PROGRAM: [&str; 8] = [
     "description",
+    "environment.zones.z.name",
+    "environment.zones.z.index",
+    "environment.zones_stamp_ns",
     "guests",
     "record.rate_hz",
     "record.topics",

@@ -51,6 +51,9 @@ impl TickLoop {
         for robot in new_robots {
             self.spawned_nodes.start(robot, &self.graph.server.nodes);
         }
+        self.graph
+            .server
+            .set_adopted_robots(&self.spawned_nodes.adopted);
     }
 
     /// Submits the commands in the guests' answers, and warns of those that are refused.

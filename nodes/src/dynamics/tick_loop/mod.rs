@@ -166,12 +166,15 @@ impl TickLoop {
         }
         let world = self.dynamics.world();
         let tick = self.dynamics.tick();
-        let reply = self.graph.spin(world, timeout)?;
+        let replies = self.graph.spin(world, timeout)?;
         self.guests.receive(world);
         self.control.serve();
         self.entities
             .serve(world, tick, &mut self.graph.server.commands);
-        if let Some(reply) = reply.filter(|reply| reply.index <= tick.index) {
+        for reply in replies
+            .into_iter()
+            .filter(|reply| reply.index <= tick.index)
+        {
             self.roster.accept(reply, &self.graph.server.nodes)?;
         }
         Ok(())
@@ -201,6 +204,9 @@ impl TickLoop {
         self.roster = Roster::default();
         self.spawned_nodes
             .retain(|robot| scenario.robot_names().any(|name| name == robot));
+        self.graph
+            .server
+            .set_adopted_robots(&self.spawned_nodes.adopted);
         self.graph.restart(bag);
         Ok(())
     }
@@ -217,7 +223,7 @@ impl TickLoop {
             std::thread::sleep(2 * POLL);
         }
         lodestone_ros::await_delivery(&mut self.graph.public.node, || {});
-        self.spawned_nodes.retain(|_| false);
+        self.spawned_nodes.stop_all();
         self.graph.earlier_run.take()
     }
 }

@@ -33,13 +33,13 @@ impl TickLoop {
         let nodes = &self.graph.server.nodes;
         let is_silent = |name: &&str| nodes.holder(name).is_some() && !nodes.is_alive(name);
         let silent = Vec::from_iter(self.unanswered().filter(is_silent).map(String::from));
-        for name in silent
-            .iter()
-            .filter(|name| !self.silent_nodes.contains(name))
-        {
+        let mut newly_silent = silent.clone();
+        newly_silent.retain(|name| !self.silent_nodes.contains(name));
+        if !newly_silent.is_empty() {
             tracing::warn!(
-                "{name} is silent, and its last answer is held over. To start it again:\n    {}",
-                children::command_line(name)
+                "{} is silent, and its last answer is held over. To start it again:{}",
+                children::describe_nodes(&newly_silent),
+                children::command_lines(&newly_silent)
             );
         }
         self.silent_nodes = silent;

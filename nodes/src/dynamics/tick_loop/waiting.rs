@@ -133,12 +133,13 @@ impl TickLoop {
             }
             return;
         }
-        let reason = format!("paused at {time_s} s, waiting for {}", absent.join(" and "));
+        let reason = format!(
+            "paused at {time_s} s, waiting for {}",
+            children::describe_nodes(absent)
+        );
         if waiting_reason.as_ref() != Some(&reason) {
-            let mut advice = String::new();
-            for node in absent.iter().filter(|name| name.starts_with('/')) {
-                advice += &format!("\n    {}", children::command_line(node));
-            }
+            let nodes = absent.iter().filter(|name| name.starts_with('/'));
+            let mut advice = children::command_lines(&Vec::from_iter(nodes.cloned()));
             if !advice.is_empty() {
                 advice.insert_str(0, ". If it has stopped, start it again:");
             }

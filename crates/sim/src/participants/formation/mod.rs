@@ -343,9 +343,10 @@ fn actuators_of(command: &Command) -> Option<Actuators> {
             {
                 None
             }
-            MobilityCommand::Goal(_) | MobilityCommand::Guide(_) | MobilityCommand::Dock(_) => {
-                Some(Actuators::Fans)
-            }
+            MobilityCommand::Goal(_)
+            | MobilityCommand::Guide(_)
+            | MobilityCommand::Dock(_)
+            | MobilityCommand::Perch(_) => Some(Actuators::Fans),
             MobilityCommand::Arm(_)
             | MobilityCommand::Cancel { .. }
             | MobilityCommand::Upkeep(_) => None,
