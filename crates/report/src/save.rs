@@ -8,10 +8,17 @@ use std::io::{BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-/// How the files of a bag begin: MCAP, zstd and SQLite.
-const RECORDING_MAGICS: [&[u8]; 3] = [b"\x89MCAP", b"\x28\xb5\x2f\xfd", b"SQLite f"];
+/// How the files of a bag begin: MCAP, zstd, SQLite and ROS 1.
+const RECORDING_MAGICS: [&[u8]; 4] = [b"\x89MCAP", b"\x28\xb5\x2f\xfd", b"SQLite f", b"#ROSBAG"];
 /// How the names of a recording's files end.
-const RECORDING_ENDINGS: [&str; 5] = [".mcap", ".zstd", ".db3", "metadata.yaml", "summary.json"];
+const RECORDING_ENDINGS: [&str; 6] = [
+    ".mcap",
+    ".zstd",
+    ".db3",
+    ".bag",
+    "metadata.yaml",
+    "summary.json",
+];
 
 /// Saves what `write` writes as the file at `path`.
 ///
