@@ -201,6 +201,11 @@ pub fn is_compressed(file: &Path) -> bool {
     ends_in(file, COMPRESSED_SUFFIX)
 }
 
+/// Returns whether a path is a folder, or has the name of one of a bag's files.
+pub fn is_named_as_bag(path: &Path) -> bool {
+    path.is_dir() || is_part(path) || is_compressed(path) || path.ends_with(metadata::FILE_NAME)
+}
+
 fn is_part(file: &Path) -> bool {
     is_sqlite(file)
         || [".mcap", ".mcap.zstd", ".bag"]

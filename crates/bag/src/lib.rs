@@ -22,6 +22,7 @@ mod writer;
 
 pub use destination::{Destination, Dialect, UnknownDistribution};
 pub use error::{BagError, BagErrorCause, Damage};
+pub use files::is_named_as_bag;
 pub use reader::{BagEntry, BagReader, Bookmark};
 pub use window::{ReversedWindow, TimeWindow};
 pub use writer::{BagWriter, TopicId};

@@ -1,6 +1,7 @@
 //! Picks a bag's messages by their time.
 
 use crate::BagEntry;
+use std::ops::RangeInclusive;
 
 /// No run lasts three years, so a later time is a date.
 const FIRST_DATE_S: f64 = 1e8;
@@ -88,6 +89,18 @@ impl TimeWindow {
     /// Returns the seconds from the bag's first message to `time_ns`.
     pub fn elapsed_s(&self, time_ns: u64) -> f64 {
         self.ns_after(0.0, time_ns) as f64 / 1e9
+    }
+
+    /// Returns the window's ends in seconds from the first message of a bag, which is at `start_ns`.
+    /// An end that was not given is infinite.
+    pub fn span_s(&self, start_ns: u64) -> RangeInclusive<f64> {
+        let started = Self {
+            start_ns: Some(start_ns),
+            ..Self::default()
+        };
+        let elapsed_s = |seconds| (-started.ns_after(seconds, start_ns)) as f64 / 1e9;
+        let from_s = self.from_s.map_or(f64::NEG_INFINITY, elapsed_s);
+        from_s..=self.to_s.map_or(f64::INFINITY, elapsed_s)
     }
 
     /// Returns by how much `time_ns` is later than a bound of the window, given in `seconds`.

@@ -1,10 +1,11 @@
 //! The commands that read a bag: `view`, `report`, `plot`, `info`, `echo`, `export` and `play`.
 
-use crate::flag_values::{plot_size, rate};
+use crate::flag_values::{plot_size, rate, time_offset};
 use crate::handover;
 use crate::outcome::finish_output;
 use clap::{Args, Subcommand, ValueEnum};
 use lodestone_console::{BAG_HELP, BrowserArgs, EchoArgs, Failure, PlayArgs, SpanArgs, print};
+use lodestone_record::poses::{BodyChoice, Overlay};
 use lodestone_record::{REPORT_FILE, is_report};
 use lodestone_report::{Export, Plot, TableFormat, save, write_report};
 use lodestone_sim::SUMMARY_FILE;
@@ -23,10 +24,12 @@ A field is a topic and a path in its messages, or a body's state:
 /// A command that reads a bag.
 #[derive(Subcommand)]
 pub enum BagCommand {
-    /// Watch a bag in 3D, in a browser; with no bag, the running simulation
+    /// Watch a bag in 3D, in a browser, with any others over it as ghosts; with no bag, the running simulation
     View {
-        #[arg(help = BAG_HELP)]
-        bag: Option<PathBuf>,
+        #[arg(value_name = "BAG", help = BAG_HELP)]
+        bags: Vec<PathBuf>,
+        #[command(flatten)]
+        overlay: OverlayArgs,
         #[command(flatten)]
         browser: BrowserArgs,
     },
@@ -55,11 +58,45 @@ pub enum BagCommand {
     Play(PlayArgs),
 }
 
+/// The arguments that say how bags are laid over one another.
+#[derive(Args)]
+pub struct OverlayArgs {
+    /// Show this body of another program's bag, as in honey=/gnc/ekf or honey=/tf:base_link
+    /// [default: each body, from its best source]
+    #[arg(long = "body", value_name = "NAME=SOURCE", requires = "bags")]
+    bodies: Vec<BodyChoice>,
+
+    /// Start the second bag this much later than the first. Repeat it for the third, and so on
+    #[arg(long = "offset", value_name = "SECONDS", value_parser = time_offset, requires = "bags")]
+    #[arg(allow_negative_numbers = true)]
+    offsets_s: Vec<f64>,
+}
+
+impl OverlayArgs {
+    fn overlay(self, bags: Vec<PathBuf>) -> Result<Overlay, Failure> {
+        if self.offsets_s.len() >= bags.len() {
+            return Err(Failure::BadInput(format!(
+                "--offset: it shifts a bag after the first, and there are {} offset(s) for {} bag(s)",
+                self.offsets_s.len(),
+                bags.len()
+            )));
+        }
+        Ok(Overlay {
+            bags,
+            bodies: self.bodies,
+            offsets_s: self.offsets_s,
+        })
+    }
+}
+
 /// The arguments of `lodestone report`.
 #[derive(Args)]
 pub struct ReportArgs {
     #[arg(required = true, value_name = "BAG", help = BAG_HELP)]
     bags: Vec<PathBuf>,
+
+    #[command(flatten)]
+    overlay: OverlayArgs,
 
     /// The page [default: report.html, in the run's folder if there is one run]
     #[arg(short, long, visible_alias = "output", value_name = "FILE")]
@@ -82,6 +119,10 @@ pub struct PlotArgs {
 
     #[arg(required = true, value_name = "FIELD")]
     fields: Vec<String>,
+
+    /// Give a body this name, and take its state from this source, as in honey=/gnc/ekf
+    #[arg(long = "body", value_name = "NAME=SOURCE")]
+    bodies: Vec<BodyChoice>,
 
     /// Draw them against this field, in place of time
     #[arg(long, value_name = "FIELD")]
@@ -147,10 +188,12 @@ impl BagCommand {
     /// Runs the command, or hands it over to a ROS program if it needs the live graph.
     pub fn run(self) -> Result<(), Failure> {
         match self {
+            Self::View { bags, .. } if bags.is_empty() => handover::to("view"),
             Self::View {
-                bag: Some(bag),
+                bags,
+                overlay,
                 browser,
-            } => view(&bag, &browser),
+            } => view(&overlay.overlay(bags)?, &browser),
             Self::Report(args) => report(args),
             Self::Plot(args) => plot(args),
             Self::Info { bag } => finish_output(lodestone_report::info(&bag, stdout().lock())),
@@ -166,15 +209,14 @@ impl BagCommand {
                 stdout().lock(),
             )),
             Self::Export(args) => export(args),
-            Self::View { bag: None, .. } => handover::to("view"),
             Self::Echo { bag: None, .. } => handover::to("echo"),
             Self::Play(_) => handover::to("play"),
         }
     }
 }
 
-fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
-    let replay = Replay::open(bag)?;
+fn view(overlay: &Overlay, browser: &BrowserArgs) -> Result<(), Failure> {
+    let replay = Replay::open(overlay)?;
     let port = ViewServer::open(browser.port).map_err(Failure::run)?;
     let stop = lodestone_console::stop_flag()?;
     let served = port.serve(ViewSource::Replay(replay.into()));
@@ -190,6 +232,7 @@ fn plot(args: PlotArgs) -> Result<(), Failure> {
     let plot = Plot {
         bag: args.bag,
         fields: args.fields,
+        bodies: args.bodies,
         against: args.against,
         window: args.span.window(None)?,
         title: args.title,
@@ -206,7 +249,8 @@ fn report(args: ReportArgs) -> Result<(), Failure> {
         let cause = "that is the file of figures; choose another name";
         return Err(Failure::BadInput(format!("{}: {cause}", out.display())));
     }
-    finish_output(save(&out, |page| write_report(&args.bags, figures, page)))?;
+    let overlay = args.overlay.overlay(args.bags)?;
+    finish_output(save(&out, |page| write_report(&overlay, figures, page)))?;
     if out.is_file() {
         print(format_args!("{}\n", out.display()));
     }

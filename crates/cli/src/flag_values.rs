@@ -122,3 +122,12 @@ pub fn rate(text: &str) -> Result<f64, FlagValueError> {
         _ => Err(FlagValueError::BadRate),
     }
 }
+
+/// Parses a shift in time, in seconds either way.
+pub fn time_offset(text: &str) -> Result<f64, FlagValueError> {
+    let [min, max] = [-1e9, 1e9];
+    match number(text)? {
+        offset_s if (min..=max).contains(&offset_s) => Ok(offset_s),
+        _ => Err(FlagValueError::OutOfRange { min, max }),
+    }
+}

@@ -11,6 +11,7 @@ mod linearize;
 mod list;
 mod new;
 mod outcome;
+mod replay;
 mod schema;
 mod simulate;
 mod study;
@@ -69,6 +70,9 @@ enum CliCommand {
     Spawn(SpawnArgs),
     /// Simulate a recorded run again from its bag alone, and say whether the states are identical
     Rerun(simulate::RerunArgs),
+    /// Fly the setpoints or commands of a recorded flight on our model, and say how far the two part
+    #[command(after_help = shipped("scenarios", shipped_scenarios()))]
+    Replay(replay::ReplayArgs),
     /// Run many cases of a scenario on every core, and report their outcomes and loads. It resumes in the same --out
     #[command(after_help = shipped("studies", shipped_studies()))]
     Sweep(study::SweepArgs),
@@ -151,6 +155,7 @@ fn run(command: CliCommand) -> Result<(), Failure> {
         CliCommand::Run(args) => simulate::run(&args),
         CliCommand::Linearize(args) => args.run(),
         CliCommand::Rerun(args) => simulate::rerun(args),
+        CliCommand::Replay(args) => replay::replay(args),
         CliCommand::Sweep(args) => study::sweep(&args),
         CliCommand::Fit(args) => study::fit(&args),
         CliCommand::Table(args) => {

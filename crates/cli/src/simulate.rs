@@ -8,6 +8,7 @@ use lodestone::{
 use lodestone_console::{
     BAG_HELP, Failure, OutputArgs, RunProgress, ScenarioArgs, SlowTicks, print,
 };
+use lodestone_record::poses::Overlay;
 use lodestone_record::{REPORT_FILE, RecordedRun, RunFolder};
 use lodestone_report::{save, write_report};
 use lodestone_scenario::Recording;
@@ -144,21 +145,25 @@ fn scenario_to_rerun(recorded: &RecordedRun, settings: &[String]) -> Result<Scen
         let warning = format!("a rerun lacks the sensors that a program added ({names})");
         scenario.warnings.push(warning);
     }
+    keep_logged_warnings(&mut scenario);
+    Ok(scenario)
+}
+
+/// Logs a scenario's warnings, and adds to them those that were logged while a bag was read.
+pub fn keep_logged_warnings(scenario: &mut Scenario) {
     for warning in &scenario.warnings {
         tracing::warn!("{warning}");
     }
-    // Reading the bag has logged whether it was cut short.
     for warning in lodestone_console::take_warnings() {
         if !scenario.warnings.contains(&warning) {
             scenario.warnings.push(warning);
         }
     }
-    Ok(scenario)
 }
 
 /// Removes the run that this one replaces, and opens the new bag. Call it once the run is sure to
 /// start.
-fn start_recording(
+pub fn start_recording(
     output: &OutputArgs,
     folder: Option<&mut RunFolder>,
     scenario: &Scenario,
@@ -175,7 +180,7 @@ fn start_recording(
 
 /// Runs a scenario with a progress bar, until its end, Ctrl-C, or a tick for which `should_stop`
 /// returns true.
-fn simulate(
+pub fn simulate(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
     open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
@@ -197,14 +202,14 @@ fn simulate(
 }
 
 /// Saves and prints the summary, and writes the report unless the user wants none.
-fn conclude(
+pub fn conclude(
     summary: &Summary,
     output: &OutputArgs,
     folder: Option<&RunFolder>,
 ) -> Result<(), Failure> {
     let report = |folder: &Path| {
         save(&folder.join(REPORT_FILE), |page| {
-            write_report(&[folder.into()], None, page)
+            write_report(&Overlay::of(folder), None, page)
         })
     };
     lodestone_console::conclude(summary, folder, (!output.no_report).then_some(report))

@@ -174,7 +174,8 @@ fn what_the_first_release_stored_opens_whole() {
     sandbox.assert_prints("info old/run", "honey, bumble");
     sandbox.ok("report old/run -o old.html");
     assert!(sandbox.read("old.html").contains("status done"));
-    lodestone_view::Replay::open(&sandbox.path("old/run")).unwrap();
+    let overlay = lodestone_record::poses::Overlay::of(&sandbox.path("old/run"));
+    lodestone_view::Replay::open(&overlay).unwrap();
 }
 
 #[test]

@@ -48,7 +48,8 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(payload: &'a [u8]) -> Result<Self, DecodeError> {
+    /// Returns a cursor at a message's first field, which follows the encapsulation header.
+    pub fn new(payload: &'a [u8]) -> Result<Self, DecodeError> {
         match payload {
             [0, order @ (0 | 1), _, _, body @ ..] => Ok(Self {
                 body,

@@ -2,7 +2,7 @@
 //! they hold, and not by their names alone.
 
 use crate::recorded;
-use crate::run_folder::{BAG_FOLDER, REPORT_FILE, reset_folder};
+use crate::run_folder::{BAG_FOLDER, REPLAY_CSV_FILE, REPLAY_JSON_FILE, REPORT_FILE, reset_folder};
 use crate::source_files::{has_extension, read_start};
 use lodestone_input::InputError;
 use lodestone_sim::SUMMARY_FILE;
@@ -15,9 +15,14 @@ use std::path::{Path, PathBuf};
 const MCAP_FILES: [&str; 2] = ["bag_0.mcap", "bag_0.resumed"];
 const METADATA_FILE: &str = "metadata.yaml";
 /// A reader would take a file with one of these extensions for a part of the new bag.
-const BAG_EXTENSIONS: [&str; 3] = ["mcap", "zstd", "db3"];
+const BAG_EXTENSIONS: [&str; 4] = ["mcap", "zstd", "db3", "bag"];
 /// The files that mark a sweep's folder and a fit's.
 const STUDY_FILES: [&str; 2] = ["study.json", "fit.json"];
+/// The files that a replay adds to its run, each with a text that is near its start.
+const REPLAY_FILES: [(&str, &str); 2] = [
+    (REPLAY_JSON_FILE, "\"replay_version\""),
+    (REPLAY_CSV_FILE, "t,body,distance_m,angle_rad"),
+];
 
 /// What a run left in a folder, with the runs that followed its resets.
 pub struct EarlierRun {
@@ -102,6 +107,12 @@ fn files_of_run(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
         (folder.join(SUMMARY_FILE), has_summary),
         (report.clone(), is_report(&report)),
     ];
+    for (name, text) in REPLAY_FILES {
+        let path = folder.join(name);
+        if has_summary && has_near_start(&path, 40, text) {
+            places.push((path, true));
+        }
+    }
     if let Ok(entries) = bag.read_dir() {
         for entry in entries.flatten() {
             let path = entry.path();
@@ -133,7 +144,8 @@ fn has_near_start(path: &Path, length: u64, text: &str) -> bool {
     read_start(path, length).is_some_and(|start| String::from_utf8_lossy(&start).contains(text))
 }
 
-fn in_the_way(path: &Path) -> InputError {
+/// Returns the error for a file of the user's that is where a run would write.
+pub(crate) fn in_the_way(path: &Path) -> InputError {
     let cause = "no run wrote this, and it is where the new run would go; move it, or choose \
                  another folder";
     InputError::new(path.display(), cause)

@@ -1,5 +1,6 @@
 //! Reads back what the recorder wrote of a run: its world, its commands and its summary.
 
+use crate::run_folder::BAG_FOLDER;
 use lodestone_bag::{BagEntry, BagError, BagReader};
 use lodestone_input::{InputError, UnknownName, printable};
 use lodestone_messages::{Message, lodestone_msgs as msg};
@@ -28,6 +29,14 @@ pub fn no_world_error(bag: &Path) -> InputError {
          no {WORLD_TOPIC}"
     );
     InputError::new(bag.display(), cause)
+}
+
+/// Returns whether a bag has topics, and no world. It reads only the bag's index.
+pub fn is_foreign(bag: &Path) -> Result<bool, InputError> {
+    // A file of our own recorder lists no topics until it is read.
+    let reader = BagReader::open(bag).map_err(bag_error)?;
+    let topics = reader.topics();
+    Ok(!topics.is_empty() && topics.iter().all(|topic| topic.name != WORLD_TOPIC))
 }
 
 /// Returns the name that a topic has in the bag. `wanted` may lack the leading slash.
@@ -104,4 +113,9 @@ pub fn summary(reader: &BagReader) -> Option<Summary> {
 pub fn summary_in(run_folder: &Path) -> Option<Summary> {
     let json = std::fs::read(run_folder.join(SUMMARY_FILE)).ok()?;
     serde_json::from_slice(&json).ok()
+}
+
+/// Returns the summary in the folder of a run that has no bag, or `None` for any other path.
+pub fn unrecorded_summary(run_folder: &Path) -> Option<Summary> {
+    summary_in(run_folder).filter(|_| !run_folder.join(BAG_FOLDER).exists())
 }

@@ -131,10 +131,7 @@ impl RecordedRun {
 
     /// Returns whether a new run in this folder would remove the bag.
     pub fn lies_in(&self, folder: &RunFolder) -> bool {
-        let Some(run) = &folder.earlier_run else {
-            return false;
-        };
-        self.reader.files().iter().any(|file| run.includes(file))
+        folder.would_remove(self.reader.files())
     }
 
     /// Starts the comparison of a rerun with this run.

@@ -1,12 +1,16 @@
 //! The folder that a run writes: `bag/`, `summary.json` and `report.html`.
 
-use crate::EarlierRun;
+use crate::earlier_run::{EarlierRun, in_the_way};
 use lodestone_input::InputError;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 /// The name of the HTML report in a run's folder.
 pub const REPORT_FILE: &str = "report.html";
+/// The name of the file, in a replay's folder, that sums up how far it parted from the recording.
+pub const REPLAY_JSON_FILE: &str = "replay.json";
+/// The name of the file, in a replay's folder, that says so for each recorded pose.
+pub const REPLAY_CSV_FILE: &str = "replay.csv";
 /// The name of the bag's folder in a run's folder.
 pub(crate) const BAG_FOLDER: &str = "bag";
 
@@ -62,6 +66,23 @@ impl RunFolder {
     /// again. Resets are numbered from 1.
     pub fn after_reset(&self, number: u64) -> PathBuf {
         reset_folder(&self.path, number)
+    }
+
+    /// Returns whether a new run in this folder would remove any of these files.
+    pub fn would_remove(&self, files: &[PathBuf]) -> bool {
+        let earlier_run = self.earlier_run.as_ref();
+        earlier_run.is_some_and(|run| files.iter().any(|file| run.includes(file)))
+    }
+
+    /// Refuses a folder in which a file of the user's has one of these names.
+    pub fn check_names_are_free(&self, names: &[&str]) -> Result<(), InputError> {
+        for path in names.iter().map(|name| self.path.join(name)) {
+            let is_there = path.symlink_metadata().is_ok();
+            if is_there && !self.would_remove(std::slice::from_ref(&path)) {
+                return Err(in_the_way(&path));
+            }
+        }
+        Ok(())
     }
 
     /// Returns the folder of the run's bag.

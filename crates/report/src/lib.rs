@@ -17,7 +17,9 @@ pub use cells::{number_cell, text_cell};
 pub use error::ReportError;
 pub use export::{Cell, Export, TableFormat};
 pub use page::write_report;
-pub use plot::{HeatMap, Plot, Probes, Scatter, Series, read_curve, save_picture, value_at};
+pub use plot::{
+    HeatMap, Plot, Probes, Scatter, Series, read_single_curves, save_picture, value_at,
+};
 pub use save::{lowercase_extension, save};
 
 /// The pieces of HTML from which other crates build their pages.

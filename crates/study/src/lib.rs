@@ -2,13 +2,16 @@
 //!
 //! A sweep loads a [`Study`], runs its cases into a [`Journal`] and reads them back as
 //! [`SweepResults`]. A [`Fit`] tunes parameters by least squares, which gives a [`FitResult`].
+//! A [`FlightReplay`] flies the commands of a recorded flight, which gives a [`ReplayResult`].
 
 mod base;
 mod fit;
 mod folder;
+mod replay;
 mod sweep;
 
 pub use fit::{Fit, FitError, FitResult, PoorFit, TestRunError};
+pub use replay::{FlightReplay, ReplayRequest, ReplayResult};
 pub use sweep::{
     Journal, JournalOptions, Shard, ShardError, SlurmError, SlurmJob, Study, SweepResults, schema,
 };

@@ -3,6 +3,9 @@ import * as THREE from "./three.module.js";
 
 // With more shapes than this, round ones have fewer sides.
 const MANY_SHAPES = 400;
+// Scenery is glassy, since it often stands between the camera and what it holds.
+const SCENERY_OPACITY = 0.55;
+const GHOST_OPACITY = 0.35;
 
 export function colourOf([red, green, blue]) {
   return new THREE.Color().setRGB(red, green, blue, THREE.SRGBColorSpace);
@@ -71,9 +74,8 @@ export class ShapeFactory {
     });
   }
 
-  // Scenery is glassy, since it often stands between the camera and what it holds.
-  #material(colour, isScenery, isMesh, map = null) {
-    const opacity = Math.min(colour[3], isScenery ? 0.55 : 1);
+  #material(colour, maxOpacity, isMesh, map = null) {
+    const opacity = Math.min(colour[3], maxOpacity);
     const surface = { color: colourOf(colour), map, opacity, transparent: opacity < 1, depthWrite: opacity === 1, shininess: 40 };
     // The offset keeps a box's faces behind its edges.
     const facets = isMesh ? { flatShading: true, side: THREE.DoubleSide } : { polygonOffset: true, polygonOffsetFactor: 1 };
@@ -81,18 +83,18 @@ export class ShapeFactory {
   }
 
   // A mesh's own colours and textures win over the shape's colour, as in RViz.
-  #materials({ mesh }, colour, isScenery) {
+  #materials({ mesh }, colour, maxOpacity) {
     const paint = mesh && this.meshes[mesh.id]?.paint;
-    if (!paint) return this.#material(colour, isScenery, Boolean(mesh));
+    if (!paint) return this.#material(colour, maxOpacity, Boolean(mesh));
     return paint.groups.map(({ material }) => {
       const map = material.texture === null ? null : this.#texture(mesh.id, material.texture);
-      return this.#material(material.colour ?? (map ? WHITE : colour), isScenery, true, map);
+      return this.#material(material.colour ?? (map ? WHITE : colour), maxOpacity, true, map);
     });
   }
 
-  shape({ geometry, colour, pose }, isScenery) {
+  shape({ geometry, colour, pose }, maxOpacity) {
     const triangles = this.#cached(geometry, () => this.#geometry(geometry));
-    const shape = new THREE.Mesh(triangles, this.#materials(geometry, colour, isScenery));
+    const shape = new THREE.Mesh(triangles, this.#materials(geometry, colour, maxOpacity));
     if (geometry.box && this.sides > 12) {
       const edgeMaterial = this.#cached("edgeMaterial", () => new THREE.LineBasicMaterial({ color: 0x101722, transparent: true, opacity: 0.45 }));
       shape.add(new THREE.LineSegments(this.#cached(["edges", geometry], () => new THREE.EdgesGeometry(triangles)), edgeMaterial));
@@ -114,7 +116,10 @@ export class Body extends THREE.Group {
       this.add(frame);
       return frame;
     });
-    for (const shape of spec.shapes) this.frames[shape.frame].add(factory.shape(shape, spec.is_scenery));
+    let maxOpacity = 1;
+    if (spec.is_scenery) maxOpacity = SCENERY_OPACITY;
+    if (spec.is_ghost) maxOpacity = GHOST_OPACITY;
+    for (const shape of spec.shapes) this.frames[shape.frame].add(factory.shape(shape, maxOpacity));
   }
 
   setPoses(poses = []) {

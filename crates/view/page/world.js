@@ -16,8 +16,9 @@ export class World extends THREE.Group {
     const factory = new ShapeFactory(scene, onChange);
     this.bodies = scene.bodies.map((spec) => new Body(spec, factory));
     this.trails = scene.bodies.map((spec, index) => {
-      const samples = scene.trails.samples.filter(([, points]) => points[index]);
-      return new Trail(spec.colour, samples.map(([time, points]) => [time, new THREE.Vector3(...points[index])]), Boolean(scene.live));
+      // A body that is not of the run's world brings its own trail.
+      const samples = spec.trail ?? scene.trails.samples.filter(([, points]) => points[index]).map(([time, points]) => [time, points[index]]);
+      return new Trail(spec.colour, samples.map(([time, point]) => [time, new THREE.Vector3(...point)]), Boolean(scene.live));
     });
     this.marks = {
       coils: new Arrows(0xd966f2, 0.008),

@@ -89,6 +89,19 @@ impl From<Vec3> for ForceArrow {
 }
 
 impl ViewFrame {
+    /// Returns a frame that has no bodies yet.
+    pub fn at(time_s: f64) -> Self {
+        Self {
+            time_s,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a body that has only a root. It has no pose if it is not there at this time.
+    pub fn add_body(&mut self, pose: Option<[f64; 7]>) {
+        self.poses.push(vec![pose]);
+    }
+
     /// Returns the position of each body in the world, or `None` for one that is not there.
     pub fn positions(&self) -> impl Iterator<Item = Option<Vec3>> {
         let roots = (0..self.poses.len()).map(|body| self.root_pose(body));

@@ -7,8 +7,10 @@ mod frames;
 mod guard;
 mod live;
 mod replay;
+mod run_frames;
 mod scene;
 mod server;
+mod tracked;
 mod trails;
 
 pub use frames::{DrawnTopic, UndecodableMessage, drawn_topics};

@@ -1,178 +1,132 @@
-//! Replays a bag as blocks of frames, each read from the file when the page asks for it.
+//! Replays a bag as blocks of frames, with the bodies of any other bags laid over it as ghosts.
 
-use crate::frames::{FrameBuilder, UndecodableMessage, ViewFrame};
-use crate::scene;
+use crate::frames::ViewFrame;
+use crate::run_frames::{BlockError, FRAME_SPACING_NS, RunFrames, frames_per_block};
 use crate::trails::Trails;
-use lodestone_bag::{BagEntry, BagError, BagReader, Bookmark};
+use crate::{scene, tracked};
 use lodestone_input::InputError;
-use lodestone_model::World;
-use lodestone_record::recorded;
-use lodestone_record::recorded::bag_error;
-use lodestone_topics::{CLOCK_TOPIC, TF_TOPIC};
+use lodestone_physics::Vec3;
+use lodestone_record::poses::{BagTracks, Overlay, Track};
+use lodestone_record::recorded::is_foreign;
 use serde_json::{Value, json};
-use std::path::Path;
 
-/// The least time between two frames, which is finer than a screen shows at full speed.
-const FRAME_SPACING_NS: u64 = 10_000_000;
-const MAX_BLOCK_FRAMES: usize = 128;
-const MAX_BLOCK_POSES: usize = 20_000;
-
-struct FrameBlock {
-    /// The place in the bag of the tick before the block's first.
-    bookmark: Bookmark,
-    start_ns: u64,
+/// Where the frames of the first bag come from.
+enum FrameSource {
+    /// It is a run of Lodestone, whose frames are read from the file.
+    Run(Box<RunFrames>),
+    /// Another program recorded it. The variant holds the times of each block's frames.
+    Foreign(Vec<Vec<f64>>),
 }
 
-/// The reason why a block of frames cannot be read.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum BlockError {
-    #[error(transparent)]
-    Bag(#[from] BagError),
-    #[error(transparent)]
-    Message(#[from] UndecodableMessage),
-}
-
-/// A bag that has been indexed for the view.
+/// Bags that have been read for the view.
 pub struct Replay {
-    reader: BagReader,
-    /// The world at the end of the run, when it has every body.
-    world: World,
-    blocks: Vec<FrameBlock>,
-    last_tick_ns: u64,
+    source: FrameSource,
+    /// The motion of each body that is not of the first run's world, in the order of the scene.
+    tracks: Vec<Track>,
     pub(crate) scene_json: String,
 }
 
-/// What one pass through a bag gathers.
-#[derive(Default)]
-struct ReplayIndex {
-    world: Option<World>,
-    builder: Option<FrameBuilder>,
-    zones: Vec<Value>,
-    trails: Trails,
-    blocks: Vec<FrameBlock>,
-    block_length_ns: u64,
-    last_tick: Bookmark,
-    last_tick_ns: u64,
-}
-
-impl ReplayIndex {
-    fn add(&mut self, bag: &Path, entry: &BagEntry) -> Result<(), InputError> {
-        let start_ns = self
-            .blocks
-            .first()
-            .map_or(entry.time_ns, |first| first.start_ns);
-        let time_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
-        if let Some(world) = recorded::world(bag, entry)? {
-            self.set_world(world, time_s);
-        }
-        let Some(builder) = &mut self.builder else {
-            return Ok(());
-        };
-        if entry.topic.name == TF_TOPIC && self.trails.is_due(time_s) {
-            builder.receive(TF_TOPIC, entry.payload);
-            let refuse = |cause| recorded::message_error(bag, entry, cause);
-            if let Some(mut frame) = builder.build().map_err(refuse)? {
-                frame.time_s = time_s;
-                self.trails.add(&frame);
-            }
-        } else if entry.topic.name == CLOCK_TOPIC {
-            let is_full = |block: &FrameBlock| {
-                entry.time_ns.saturating_sub(block.start_ns) >= self.block_length_ns
-            };
-            if self.blocks.last().is_none_or(is_full) {
-                self.blocks.push(FrameBlock {
-                    bookmark: self.last_tick,
-                    start_ns: entry.time_ns,
-                });
-            }
-            self.last_tick = entry.bookmark;
-            self.last_tick_ns = entry.time_ns.max(start_ns);
-        }
-        Ok(())
-    }
-
-    fn set_world(&mut self, mut world: World, time_s: f64) {
-        let mut has_new_zones = true;
-        if let Some(previous) = &self.world {
-            // A deleted body is still drawn in the frames that have it.
-            for (body, previous_body) in world.bodies.iter_mut().zip(&previous.bodies) {
-                if body.is_deleted {
-                    body.clone_from(previous_body);
-                }
-            }
-            has_new_zones = previous.settings.environment.zones != world.settings.environment.zones;
-        }
-        if has_new_zones {
-            self.zones.push(scene::zones(&world, time_s));
-        }
-        let poses: usize = world.bodies.iter().map(|body| body.frames.len()).sum();
-        let frames = (MAX_BLOCK_POSES / poses.max(1)).clamp(1, MAX_BLOCK_FRAMES) as u64;
-        self.block_length_ns = world.tick_ns.max(FRAME_SPACING_NS).saturating_mul(frames);
-        self.builder = Some(FrameBuilder::new(&world));
-        self.world = Some(world);
-    }
-}
-
 impl Replay {
-    /// Opens a bag, and reads all of it once to index its frames and to trace the bodies' trails.
-    pub fn open(bag: &Path) -> Result<Self, InputError> {
-        let mut reader = BagReader::open(bag).map_err(bag_error)?;
-        let mut index = ReplayIndex::default();
-        while let Some(entry) = reader.next_entry().map_err(bag_error)? {
-            index.add(bag, &entry)?;
+    /// Reads the bags, of which there is at least one. The replay lasts as long as the first.
+    pub fn open(overlay: &Overlay) -> Result<Self, InputError> {
+        let Some(first_bag) = overlay.bags.first() else {
+            return Err(InputError::new("view", "there is no bag to replay"));
+        };
+        let is_run = !is_foreign(first_bag)?;
+        let is_lone_run = is_run && overlay.bags.len() == 1 && overlay.bodies.is_empty();
+        let mut all_tracks = Vec::new();
+        if !is_lone_run {
+            all_tracks = overlay.read_tracks()?;
         }
-        reader.warn_if_cut_short();
-        let world = index.world.ok_or_else(|| recorded::no_world_error(bag))?;
-        let blocks = index.blocks;
-        if blocks.is_empty() || !reader.topics().iter().any(|topic| topic.name == TF_TOPIC) {
-            let cause =
-                format!("the view needs {TF_TOPIC} and {CLOCK_TOPIC}, as Lodestone records them");
-            return Err(InputError::new(bag.display(), cause));
+        // A run that comes first is drawn from its own world and ticks.
+        let first_tracked = usize::from(is_run);
+        for tracks in all_tracks.iter().skip(first_tracked) {
+            tracks.check_has_bodies()?;
         }
+        let names = overlay.names();
+        let (source, mut scene) = if is_run {
+            let (frames, scene) = RunFrames::open(first_bag)?;
+            (FrameSource::Run(frames.into()), scene)
+        } else {
+            foreign_source(&names[0], &all_tracks)
+        };
 
-        let elapsed_s = |time_ns: u64| (time_ns - blocks[0].start_ns) as f64 / 1e9;
-        let mut scene = scene::scene(&world, &index.zones, &index.trails);
-        scene["replay"] = json!({
-            "duration_s": elapsed_s(index.last_tick_ns),
-            "block_starts_s": Vec::from_iter(blocks.iter().map(|block| elapsed_s(block.start_ns))),
-            "was_cut_short": reader.was_cut_short(),
-        });
+        let mut tracks = Vec::new();
+        for (index, bag) in all_tracks.into_iter().enumerate().skip(first_tracked) {
+            for body in bag.bodies {
+                let ghost_of = (index > 0).then_some(names[index].as_str());
+                tracked::add_to_scene(&mut scene, &body, ghost_of);
+                tracks.push(body.track);
+            }
+        }
         Ok(Self {
-            reader,
-            world,
-            blocks,
-            last_tick_ns: index.last_tick_ns,
+            source,
+            tracks,
             scene_json: scene.to_string(),
         })
     }
 
-    /// Reads the frames of a block, or returns `None` if there is no block with that number.
+    /// Returns the frames of a block, or `None` if there is no block with that number.
     pub(crate) fn block(&mut self, number: usize) -> Result<Option<Vec<ViewFrame>>, BlockError> {
-        let Some(block) = self.blocks.get(number) else {
-            return Ok(None);
+        let mut frames = match &mut self.source {
+            FrameSource::Run(run) => run.block(number)?,
+            FrameSource::Foreign(blocks) => blocks
+                .get(number)
+                .map(|times_s| times_s.iter().copied().map(ViewFrame::at).collect()),
         };
-        let next_block = self.blocks.get(number + 1);
-        let next_block_ns = next_block.map_or(u64::MAX, |next| next.start_ns);
-        let mut builder = FrameBuilder::new(&self.world);
-        let mut frames = Vec::new();
-        let mut due_ns = block.start_ns;
-        self.reader.go_to(block.bookmark);
-        // The clock is the last message of each tick.
-        while let Some(entry) = self.reader.next_entry()? {
-            if entry.topic.name != CLOCK_TOPIC {
-                builder.receive(&entry.topic.name, entry.payload);
-            } else if entry.time_ns < block.start_ns {
-                builder.forget_contacts();
-            } else if entry.time_ns >= next_block_ns || entry.time_ns > self.last_tick_ns {
-                break;
-            } else if entry.time_ns >= due_ns || entry.time_ns == self.last_tick_ns {
-                due_ns = entry.time_ns.saturating_add(FRAME_SPACING_NS);
-                if let Some(mut frame) = builder.build()? {
-                    frame.time_s = (entry.time_ns - self.blocks[0].start_ns) as f64 / 1e9;
-                    frames.push(frame);
-                }
+        for frame in frames.iter_mut().flatten() {
+            for track in &self.tracks {
+                frame.add_body(tracked::drawn_pose(track, frame.time_s));
             }
         }
-        Ok(Some(frames))
+        Ok(frames)
     }
+}
+
+/// Returns the frames' times and the empty scene for a first bag that another program recorded.
+fn foreign_source(name: &str, all_tracks: &[BagTracks]) -> (FrameSource, Value) {
+    let first = &all_tracks[0];
+    let ends_s = first.bodies.iter().map(|body| body.track.end_s());
+    let duration_s = ends_s.fold(0.0, f64::max);
+    let body_count = all_tracks.iter().map(|tracks| tracks.bodies.len()).sum();
+    let times_s = frame_times_s(all_tracks, duration_s);
+    let blocks = times_s.chunks(frames_per_block(body_count));
+    let blocks: Vec<Vec<f64>> = blocks.map(Vec::from).collect();
+
+    let mut worlds = all_tracks.iter().flat_map(|tracks| &tracks.facts.world);
+    let up = match worlds.next() {
+        Some(world) => world.settings.environment.up,
+        None if first.is_of_astrobee => -Vec3::z(),
+        None => Vec3::z(),
+    };
+    let sources = first.bodies.iter();
+    let sources = sources.map(|body| format!("{} is {}.", body.name, body.source));
+    let block_starts_s = blocks.iter().map(|times_s| times_s[0]);
+    let scene = json!({
+        "name": name,
+        "description": Vec::from_iter(sources).join(" "),
+        "up": up,
+        "has_ground": false,
+        "bodies": [],
+        "meshes": {},
+        "zones": [],
+        "trails": Trails::default(),
+        "replay": scene::timeline(duration_s, block_starts_s, first.facts.was_cut_short),
+    });
+    (FrameSource::Foreign(blocks), scene)
+}
+
+/// Returns the times up to `duration_s` at which any bag has a pose, but no closer than frames are.
+fn frame_times_s(all_tracks: &[BagTracks], duration_s: f64) -> Vec<f64> {
+    // A nanosecond less, so that rounding drops no pose of a source at 100 Hz.
+    let spacing_s = (FRAME_SPACING_NS - 1) as f64 / 1e9;
+    let mut times_s = Vec::new();
+    for body in all_tracks.iter().flat_map(|tracks| &tracks.bodies) {
+        times_s.extend(body.track.samples().iter().map(|sample| sample.time_s));
+    }
+    times_s.retain(|time_s| (0.0..duration_s).contains(time_s));
+    times_s.sort_by(f64::total_cmp);
+    times_s.dedup_by(|later_s, kept_s| *later_s - *kept_s < spacing_s);
+    times_s.push(duration_s);
+    times_s
 }

@@ -22,6 +22,19 @@ pub fn scene(world: &World, zones: &[Value], trails: &Trails) -> Value {
     })
 }
 
+/// Returns what the page needs to know to play a bag.
+pub fn timeline(
+    duration_s: f64,
+    block_starts_s: impl Iterator<Item = f64>,
+    was_cut_short: bool,
+) -> Value {
+    json!({
+        "duration_s": duration_s,
+        "block_starts_s": Vec::from_iter(block_starts_s),
+        "was_cut_short": was_cut_short,
+    })
+}
+
 /// Returns a world's keep-in and keep-out zones, as those that hold from `time_s` on.
 pub fn zones(world: &World, time_s: f64) -> Value {
     json!({"time_s": time_s, "boxes": world.settings.environment.zones})
@@ -67,7 +80,8 @@ fn body_json(body: &Body, index: usize) -> Value {
     })
 }
 
-fn pose_numbers(pose: &Pose) -> [f64; 7] {
+/// Returns a pose as the page takes it: x, y, z, qx, qy, qz, qw.
+pub fn pose_numbers(pose: &Pose) -> [f64; 7] {
     let p = pose.translation;
     let q = pose.rotation;
     [p.x, p.y, p.z, q.i, q.j, q.k, q.w]

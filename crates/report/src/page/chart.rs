@@ -8,11 +8,14 @@ pub const PAGE_POINTS: usize = 450_000;
 pub const CURVE_POINTS: usize = 4096;
 
 /// A titled group of charts, such as those of one body.
+#[derive(Default)]
 pub struct Section {
     /// The section's heading.
     pub title: String,
     /// The text below the heading, which may be empty.
     pub note: String,
+    /// The HTML of each table or picture that comes before the charts.
+    pub panels: Vec<String>,
     /// The section's charts, in order.
     pub charts: Vec<Chart>,
 }

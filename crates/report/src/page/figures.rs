@@ -2,6 +2,7 @@
 //! to set beside them.
 
 use super::chart::{CURVE_POINTS, Chart, Line, PAGE_POINTS, Section};
+use super::run::ReportedRun;
 use crate::ReportError;
 use crate::envelope::{Envelope, PlotPoint};
 use crate::plot::read_curves;
@@ -73,8 +74,8 @@ impl FiguresFile {
         Ok(file)
     }
 
-    /// Reads the figures' curves from the bags, whose runs have these `names`, as one section.
-    pub fn section(&self, bags: &[PathBuf], names: &[String]) -> Result<Section, InputError> {
+    /// Reads the figures' curves from the bags of `runs`, as one section.
+    pub fn section(&self, runs: &[ReportedRun]) -> Result<Section, InputError> {
         let file = self.path.display();
         let mut charts = Vec::new();
         let mut line_count = 0;
@@ -83,7 +84,7 @@ impl FiguresFile {
             let mut axis = figure.axis.clone();
             for (index, spec) in figure.curves.iter().enumerate() {
                 let place = format!("{file}: figures.{figure_index}.curves.{index}");
-                let added = spec.lines(bags, names, &mut axis);
+                let added = spec.lines(runs, &mut axis);
                 let added = added.map_err(|cause| InputError::new(&place, cause))?;
                 line_count += added.len();
                 if line_count > MAX_CURVES {
@@ -103,6 +104,7 @@ impl FiguresFile {
             title: "Figures".into(),
             note: self.note.clone(),
             charts,
+            ..Section::default()
         })
     }
 }
@@ -123,8 +125,7 @@ impl CurveSpec {
     /// Returns the lines that this entry stands for. Its first field sets `axis`, if that is unset.
     fn lines(
         &self,
-        bags: &[PathBuf],
-        names: &[String],
+        all_runs: &[ReportedRun],
         axis: &mut Option<String>,
     ) -> Result<Vec<Line>, CurveSpecError> {
         let max_points = CURVE_POINTS.min(PAGE_POINTS / MAX_CURVES);
@@ -144,22 +145,27 @@ impl CurveSpec {
             }
             _ => return Err(CurveSpecError::FieldOrPoints),
         };
-        let mut runs: Vec<_> = bags.iter().zip(names).collect();
-        if let Some(run) = &self.run {
-            runs.retain(|&(_, name)| name == run);
+        let mut runs: Vec<_> = all_runs.iter().collect();
+        if let Some(name) = &self.run {
+            runs.retain(|run| run.name == *name);
             if runs.is_empty() {
-                return Err(UnknownName::new("run", run, names.iter().map(String::as_str)).into());
+                let names = all_runs.iter().map(|run| run.name.as_str());
+                return Err(UnknownName::new("run", name, names).into());
             }
         }
         let mut lines = Vec::new();
-        for (bag, name) in &runs {
-            let curves = read_curves(bag, fields, &Default::default(), max_points)?;
+        for run in &runs {
+            let bodies = run.foreign.as_ref().map_or(&[][..], |bag| &bag.bodies);
+            let curves = read_curves(&run.bag, fields, bodies, &Default::default(), max_points)?;
             let is_only_line = runs.len() == 1 && curves.len() == 1;
-            for curve in curves {
+            for mut curve in curves {
+                for [time_s, _] in &mut curve.points {
+                    *time_s += run.offset_s;
+                }
                 axis.get_or_insert_with(|| curve.quantity.with_unit(&curve.quantity.name));
                 let label = match &self.label {
                     Some(label) if is_only_line => label.clone(),
-                    _ => format!("{name}: {}", curve.label),
+                    _ => format!("{}: {}", run.name, curve.label),
                 };
                 lines.push(Line {
                     label,

@@ -104,6 +104,9 @@ fn write_sections(out: &mut dyn Write, sections: &[Section]) -> io::Result<()> {
             out,
             "<section id=\"section-{index}\"><h2>{title}</h2>{note}<div class=\"charts\">"
         )?;
+        for panel in &section.panels {
+            writeln!(out, "<div class=\"run\">{panel}</div>")?;
+        }
         for chart in &section.charts {
             write_chart(out, chart)?;
         }

@@ -10,6 +10,7 @@ pub fn outcome(run: &ReportedRun) -> String {
     let status = match &run.summary {
         Some(summary) => summary.status.word(),
         None if run.was_cut_short => "cut short",
+        None if run.foreign.is_some() => "recording",
         None => "unknown",
     };
     let class = status.replace(' ', "-");
@@ -26,6 +27,8 @@ pub fn outcome(run: &ReportedRun) -> String {
         html += &loads(summary);
     } else if let Some(world) = &run.world {
         html += &expectations(&open_expectations(&world.origin));
+    } else if let Some(foreign) = &run.foreign {
+        html += &foreign.tables;
     }
     html + &commands(run) + "</article>\n"
 }
@@ -44,7 +47,7 @@ fn remarks(run: &ReportedRun) -> String {
     paragraphs.push(paragraph("note", &facts(run).join(" · ")));
     if run.was_cut_short {
         paragraphs.push(paragraph("problem", CUT_SHORT));
-    } else if run.world.is_none() {
+    } else if run.world.is_none() && run.foreign.is_none() {
         paragraphs.push(paragraph("note", NOT_RECORDED));
     }
     if let Some(summary) = &run.summary {
@@ -60,6 +63,9 @@ fn remarks(run: &ReportedRun) -> String {
 
 fn facts(run: &ReportedRun) -> Vec<String> {
     let mut facts = vec![format!("{} s", run.duration_s)];
+    if run.offset_s != 0.0 {
+        facts.push(format!("shifted by {} s", run.offset_s));
+    }
     if let Some(summary) = &run.summary {
         if let Some(outcome) = &summary.logic.outcome {
             facts.push(format!("outcome {outcome}"));

@@ -1,14 +1,16 @@
 //! Reads what a report shows of one run, in one pass through its bag and in bounded memory.
 
 use super::chart::Section;
+use super::foreign::{ForeignBag, body_sections};
 use super::standard_charts::StandardCharts;
 use crate::ReportError;
 use lodestone_bag::BagReader;
 use lodestone_model::{ScriptLine, World};
 use lodestone_physics::checkpoint::checkpoint;
+use lodestone_record::poses::BagTracks;
 use lodestone_record::recorded;
 use lodestone_sim::Summary;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const MAX_LISTED_COMMANDS: usize = 100;
 
@@ -17,7 +19,13 @@ const MAX_LISTED_COMMANDS: usize = 100;
 pub struct ReportedRun {
     /// The name that tells the run from the others in the report.
     pub name: String,
-    /// The world at the end of the run, or `None` if the run was not recorded.
+    /// The path of the run's folder or bag.
+    pub bag: PathBuf,
+    /// How much later than the report's first run this one starts.
+    pub offset_s: f64,
+    /// What is shown of a bag that another program recorded.
+    pub foreign: Option<ForeignBag>,
+    /// The world at the end of the run, or `None` if Lodestone did not record the run.
     pub world: Option<World>,
     /// The run's `summary.json`, if it has one.
     pub summary: Option<Summary>,
@@ -34,23 +42,23 @@ pub struct ReportedRun {
 }
 
 impl ReportedRun {
-    /// Reads a run, with charts of up to `max_bodies` bodies in about `point_budget` points.
-    pub fn read(
-        bag: &Path,
-        name: &str,
-        max_bodies: usize,
-        point_budget: usize,
-    ) -> Result<Self, ReportError> {
-        let mut run = Self {
-            name: name.into(),
-            ..Self::default()
-        };
-        if let Some(summary) = recorded::summary_in(bag)
-            && !bag.join("bag").exists()
-        {
-            run.duration_s = summary.time_s;
-            run.summary = Some(summary);
-            return Ok(run);
+    /// Takes in another program's bag, with charts of up to `max_bodies` bodies in about
+    /// `point_budget` points.
+    pub fn add_foreign(&mut self, tracks: &BagTracks, max_bodies: usize, point_budget: usize) {
+        self.duration_s = tracks.facts.duration_s;
+        self.was_cut_short = tracks.facts.was_cut_short;
+        self.sections = body_sections(tracks, max_bodies, point_budget);
+        self.foreign = Some(ForeignBag::new(tracks));
+    }
+
+    /// Reads a run of Lodestone, with charts of up to `max_bodies` bodies in about `point_budget`
+    /// points.
+    pub fn read(&mut self, max_bodies: usize, point_budget: usize) -> Result<(), ReportError> {
+        let bag = &self.bag;
+        if let Some(summary) = recorded::unrecorded_summary(bag) {
+            self.duration_s = summary.time_s;
+            self.summary = Some(summary);
+            return Ok(());
         }
         let mut charts = StandardCharts::new(bag, max_bodies, point_budget);
         let mut reader = BagReader::open(bag)?;
@@ -60,27 +68,27 @@ impl ReportedRun {
         while let Some(entry) = reader.next_entry()? {
             checkpoint();
             let start_ns = *first_time_ns.get_or_insert(entry.time_ns);
-            run.duration_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
+            self.duration_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
             if let Some(world) = recorded::world(bag, &entry)? {
                 charts.add_bodies(&world);
-                run.world = Some(world);
+                self.world = Some(world);
             } else if let Some(line) = recorded::command(bag, &entry)?
                 && !line.scripted
             {
-                if run.command_count < MAX_LISTED_COMMANDS {
-                    run.commands.push(line);
+                if self.command_count < MAX_LISTED_COMMANDS {
+                    self.commands.push(line);
                 }
-                run.command_count += 1;
+                self.command_count += 1;
             } else if max_bodies > 0 {
-                charts.add_message(&entry, run.duration_s)?;
+                charts.add_message(&entry, self.duration_s + self.offset_s)?;
             }
         }
         reader.warn_if_cut_short();
-        let body_count = run.world.as_ref().map_or(0, |world| world.bodies.len());
-        run.sections = charts.into_sections(body_count);
-        run.summary = recorded::summary(&reader);
-        run.was_cut_short = reader.was_cut_short();
-        Ok(run)
+        let body_count = self.world.as_ref().map_or(0, |world| world.bodies.len());
+        self.sections = charts.into_sections(body_count);
+        self.summary = recorded::summary(&reader);
+        self.was_cut_short = reader.was_cut_short();
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::chart::Section;
 use super::collector::{ChartCollector, ChartKind::*};
-use crate::motion::{UnwrappedAngles, body_rate};
+use super::motion_charts::MotionCharts;
 use indexmap::IndexMap;
 use lodestone_bag::BagEntry;
 use lodestone_input::InputError;
@@ -32,8 +32,7 @@ const NO_TOTALS_NOTE: &str = "This bag has no /totals, so there is no energy or 
 struct ChartedBody {
     /// The index of the body's group in the collector.
     group: usize,
-    angles: UnwrappedAngles,
-    start_position_m: Option<Vec3>,
+    motion: MotionCharts,
     can_move: bool,
     has_coils: bool,
     has_solar_cells: bool,
@@ -97,8 +96,7 @@ impl<'a> StandardCharts<'a> {
         for body in added {
             let charted = ChartedBody {
                 group: self.charts.add_group(),
-                angles: UnwrappedAngles::default(),
-                start_position_m: None,
+                motion: MotionCharts::default(),
                 can_move: !body.mechanism.fixed,
                 has_coils: !body.coils.is_empty(),
                 has_solar_cells: body.panels.iter().any(|panel| panel.efficiency > 0.0),
@@ -229,12 +227,7 @@ impl<'a> StandardCharts<'a> {
                 paired.push((name, position));
             }
             if body.can_move {
-                let displacement = position - *body.start_position_m.get_or_insert(position);
-                charts.add(body.group, Position, position.as_slice());
-                charts.add(body.group, Displacement, displacement.as_slice());
-                charts.add(body.group, Attitude, &body.angles.update(pose));
-                charts.add(body.group, Velocity, vector(&twist.linear).as_slice());
-                charts.add(body.group, BodyRates, body_rate(pose, twist).as_slice());
+                body.motion.add(charts, body.group, pose, twist);
             }
         }
         self.add_separations(&paired);
@@ -300,8 +293,8 @@ impl<'a> StandardCharts<'a> {
         for (title, body) in self.bodies {
             sections.push(Section {
                 title,
-                note: String::new(),
                 charts: self.charts.take_charts(body.group),
+                ..Section::default()
             });
         }
         for (topic, group) in self.formations {
@@ -310,14 +303,15 @@ impl<'a> StandardCharts<'a> {
                     .trim_start_matches('/')
                     .trim_end_matches("/state")
                     .into(),
-                note: String::new(),
                 charts: self.charts.take_charts(group),
+                ..Section::default()
             });
         }
         sections.push(Section {
             title: "All bodies".into(),
             note,
             charts: self.charts.take_charts(self.world_group),
+            ..Section::default()
         });
         sections
     }

@@ -8,15 +8,18 @@ use indexmap::{IndexMap, IndexSet};
 use lodestone_bag::{BagEntry, BagReader, TimeWindow};
 use lodestone_input::{InputError, UnknownName, printable};
 use lodestone_messages::gazebo_msgs::ModelStates;
+use lodestone_messages::geometry_msgs::{Pose, Twist};
 use lodestone_messages::{Leaf, PathStep, ValuePath, dotted, is_within};
 use lodestone_record::Decoders;
+use lodestone_record::poses::{BagSurvey, BagTracks, BodyChoice, MAX_SAMPLES, has_poses};
 use lodestone_record::recorded::{decode, unknown_topic};
-use lodestone_topics::MODEL_STATES_TOPIC;
-use lodestone_topics::convert::{STATE_COLUMNS, state_numbers};
+use lodestone_topics::convert::{self, STATE_COLUMNS, state_numbers};
+use lodestone_topics::{MODEL_STATES_TOPIC, WORLD_TOPIC};
 use std::collections::HashMap;
 use std::path::Path;
 
-const MAX_CURVES: usize = 40;
+/// The most curves that are read in one pass.
+pub const MAX_CURVES: usize = 40;
 /// The most paths that are kept to suggest the nearest to a misspelt one.
 const MAX_SUGGESTIONS: usize = 5000;
 /// The fields that a body's state has besides [`STATE_COLUMNS`].
@@ -55,19 +58,49 @@ struct FieldQuery {
 }
 
 /// Reads fields of a bag as curves of about `max_points` points at most. The curves are in the
-/// order of `fields`, each of which stands for one or more.
+/// order of `fields`, each of which stands for one or more. If `bodies` is not empty, it names the
+/// bodies whose states are fields.
 pub fn read_curves(
     bag: &Path,
     fields: &[String],
+    bodies: &[BodyChoice],
     window: &TimeWindow,
     max_points: usize,
 ) -> Result<Vec<FieldCurve>, ReportError> {
+    let by_field = read_curves_by_field(bag, fields, bodies, window, max_points)?;
+    Ok(by_field.into_iter().flatten().collect())
+}
+
+/// Reads fields as [`read_curves`] does, and returns the curves of each field apart.
+pub fn read_curves_by_field(
+    bag: &Path,
+    fields: &[String],
+    bodies: &[BodyChoice],
+    window: &TimeWindow,
+    max_points: usize,
+) -> Result<Vec<Vec<FieldCurve>>, ReportError> {
     let mut reader = BagReader::open_with_topics(bag)?;
     let mut queries = Vec::new();
     for field in fields {
         queries.push(FieldQuery::new(field, &mut reader, max_points)?);
     }
     let wants_states = queries.iter().any(|query| query.topic.is_none());
+    let has_topic = |name| reader.topics().iter().any(|topic| topic.name == name);
+    let reads_model_states = wants_states && bodies.is_empty() && has_topic(MODEL_STATES_TOPIC);
+    // The model states of a run have all its bodies. Those of another program may lack some.
+    let mut tracked_bodies = Vec::new();
+    if wants_states && !(reads_model_states && has_topic(WORLD_TOPIC)) {
+        let tracks = BagSurvey::new(bag)?.read_tracks(bodies, MAX_SAMPLES)?;
+        if !reads_model_states {
+            tracks.check_has_bodies()?;
+        }
+        if bodies.is_empty() {
+            tracks.log_sources();
+        }
+        add_tracks(&mut queries, &tracks, window);
+        check_curve_count(bag, &queries)?;
+        tracked_bodies.extend(tracks.bodies.into_iter().map(|body| body.name));
+    }
     let mut window = window.clone();
     let mut decoders = Decoders::new(bag);
     let mut angles = HashMap::new();
@@ -84,48 +117,96 @@ pub fn read_curves(
                 query.add_message(&mut decoders, &entry, time_s)?;
             }
         }
-        if wants_states && entry.topic.name == MODEL_STATES_TOPIC {
-            add_states(&mut queries, &decode(bag, &entry)?, &mut angles, time_s);
+        if reads_model_states && entry.topic.name == MODEL_STATES_TOPIC {
+            let states = decode(bag, &entry)?;
+            add_states(&mut queries, &states, &tracked_bodies, &mut angles, time_s);
         }
-        let curve_count: usize = queries.iter().map(|query| query.matches.len()).sum();
-        if curve_count > MAX_CURVES {
-            let cause = format!(
-                "these fields stand for more than the limit of {MAX_CURVES} curves; name fewer, \
-                 or single ones"
-            );
-            return Err(InputError::new(bag.display(), cause).into());
-        }
+        check_curve_count(bag, &queries)?;
     }
     reader.warn_if_cut_short();
     let mut curves = Vec::new();
     for (field, query) in fields.iter().zip(queries) {
         let refuse = |cause| InputError::new(format!("{}: {field}", bag.display()), cause);
-        curves.extend(query.into_curves().map_err(refuse)?);
+        curves.push(query.into_curves().map_err(refuse)?);
     }
     Ok(curves)
 }
 
-/// Offers every number of every body's state to the queries that name no topic.
+fn check_curve_count(bag: &Path, queries: &[FieldQuery]) -> Result<(), InputError> {
+    let curve_count: usize = queries.iter().map(|query| query.matches.len()).sum();
+    if curve_count > MAX_CURVES {
+        let cause = format!(
+            "these fields stand for more than the limit of {MAX_CURVES} curves; name fewer, or \
+             single ones"
+        );
+        return Err(InputError::new(bag.display(), cause));
+    }
+    Ok(())
+}
+
+/// Offers the state of every body in a message, but for the `tracked_bodies`, to the queries.
 fn add_states(
     queries: &mut [FieldQuery],
     states: &ModelStates,
+    tracked_bodies: &[String],
     angles_by_body: &mut HashMap<String, UnwrappedAngles>,
     time_s: f64,
 ) {
     for ((body, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
-        let angles = angles_by_body.entry(body.clone()).or_default().update(pose);
-        let values = state_numbers(pose, twist).into_iter().chain(angles);
-        for (&column, value) in STATE_COLUMNS.iter().chain(&ANGLES).zip(values) {
-            let path = [body, ".", column].concat();
-            for query in queries.iter_mut().filter(|query| query.topic.is_none()) {
-                if query.path == path || query.path == column {
-                    query.add_match(&path, [time_s, value], || state_quantity(column));
-                } else {
-                    query.add_other_path(&path);
-                }
+        if !tracked_bodies.contains(body) {
+            let angles = angles_by_body.entry(body.clone()).or_default();
+            add_state(queries, body, pose, twist, angles, time_s);
+        }
+    }
+}
+
+/// Offers every state of every track that lies within `window` to the queries.
+fn add_tracks(queries: &mut [FieldQuery], tracks: &BagTracks, window: &TimeWindow) {
+    let span_s = window.span_s(tracks.facts.clock.start_ns);
+    for body in &tracks.bodies {
+        let mut angles = UnwrappedAngles::default();
+        let samples = body.track.samples().iter();
+        for sample in samples.filter(|sample| span_s.contains(&sample.time_s)) {
+            let pose = convert::pose(&sample.state.pose);
+            let twist = convert::twist(sample.state.velocity, sample.state.omega);
+            add_state(
+                queries,
+                &body.name,
+                &pose,
+                &twist,
+                &mut angles,
+                sample.time_s,
+            );
+        }
+    }
+}
+
+/// Offers every number of a body's state to the queries that name no topic.
+fn add_state(
+    queries: &mut [FieldQuery],
+    body: &str,
+    pose: &Pose,
+    twist: &Twist,
+    angles: &mut UnwrappedAngles,
+    time_s: f64,
+) {
+    let values = state_numbers(pose, twist)
+        .into_iter()
+        .chain(angles.update(pose));
+    for (&column, value) in STATE_COLUMNS.iter().chain(&ANGLES).zip(values) {
+        let path = [body, ".", column].concat();
+        for query in queries.iter_mut().filter(|query| query.topic.is_none()) {
+            if query.path == path || query.path == column {
+                query.add_match(&path, [time_s, value], || state_quantity(column));
+            } else {
+                query.add_other_path(&path);
             }
         }
     }
+}
+
+fn is_state_column(name: &str) -> bool {
+    STATE_COLUMNS.contains(&name) || ANGLES.contains(&name)
 }
 
 fn state_quantity(column: &str) -> FieldQuantity {
@@ -168,9 +249,15 @@ impl FieldQuery {
     /// is its topic.
     fn new(field: &str, reader: &mut BagReader, max_points: usize) -> Result<Self, ReportError> {
         let mut path = dotted(field);
-        let topics = reader.topics().iter().map(|topic| &topic.name);
-        let has_states = topics.clone().any(|name| name == MODEL_STATES_TOPIC);
-        let prefixes = topics.filter(|name| is_within(&path, &dotted(name)));
+        let has_states = reader.topics().iter().any(has_poses);
+        // A body may be named after its topic of poses, whose messages have no field such as `x`.
+        let is_state = path
+            .split_once('.')
+            .is_some_and(|(_, rest)| is_state_column(rest));
+        let topics = reader.topics().iter();
+        let topics = topics.filter(|topic| !(is_state && has_poses(topic)));
+        let names = topics.map(|topic| &topic.name);
+        let prefixes = names.filter(|name| is_within(&path, &dotted(name)));
         let topic = prefixes.max_by_key(|name| name.len()).cloned();
         if let Some(topic) = &topic {
             path = path[dotted(topic).len()..].trim_start_matches('.').into();
@@ -261,6 +348,5 @@ impl FieldQuery {
 /// Returns whether a field, whose dotted form is `path`, looks like a body's state and not a topic.
 fn could_name_state(field: &str, path: &str) -> bool {
     let last_part = path.rsplit('.').next().unwrap_or(path);
-    let is_state_column = STATE_COLUMNS.contains(&last_part) || ANGLES.contains(&last_part);
-    path.matches('.').count() < 2 && (is_state_column || !field.contains('/'))
+    path.matches('.').count() < 2 && (is_state_column(last_part) || !field.contains('/'))
 }

@@ -16,8 +16,10 @@ pub use probes::Probes;
 pub use scatter::{Scatter, Series};
 
 use crate::ReportError;
+use fields::{MAX_CURVES, read_curves_by_field};
 use lodestone_bag::TimeWindow;
 use lodestone_input::InputError;
+use lodestone_record::poses::BodyChoice;
 use std::path::{Path, PathBuf};
 
 /// A curve keeps its peaks in this many points, several for each dot of a printed figure.
@@ -31,6 +33,8 @@ pub struct Plot {
     pub bag: PathBuf,
     /// The names of the fields to draw, each of which may stand for several curves.
     pub fields: Vec<String>,
+    /// The bodies whose states the fields may name. If it is empty, they are the bag's default ones.
+    pub bodies: Vec<BodyChoice>,
     /// The field to put on the horizontal axis, in place of time.
     pub against: Option<String>,
     /// The span of time to draw.
@@ -55,7 +59,13 @@ impl Plot {
             Some(_) => UNTHINNED_POINTS,
             None => CURVE_POINTS,
         };
-        let mut curves = read_curves(&self.bag, &self.fields, &self.window, max_points)?;
+        let mut curves = read_curves(
+            &self.bag,
+            &self.fields,
+            &self.bodies,
+            &self.window,
+            max_points,
+        )?;
         if self.labels.len() > curves.len() {
             let cause = format!(
                 "there are {} labels for {} curve(s)",
@@ -75,7 +85,9 @@ impl Plot {
 
     /// Draws the curves against another field, which is interpolated at their times.
     fn svg_against(&self, curves: Vec<FieldCurve>, x_field: &str) -> Result<String, ReportError> {
-        let x_curve = read_curve(&self.bag, x_field, &self.window)?;
+        let x_fields = [x_field.into()];
+        let x_curves = read_single_curves(&self.bag, &x_fields, &self.bodies, &self.window)?;
+        let x_curve = &x_curves[0];
         let x_label = x_curve.quantity.with_unit(&x_curve.label);
         let y_label = match &self.title {
             Some(title) => title.clone(),
@@ -101,16 +113,29 @@ impl Plot {
     }
 }
 
-/// Reads one field of a bag against time. A field that stands for several numbers is refused.
-pub fn read_curve(bag: &Path, field: &str, window: &TimeWindow) -> Result<FieldCurve, ReportError> {
-    let mut curves = read_curves(bag, &[field.into()], window, UNTHINNED_POINTS)?;
-    if curves.len() > 1 {
-        let count = curves.len();
-        let example = &curves[0].label;
-        let cause = format!("{field} stands for {count} numbers, such as {example}; name one");
-        return Err(InputError::new(bag.display(), cause).into());
+/// Reads each field of a bag as one curve against time. A field that stands for several numbers is
+/// refused. If `bodies` is not empty, it names the bodies whose states are fields.
+pub fn read_single_curves(
+    bag: &Path,
+    fields: &[String],
+    bodies: &[BodyChoice],
+    window: &TimeWindow,
+) -> Result<Vec<FieldCurve>, ReportError> {
+    let mut single_curves = Vec::new();
+    for fields in fields.chunks(MAX_CURVES) {
+        let by_field = read_curves_by_field(bag, fields, bodies, window, UNTHINNED_POINTS)?;
+        for (field, curves) in fields.iter().zip(by_field) {
+            if curves.len() > 1 {
+                let count = curves.len();
+                let example = &curves[0].label;
+                let cause =
+                    format!("{field} stands for {count} numbers, such as {example}; name one");
+                return Err(InputError::new(bag.display(), cause).into());
+            }
+            single_curves.extend(curves);
+        }
     }
-    Ok(curves.remove(0))
+    Ok(single_curves)
 }
 
 /// Interpolates linearly between points that are in order of time. Beyond the ends the value is

@@ -1,9 +1,10 @@
 //! Reads a test's measurements from a table or a bag, and converts them to the scenario's units.
 
 use super::spec::TestSpec;
-use lodestone_bag::TimeWindow;
+use lodestone_bag::{TimeWindow, is_named_as_bag};
 use lodestone_input::{InputError, Spreadsheet, column_key, unit_in_si};
-use lodestone_report::{ReportError, read_curve};
+use lodestone_record::poses::BodyChoice;
+use lodestone_report::{ReportError, read_single_curves};
 use std::path::Path;
 
 /// The `[time, value]` pairs of one quantity, in order of time.
@@ -18,11 +19,13 @@ struct RawColumn {
 
 /// Reads each of a test's columns, which in a bag are fields, in SI and at the scenario's times.
 pub(super) fn read(path: &Path, spec: &TestSpec) -> Result<Vec<Samples>, ReportError> {
-    let is_bag = path.is_dir() || path.extension().is_some_and(|ending| ending == "mcap");
-    let raw_columns = if is_bag {
+    let raw_columns = if is_named_as_bag(path) {
         read_bag(path, spec)?
-    } else {
+    } else if spec.bodies.is_empty() {
         read_table(path, spec)?
+    } else {
+        let cause = "this is a table, and only a test whose data are a bag has `bodies`";
+        return Err(InputError::new(path.display(), cause).into());
     };
     let mut columns = Vec::new();
     for (raw, name) in raw_columns.into_iter().zip(spec.columns.keys()) {
@@ -43,14 +46,21 @@ pub(super) fn read(path: &Path, spec: &TestSpec) -> Result<Vec<Samples>, ReportE
 }
 
 fn read_bag(path: &Path, spec: &TestSpec) -> Result<Vec<RawColumn>, ReportError> {
-    let read_field = |field: &String| {
-        Ok(RawColumn {
-            samples: read_curve(path, field, &TimeWindow::default())?.points,
+    let fields: Vec<String> = spec.columns.keys().cloned().collect();
+    let mut bodies = Vec::new();
+    for (name, source) in spec.bodies.clone() {
+        bodies.push(BodyChoice { name, source });
+    }
+    let curves = read_single_curves(path, &fields, &bodies, &TimeWindow::default())?;
+    let mut columns = Vec::new();
+    for (field, curve) in fields.iter().zip(curves) {
+        columns.push(RawColumn {
+            samples: curve.points,
             time_scale: spec.scale_of(spec.time_column()),
             value_scale: spec.scale_of(field),
-        })
-    };
-    spec.columns.keys().map(read_field).collect()
+        });
+    }
+    Ok(columns)
 }
 
 fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<RawColumn>, InputError> {

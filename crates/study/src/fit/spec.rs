@@ -49,6 +49,10 @@ pub struct ParameterSpec {
 pub struct TestSpec {
     /// The path of the table or the bag that holds the measurements.
     pub data: String,
+    /// The source of each body's poses in a bag, by the name that `columns` gives the body. The
+    /// default is the bag's own bodies.
+    #[serde(default)]
+    pub bodies: IndexMap<String, String>,
     /// The values to set in the scenario for this test alone.
     #[serde(default)]
     pub set: Values,
