@@ -19,6 +19,7 @@
       <topic>
         <resourceLimitsQos>
           <max_samples>10000</max_samples>
+          <allocated_samples>1</allocated_samples>
           <max_instances>1</max_instances>
           <max_samples_per_instance>10000</max_samples_per_instance>
         </resourceLimitsQos>
@@ -29,6 +30,7 @@
       <topic>
         <resourceLimitsQos>
           <max_samples>10000</max_samples>
+          <allocated_samples>1</allocated_samples>
           <max_instances>1</max_instances>
           <max_samples_per_instance>10000</max_samples_per_instance>
         </resourceLimitsQos>
@@ -46,6 +48,14 @@
         <heartbeatPeriod><sec>0</sec><nanosec>250000000</nanosec></heartbeatPeriod>
       </times>
     </data_writer>
+    <!-- Every writer and reader would otherwise reserve 100 samples, which is 3 MB for each robot of a fleet. -->
+    <data_reader profile_name="lodestone_reader" is_default_profile="true">
+      <topic>
+        <resourceLimitsQos>
+          <allocated_samples>1</allocated_samples>
+        </resourceLimitsQos>
+      </topic>
+    </data_reader>
   </profiles>
   <!-- Standard output is for results. -->
   <log>

@@ -1,7 +1,7 @@
 //! The stages of a tick that wait for other processes, however long those take.
 
 use super::{Interruption, TickLoop};
-use lodestone_lockstep::wire::{LIVENESS_TIMEOUT, RECORDER_NODE};
+use lodestone_lockstep::wire::{LIVENESS_TIMEOUT, MAX_SEPARATE_ROBOTS, RECORDER_NODE};
 use lodestone_lockstep::{IDLE_POLL, POLL, RateLimiter};
 use lodestone_model::Clock;
 use lodestone_ros::children;
@@ -11,12 +11,20 @@ use std::time::{Duration, Instant};
 const RESEND_PERIOD: Duration = Duration::from_millis(20);
 /// Nodes may take this long to find each other before the wait is reported.
 const DISCOVERY_TIME: Duration = Duration::from_secs(5);
+/// They may take this much longer for each robot, since DDS is slow to make a fleet's many topics.
+const DISCOVERY_TIME_PER_ROBOT: Duration = Duration::from_millis(200);
 /// Before a run replaces another, it listens this long for an older simulation to give way to.
 const OTHER_SIMULATION_WAIT: Duration = Duration::from_secs(3);
 /// A guest that the scenario does not name is waited for this long.
 const GUEST_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl TickLoop {
+    /// Returns how much longer than usual the nodes of a fleet may take to start.
+    fn fleet_start_time(&self) -> Duration {
+        let robots = self.dynamics.world().robots().count();
+        DISCOVERY_TIME_PER_ROBOT * robots.saturating_sub(MAX_SEPARATE_ROBOTS) as u32
+    }
+
     /// Waits, before the first tick, until every node is there with its start-up parameters taken.
     pub(super) fn wait_for_nodes(&mut self) -> Result<(), Interruption> {
         let started = Instant::now();
@@ -30,7 +38,7 @@ impl TickLoop {
             if server.must_wait_for_recorder() {
                 absent.push(RECORDER_NODE.into());
             }
-            let is_late = started.elapsed() > DISCOVERY_TIME;
+            let is_late = started.elapsed() > DISCOVERY_TIME + self.fleet_start_time();
             self.report_absent(if is_late { &absent } else { &[] });
             let has_listened_for_others =
                 self.graph.earlier_run.is_none() || started.elapsed() > OTHER_SIMULATION_WAIT;
@@ -77,6 +85,11 @@ impl TickLoop {
     pub(super) fn wait_for_answers(&mut self) -> Result<(), Interruption> {
         let started = self.graph.server.time_listened();
         let mut resend = RateLimiter::new(RESEND_PERIOD);
+        let mut timeout = LIVENESS_TIMEOUT;
+        // A node advertises its topics after it has answered the first tick.
+        if self.dynamics.tick().index == 1 {
+            timeout += self.fleet_start_time();
+        }
         loop {
             if resend.is_due() {
                 self.send_tick();
@@ -87,7 +100,7 @@ impl TickLoop {
                 return Ok(());
             }
             let waited = self.graph.server.time_listened() - started;
-            if waited > LIVENESS_TIMEOUT {
+            if waited > timeout {
                 // A node that has never been heard may only just have been started.
                 let was_heard = |name: &str| self.graph.server.nodes.holder(name).is_some();
                 let late = self
