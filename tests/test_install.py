@@ -153,6 +153,9 @@ def test_the_wheel_flies_ros_nodes_in_a_fresh_environment_with_no_compiler(graph
     assert "FILE[ros]" in elsewhere.run(lodestone, "up", "rendezvous", code=1)
 
     elsewhere.run(*install, f"{wheel}[ros]")
+    # Bindings that read a string in place would work only on the Python that built them.
+    for package in ("lodestone_msgs", "simulation_interfaces", "gazebo_msgs", "tf2_msgs"):
+        assert b"PyUnicode_AsUTF8\0" in (venv / f"lib/lib{package}__rosidl_generator_py.so").read_bytes(), package
     # Nothing but the shell is left on the path, so no compiler can be called.
     (graph.folder / "bin").mkdir()
     (graph.folder / "bin/bash").symlink_to(shutil.which("bash"))

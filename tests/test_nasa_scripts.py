@@ -69,7 +69,7 @@ def test_teleop_tool_moves_relative_to_the_robot_and_its_settings_last(graph):
     tool("-set_planner", "qp", "-set_face_forward", "on", "-set_op_limits", "-mode", "quiet", "-vel", "0.01")
     answers = tool("-get_planner", "-get_face_forward", "-get_op_limits")
     assert all(words in answers for words in ("set to grid", "is enabled", "Mode: quiet", "Linear Velocity: 0.01\n"))
-    assert "(response: -17)" in tool("-set_op_limits", "-vel", "5", "-move", "-pos", "1", code=1)
+    assert "-vel must be above 0 and at most" in tool("-set_op_limits", "-vel", "5", code=2)
     assert "-relative needs -move" in tool("-relative", code=2)
     assert "-vel needs -set_op_limits" in tool("-vel", "0.1", code=2)
     assert "on or off" in tool("-set_check_zones", "maybe", code=2)

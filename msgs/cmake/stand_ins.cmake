@@ -18,6 +18,7 @@ function(stand_in_if_missing package)
       "-DCMAKE_INSTALL_MESSAGE=${CMAKE_INSTALL_MESSAGE}"
       "-DPython3_EXECUTABLE=${Python3_EXECUTABLE}"
       -DBUILD_TESTING=OFF -Wno-dev
+    BUILD_ALWAYS ON
     INSTALL_COMMAND "")
   install(CODE "execute_process(
     COMMAND \"${CMAKE_COMMAND}\" --install \"${build}\" COMMAND_ERROR_IS_FATAL ANY)")

@@ -5,6 +5,7 @@ use lodestone_lockstep::{IDLE_POLL, LockstepClient, RateLimiter};
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_ros::{OwnedNode, Subscription, create_node};
+use lodestone_topics::convert::body_frame;
 use lodestone_topics::{FrameTree, TF_TOPIC};
 use r2r::QosProfile;
 use std::collections::HashMap;
@@ -49,7 +50,7 @@ impl TfListener {
     }
 
     /// Takes the messages that have come, if that is due.
-    pub fn poll(&mut self) -> Result<(), Failure> {
+    pub fn poll(&mut self, client: &LockstepClient) -> Result<(), Failure> {
         if self.moving_messages.is_none()
             && self.discovery_timer.is_due()
             && let Ok(publishers) = self.node.get_publishers_info_by_topic(TF_TOPIC, false)
@@ -61,12 +62,12 @@ impl TfListener {
             self.moving_messages = Some(Subscription::new(&mut self.node, TF_TOPIC, qos)?);
         }
         if self.poll_timer.is_due() {
-            self.take_messages();
+            self.take_messages(client);
         }
         Ok(())
     }
 
-    fn take_messages(&mut self) {
+    fn take_messages(&mut self, client: &LockstepClient) {
         let now = Instant::now();
         for _ in 0..QUEUE_DEPTH {
             self.node.spin_once(Duration::ZERO);
@@ -77,7 +78,8 @@ impl TfListener {
             }
             self.static_frames
                 .add(&fixed.unwrap_or_default().transforms);
-            for transform in moving.unwrap_or_default().transforms {
+            let foreign = moving.filter(|message| !is_simulations_own(message, client));
+            for transform in foreign.unwrap_or_default().transforms {
                 let name = transform.child_frame_id.clone();
                 self.moving_frames.insert(name, (transform, now));
             }
@@ -88,7 +90,7 @@ impl TfListener {
 
     /// Returns every frame that is known now. The simulation's own come from its latest tick.
     pub fn frames(&mut self, client: &LockstepClient) -> FrameTree {
-        self.take_messages();
+        self.take_messages(client);
         let mut tree = self.static_frames.clone();
         for (transform, _) in self.moving_frames.values() {
             tree.add(std::slice::from_ref(transform));
@@ -104,4 +106,18 @@ impl TfListener {
 /// discovered a moment before its node is.
 fn is_foreign(node_name: &str) -> bool {
     !["dynamics", "_NODE_NAME_UNKNOWN_"].contains(&node_name)
+}
+
+/// Returns whether a message has the frame of one of the simulation's bodies. Such frames come from
+/// the latest tick instead, so that they go when their body does.
+fn is_simulations_own(message: &TFMessage, client: &LockstepClient) -> bool {
+    // Between two runs there is no world to tell by, and what is queued is of the old run.
+    let Some(world) = &client.world else {
+        return true;
+    };
+    let first = message.transforms.first();
+    first.is_some_and(|first| {
+        let mut bodies = world.bodies.iter();
+        bodies.any(|body| body_frame(body) == first.child_frame_id)
+    })
 }

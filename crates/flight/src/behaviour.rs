@@ -120,6 +120,11 @@ impl<S: Sequence> Behaviour<S> {
         });
     }
 
+    /// Returns the state that the behaviour reported last.
+    pub fn last_state(&self) -> Option<S::State> {
+        self.last_state
+    }
+
     /// Returns the outcome of a plan's step, once it has ended.
     pub fn take_plan_outcome(&mut self) -> Option<GoalOutcome> {
         self.plan_outcome.take()

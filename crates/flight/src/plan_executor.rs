@@ -6,12 +6,12 @@
 use crate::behaviour::Requester;
 use crate::dock::DockSequence;
 use crate::outcome::MOTION_COMPLETED;
-use crate::perch::PerchSequence;
+use crate::perch::{PerchSequence, holds_bar};
 use crate::pilot::{MotionRefusal, PilotClient};
 use crate::software::Behaviours;
 use crate::{
     ArmGoal, ArmReport, DockAction, FlightContext, GoalOutcome, MotionAction, MotionGoal,
-    MotionResponse, MoveOptions, PerchAction, Pilot, PilotOutput, PlanStep,
+    MotionResponse, MoveOptions, Pilot, PilotOutput, PlanStep,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -163,7 +163,7 @@ impl RunningPlan {
         // This is also true for a robot that lies loose in a berth.
         let is_at_berth =
             context.docked_in.is_some() || DockSequence::new(context, &DockAction::Undock).is_ok();
-        let is_perched = PerchSequence::new(context, PerchAction::Unperch).is_ok();
+        let is_perched = holds_bar(context);
         self.awaited = Awaited::Nothing;
         while let Some(step) = self.steps.pop_front() {
             match step {
@@ -228,6 +228,9 @@ impl RunningPlan {
         if let Some(berth) = context.docked_in {
             let refusal = MotionRefusal::PlanWhileDocked { berth };
             return pilot.refuse(&self.client.goal_id, refusal);
+        }
+        if holds_bar(context) {
+            return pilot.refuse(&self.client.goal_id, MotionRefusal::Perched);
         }
         let flight_steps = self.steps.iter().take_while(|step| step.is_flight());
         let mut steps = vec![first];

@@ -5,10 +5,12 @@ use crate::behaviour::{Behaviour, Requester};
 use crate::dock::DockSequence;
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::perch::PerchSequence;
+use crate::pilot::MotionRefusal;
 use crate::plan_executor::{PlanExecutor, SubsystemRequest};
 use crate::{
-    ArmGoal, ArmReport, DockGoal, DockReport, FlightContext, GoalOutcome, MotionAction, MotionGoal,
-    MotionResponse, Navigator, PerchGoal, PerchReport, Pilot, PilotOutput, PlanStep,
+    ArmAction, ArmGoal, ArmReport, ArmResponse, DockGoal, DockReport, FlightContext, GoalOutcome,
+    MotionAction, MotionGoal, MotionResponse, Navigator, PerchGoal, PerchReport, PerchState, Pilot,
+    PilotOutput, PlanStep,
 };
 use lodestone_physics::Pose;
 use serde::{Deserialize, Serialize};
@@ -72,9 +74,20 @@ impl FlightSoftware {
             self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
             self.pilot.stand_by();
             self.plan_executor.start(context, goal, steps);
+        } else if self.is_perched() && goal.action.is_travel() {
+            self.pilot.refuse(&goal.id, MotionRefusal::Perched);
+        } else if self.is_perched() && goal.action == MotionAction::Stop {
+            // The grip holds the robot still. To hold its pose by its fans too would fight the arm.
+            let mut idle = MotionGoal::new(&goal.id, MotionAction::Idle);
+            idle.mode = context.vehicle.params.stopped_mode().cloned();
+            self.pilot.accept(context, &idle);
         } else {
             self.pilot.accept(context, goal);
         }
+    }
+
+    fn is_perched(&self) -> bool {
+        self.behaviours.perch.last_state() == Some(PerchState::Perched)
     }
 
     /// Starts to dock or undock, which pre-empts any plan or motion goal unless it is refused.
@@ -107,6 +120,14 @@ impl FlightSoftware {
 
     /// Gives a goal to the perching arm, if the robot has one.
     pub fn accept_arm_goal(&mut self, context: &FlightContext, goal: &ArmGoal) {
+        if self.is_perched() && goal.action == ArmAction::Stow {
+            let action = ArmAction::Invalid {
+                response: ArmResponse::NotAllowed,
+                reason: MotionRefusal::Perched.to_string(),
+            };
+            let id = goal.id.clone();
+            return self.arm.accept(context, &ArmGoal { id, action });
+        }
         self.arm.accept(context, goal);
     }
 

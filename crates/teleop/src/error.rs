@@ -52,6 +52,16 @@ pub enum ToolError {
     /// The value of `-berth` is not a whole number from 0 to 255.
     #[error("-berth takes a berth's number, got {0}")]
     Berth(f64),
+    /// A limit of `-set_op_limits` is one at which the robot could not fly.
+    #[error(
+        "{flag} must be above 0 and at most {max} in flight mode {mode}, or negative for that; it would be {limit}"
+    )]
+    Limit {
+        flag: &'static str,
+        limit: f64,
+        max: f64,
+        mode: String,
+    },
     /// The value of `-wait` is out of range.
     #[error("-wait {0}")]
     Wait(KeyError),

@@ -181,7 +181,7 @@ impl ExecutiveRequest {
         goal_id: &str,
     ) -> Result<(), ToolError> {
         let mode = self.mode.as_ref().unwrap_or(&vehicle.params.default_mode);
-        vehicle.params.mode(mode)?;
+        self.check_limits(vehicle, mode)?;
         orders.queries.clone_from(&self.queries);
         orders.parameters.clone_from(&self.parameters);
         let robot = orders.robot.clone();
@@ -207,6 +207,38 @@ impl ExecutiveRequest {
         if let Some(action) = self.docking.clone() {
             let id = goal_id.into();
             orders.push(MobilityCommand::Dock(DockGoal { id, action }));
+        }
+        Ok(())
+    }
+
+    /// Checks that the robot could fly in the flight mode `mode_name` with the limits that it will have.
+    fn check_limits(&self, vehicle: Vehicle, mode_name: &str) -> Result<(), ToolError> {
+        let moves = &vehicle.params.moves;
+        let present = [
+            moves.velocity_m_s,
+            moves.accel_m_s2,
+            moves.omega_rad_s,
+            moves.alpha_rad_s2,
+        ];
+        let maxima = vehicle.params.mode(mode_name)?.limits();
+        for (index, (flag, parameter)) in LIMIT_PARAMETERS.into_iter().take(4).enumerate() {
+            let given = self.parameters.iter().find(|(name, _)| *name == parameter);
+            if given.is_none() && self.mode.is_none() {
+                continue;
+            }
+            let limit = given
+                .and_then(|(_, value)| value.as_f64())
+                .unwrap_or(present[index]);
+            let max = maxima[index];
+            if limit == 0.0 || limit > max {
+                let mode = mode_name.into();
+                return Err(ToolError::Limit {
+                    flag,
+                    limit,
+                    max,
+                    mode,
+                });
+            }
         }
         Ok(())
     }

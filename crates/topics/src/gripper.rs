@@ -11,7 +11,7 @@ pub const GRIPPER_JOINT: &str = "top_aft_gripper_joint";
 #[derive(Debug, thiserror::Error)]
 #[error(
     "{GRIPPER_JOINT} takes a position: from -100 (shut) to 0 (open) as NASA's simulator does, or \
-     a percentage above 0"
+     a percentage above 0, up to 100"
 )]
 pub struct BadGripperGoal;
 

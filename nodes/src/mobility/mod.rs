@@ -218,7 +218,7 @@ impl Adapter for MobilityNode {
         {
             self.join(&world, client)?;
         }
-        self.tf_listener.borrow_mut().poll()?;
+        self.tf_listener.borrow_mut().poll(client)?;
         self.services.serve(client);
         let mut has_input = self
             .motion

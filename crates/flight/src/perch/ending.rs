@@ -28,6 +28,9 @@ pub enum PerchEnding {
     /// The nearest handrail is too far away, or the robot is behind it.
     #[error("Refused: the robot must be in front of a handrail, and within {max_m} m of it")]
     OutOfView { max_m: f64 },
+    /// Another robot is where this one would perch.
+    #[error("{occupant} is at the handrail")]
+    Occupied { occupant: String },
     /// The robot is docked.
     #[error("Refused: it is docked; undock it first")]
     Docked,
@@ -55,7 +58,9 @@ impl PerchEnding {
             Self::AlreadyUnperched => PerchResponse::AlreadyUnperched,
             Self::Docked => PerchResponse::NotInUnperchedState,
             Self::NoHandrail | Self::OutOfView { .. } | Self::NoFix => PerchResponse::SwitchFailed,
-            Self::Missed | Self::MotionFailed { .. } => PerchResponse::MotionFailed,
+            Self::Occupied { .. } | Self::Missed | Self::MotionFailed { .. } => {
+                PerchResponse::MotionFailed
+            }
             Self::NoGraspFrame | Self::ArmFailed { .. } => PerchResponse::ArmFailed,
         };
         GoalOutcome::new(goal_id, response as i32, self)

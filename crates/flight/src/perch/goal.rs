@@ -2,7 +2,7 @@
 
 use crate::BehaviourReport;
 use crate::names::upper_snake_case;
-use lodestone_physics::{LinkId, Pose};
+use lodestone_physics::{LinkId, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// A goal for the perch behaviour.
@@ -45,7 +45,7 @@ pub enum PerchResponse {
     NotInUnperchedState = -2,
     /// The robot has no pose fix, or finds no handrail.
     SwitchFailed = -4,
-    /// A move failed, or the gripper missed the handrail.
+    /// A move failed, the gripper missed the handrail, or another robot is there.
     MotionFailed = -5,
     /// The arm or the gripper failed.
     ArmFailed = -6,
@@ -120,6 +120,8 @@ pub struct PerchGeometry {
     pub link_from_grasp: Pose,
     /// The middle of each handrail's bar, in the world.
     pub perches: Vec<Pose>,
+    /// The name of each other robot, and its position in the world.
+    pub other_robots: Vec<(String, Vec3)>,
 }
 
 impl PerchGeometry {

@@ -5,4 +5,4 @@ mod goal;
 mod sequence;
 
 pub use goal::{PerchAction, PerchGeometry, PerchGoal, PerchReport, PerchResponse, PerchState};
-pub use sequence::PerchSequence;
+pub use sequence::{PerchSequence, holds_bar};

@@ -18,6 +18,10 @@ const APPROACH_M: f64 = 0.3;
 const START_WITHIN_M: f64 = 1.5;
 /// A bar whose axis is this near the place between the fingers is in the gripper.
 const GRASP_RADIUS_M: f64 = 0.03;
+/// A robot whose gripper is this near a bar has yet to back away from it, even if it holds nothing.
+const AT_BAR_RADIUS_M: f64 = 0.15;
+/// A robot that is this near the perched pose is in the way.
+const OCCUPIED_WITHIN_M: f64 = 0.5;
 /// A gripper that is further open than this holds nothing.
 const MAX_HOLDING_PERCENT: f64 = 90.0;
 
@@ -39,34 +43,61 @@ fn grasp_pose(context: &FlightContext, geometry: &PerchGeometry, state: &BodySta
     links[geometry.grasp_link.0].pose * geometry.link_from_grasp
 }
 
-/// Returns the perch whose bar is in the robot's gripper, if any is.
-fn held_perch(context: &FlightContext) -> Option<Pose> {
-    let opening_percent = context.vehicle.arm?.gripper_percent(context);
-    if !context.is_touching || opening_percent > MAX_HOLDING_PERCENT {
-        return None;
-    }
+/// Returns a perch whose bar is within `radius_m` of the place between the robot's fingers.
+fn perch_near_gripper(context: &FlightContext, radius_m: f64) -> Option<Pose> {
     let geometry = (context.perch_geometry)()?;
     let world_from_grasp = grasp_pose(context, &geometry, context.state);
     geometry.perches.into_iter().find(|perch| {
         let offset_m = (perch.inverse() * world_from_grasp).translation.vector;
-        offset_m.xy().norm() < GRASP_RADIUS_M && offset_m.z.abs() < START_WITHIN_M
+        offset_m.xy().norm() < radius_m && offset_m.z.abs() < START_WITHIN_M
     })
+}
+
+fn is_gripper_closed(context: &FlightContext) -> bool {
+    let arm = context.vehicle.arm;
+    arm.is_some_and(|arm| arm.gripper_percent(context) <= MAX_HOLDING_PERCENT)
+}
+
+/// Returns whether a bar is inside the robot's closed gripper.
+fn encloses_bar(context: &FlightContext) -> bool {
+    is_gripper_closed(context) && perch_near_gripper(context, GRASP_RADIUS_M).is_some()
+}
+
+/// Returns whether the robot holds a bar, however it came to.
+pub fn holds_bar(context: &FlightContext) -> bool {
+    context.is_touching && encloses_bar(context)
+}
+
+/// Fails if another robot is near `complete`, the pose in which this one would perch.
+fn check_is_free(context: &FlightContext, complete: &Pose) -> Result<(), PerchEnding> {
+    let geometry = (context.perch_geometry)();
+    for (occupant, position) in geometry.into_iter().flat_map(|known| known.other_robots) {
+        if (position - complete.translation.vector).norm() < OCCUPIED_WITHIN_M {
+            return Err(PerchEnding::Occupied { occupant });
+        }
+    }
+    Ok(())
 }
 
 impl PerchSequence {
     /// Returns the sequence for `action`, or how it ends if it has nothing to do or cannot be done.
     pub fn new(context: &FlightContext, action: PerchAction) -> Result<Self, PerchEnding> {
-        match (action, held_perch(context)) {
-            (PerchAction::Perch, None) => Self::perching(context),
-            (PerchAction::Perch, Some(_)) => Err(PerchEnding::AlreadyPerched),
-            (PerchAction::Unperch, None) => Err(PerchEnding::AlreadyUnperched),
-            (PerchAction::Unperch, Some(perch)) => Ok(Self {
-                state: UnperchingSwitchingToHrLoc,
-                complete: context.state.pose,
-                outward: perch.rotation * Vec3::x(),
-                failure: None,
-            }),
+        match action {
+            PerchAction::Perch if holds_bar(context) => Err(PerchEnding::AlreadyPerched),
+            PerchAction::Perch => Self::perching(context),
+            PerchAction::Unperch => Self::unperching(context),
         }
+    }
+
+    fn unperching(context: &FlightContext) -> Result<Self, PerchEnding> {
+        let perch = perch_near_gripper(context, AT_BAR_RADIUS_M);
+        let perch = perch.ok_or(PerchEnding::AlreadyUnperched)?;
+        Ok(Self {
+            state: UnperchingSwitchingToHrLoc,
+            complete: context.state.pose,
+            outward: perch.rotation * Vec3::x(),
+            failure: None,
+        })
     }
 
     fn perching(context: &FlightContext) -> Result<Self, PerchEnding> {
@@ -97,9 +128,11 @@ impl PerchSequence {
         let inverted = perch * pose_from_rotation(Quat::new(Vec3::x() * PI)) * grasp_from_robot;
         let turn_rad = |pose: &Pose| angle_between(&pose.rotation, &robot.rotation);
         let is_upright = turn_rad(&upright) <= turn_rad(&inverted);
+        let complete = if is_upright { upright } else { inverted };
+        check_is_free(context, &complete)?;
         Ok(Self {
             state: PerchingSwitchingToHrLoc,
-            complete: if is_upright { upright } else { inverted },
+            complete,
             outward: perch.rotation * Vec3::x(),
             failure: None,
         })
@@ -117,10 +150,13 @@ impl PerchSequence {
             PerchingMovingToApproachPose => PerchingEnsuringApproachPose,
             PerchingEnsuringApproachPose => PerchingDeployingArm,
             PerchingDeployingArm => PerchingOpeningGripper,
-            PerchingOpeningGripper => PerchingMovingToCompletePose,
+            PerchingOpeningGripper => {
+                check_is_free(context, &self.complete)?;
+                PerchingMovingToCompletePose
+            }
             PerchingMovingToCompletePose => PerchingClosingGripper,
             PerchingClosingGripper => PerchingCheckingAttached,
-            PerchingCheckingAttached if held_perch(context).is_some() => PerchingWaitingForSpinDown,
+            PerchingCheckingAttached if holds_bar(context) => PerchingWaitingForSpinDown,
             PerchingCheckingAttached => return self.fail(PerchEnding::Missed),
             PerchingWaitingForSpinDown => PerchingSwitchingToPlLoc,
             PerchingSwitchingToPlLoc => PerchingStopping,
@@ -211,11 +247,12 @@ impl Sequence for PerchSequence {
     }
 
     fn resting_state(context: &FlightContext, previous: Option<PerchState>) -> PerchState {
-        // Looking for the bar is costly, so it is done only in the tick in which a sequence ends.
+        // Looking for the bar is costly, so it is done only when a sequence ends or the grip slips.
         let is_perched = match previous {
             None | Some(Unperched) => false,
-            Some(Perched) => context.is_touching,
-            Some(_) => held_perch(context).is_some(),
+            Some(Perched) if context.is_touching => is_gripper_closed(context),
+            Some(Perched) => encloses_bar(context),
+            Some(_) => holds_bar(context),
         };
         if is_perched { Perched } else { Unperched }
     }

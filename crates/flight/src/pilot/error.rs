@@ -15,6 +15,9 @@ pub enum MotionRefusal {
     /// The robot is docked, and must undock first.
     #[error("it is docked in berth {berth}; undock it first")]
     Docked { berth: u8 },
+    /// The robot is perched, and must unperch first.
+    #[error("it is perched on a handrail; unperch it first")]
+    Perched,
     /// The plan has a step that flies while the robot is docked.
     #[error("the plan flies on while the robot is docked in berth {berth}")]
     PlanWhileDocked { berth: u8 },
@@ -80,9 +83,10 @@ impl MotionRefusal {
     pub fn response(&self) -> MotionResponse {
         match self {
             Self::Invalid { response, .. } | Self::BadLimit { response, .. } => *response,
-            Self::Docked { .. } | Self::PlanWhileDocked { .. } | Self::ControlDisabled => {
-                MotionResponse::ControlFailed
-            }
+            Self::Docked { .. }
+            | Self::PlanWhileDocked { .. }
+            | Self::Perched
+            | Self::ControlDisabled => MotionResponse::ControlFailed,
             Self::EmptyPlan => MotionResponse::UnexpectedEmptySegment,
             Self::EmptyMove => MotionResponse::UnexpectedEmptyStates,
             Self::UnknownMode(_) | Self::NoThrustInMode { .. } => MotionResponse::InvalidFlightMode,

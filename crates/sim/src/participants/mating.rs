@@ -90,9 +90,14 @@ pub fn perch_geometry(world: &World, tick: &Tick, robot: BodyId) -> Option<Perch
             perches.push(links[frame.link.0].pose * frame.link_from_frame);
         }
     }
+    let mut other_robots = Vec::new();
+    for (id, body, _) in world.robots().filter(|(id, ..)| *id != robot) {
+        other_robots.push((body.name.clone(), tick.states[id].position()));
+    }
     Some(PerchGeometry {
         grasp_link: grasp.link,
         link_from_grasp: grasp.link_from_frame,
         perches,
+        other_robots,
     })
 }

@@ -3,15 +3,18 @@
 use super::summary::{BodyRecord, Summary};
 use crate::participants::FORMATION;
 use crate::{FinishedTick, FormationAnswer, MobilityAnswer};
-use lodestone_flight::{Activity, Confidence, DockState, GoalOutcome, MotionAction};
-use lodestone_model::{Command, MobilityCommand, Upkeep, WorldCommand};
+use lodestone_flight::{
+    Activity, ArmAction, Confidence, DockState, GoalOutcome, MotionAction, PerchState,
+};
+use lodestone_model::{Command, MobilityCommand, PlantCommand, Upkeep, WorldCommand};
 use lodestone_physics::contact::LatchId;
 use lodestone_physics::step::{ClosedLatch, ContactEventKind};
 use lodestone_physics::{BodyId, Pose, angle_between};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// A formation that came apart, a docking whose latch broke, or a pose that a robot no longer keeps.
+/// A formation that came apart, a docking whose latch broke, a grip that slipped, or a pose that a
+/// robot no longer keeps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LostGoal {
     /// The robot's name, `formation` or `formation/NAME`.
@@ -54,6 +57,8 @@ pub struct GoalMonitor {
     /// The pose that each robot is to keep.
     poses: BTreeMap<BodyId, HeldPose>,
     dockings: BTreeMap<LatchId, Docking>,
+    /// The id of the goal by which each perched robot got there.
+    perches: BTreeMap<BodyId, String>,
 }
 
 impl GoalMonitor {
@@ -64,6 +69,7 @@ impl GoalMonitor {
         for robot in &finished.answers.robots {
             self.note_success(finished, robot);
             self.follow_pose(finished, robot, summary);
+            self.follow_perch(finished, robot);
         }
         for formation in &finished.answers.formations {
             self.follow_formation(finished, formation);
@@ -118,6 +124,39 @@ impl GoalMonitor {
                     cause: format!("The latch between {owner} and {held} broke"),
                 });
             }
+        }
+    }
+
+    fn follow_perch(
+        &mut self,
+        FinishedTick { world, tick, .. }: FinishedTick,
+        robot: &MobilityAnswer,
+    ) {
+        let perch = &robot.perch;
+        if perch.state == PerchState::PerchingStopping
+            && let Some(goal_id) = &robot.pilot.progress.goal_id
+        {
+            self.perches.insert(robot.body, goal_id.clone());
+            return;
+        }
+        let Some(goal_id) = self.perches.get(&robot.body) else {
+            return;
+        };
+        let name = &world.bodies[robot.body].name;
+        let is_for_robot = |command: &&Command| command.body().is_none_or(|body| body == name);
+        let is_let_go = tick.commands().filter(is_for_robot).any(may_end_grip)
+            // A plan opens the gripper with no command of its own.
+            || robot.pilot.progress.goal_id.is_some() && perch.state == PerchState::Unperched;
+        if !is_let_go && perch.state == PerchState::Unperched {
+            self.lost.push(LostGoal {
+                body: name.clone(),
+                goal_id: goal_id.clone(),
+                time_s: world.time_s(tick.index),
+                cause: "The robot lost its grip on the handrail".into(),
+            });
+        }
+        if is_let_go || perch.state != PerchState::Perched {
+            self.perches.remove(&robot.body);
         }
     }
 
@@ -267,6 +306,31 @@ fn last_success<'a>(outcomes: impl Iterator<Item = &'a GoalOutcome>) -> Option<&
 
 fn joins(hold: &ClosedLatch, body: BodyId) -> bool {
     hold.port_body == body || hold.latch.body == body
+}
+
+/// Returns whether a command may take a perched robot off its handrail on purpose.
+fn may_end_grip(command: &Command) -> bool {
+    match command {
+        Command::Mobility {
+            command: MobilityCommand::Arm(goal),
+            ..
+        } => {
+            matches!(
+                goal.action,
+                ArmAction::Gripper(_) | ArmAction::DisableServos
+            )
+        }
+        Command::Mobility {
+            command: MobilityCommand::Guide(_),
+            ..
+        }
+        | Command::Plant {
+            command: PlantCommand::Joints(_),
+            ..
+        }
+        | Command::World(WorldCommand::Delete { .. }) => true,
+        other => other.teleports(),
+    }
 }
 
 /// Returns whether a command releases its robot from the pose that it holds. One that names no body

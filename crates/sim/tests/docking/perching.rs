@@ -136,3 +136,58 @@ fn a_plan_perches_waits_and_unperches() {
         flight.states
     );
 }
+
+const AT_APPROACH: &str = "position_m: [0.6775, 0, 0.18]";
+
+#[test]
+fn a_perched_robot_refuses_to_fly_or_stow_and_a_stop_leaves_its_fans_off() {
+    let script = "{perch: -perch}, {at_s: 80, teleop: '-move -pos 2', may_fail: true}, \
+                  {at_s: 81, arm: -stow, may_fail: true}, {at_s: 82, teleop: -stop}, \
+                  {at_s: 85, arm: '-pan 20'}";
+    let flight = fly(AT_APPROACH, "", script, 5);
+    assert_eq!(
+        responses(&flight.summary),
+        [1, -4, -5, 1, 1],
+        "{}",
+        flight.summary
+    );
+    let (_, _, yaw_rad) = flight.last_pose.rotation.euler_angles();
+    assert!((yaw_rad.to_degrees() + 20.0).abs() < 2.0, "{yaw_rad}");
+    assert!(flight.summary.lost_goals.is_empty());
+}
+
+#[test]
+fn a_grip_that_is_torn_off_is_a_lost_goal_and_one_that_is_opened_is_not() {
+    for (event, lost) in [
+        ("push: {body: honey, force_n: [3, 0, 0], for_s: 1}", 1),
+        ("arm: -open", 0),
+    ] {
+        let script =
+            format!("{{perch: -perch}}, {{at_s: 80, {event}}}, {{at_s: 90, teleop: -idle}}");
+        let flight = fly(AT_APPROACH, "", &script, 3 - lost);
+        assert!(flight.states.ends_with(&[1, 0]), "{:?}", flight.states);
+        assert_eq!(flight.summary.lost_goals.len(), lost, "{}", flight.summary);
+    }
+}
+
+#[test]
+fn a_robot_that_has_let_go_but_is_still_at_the_rail_backs_away() {
+    let script = "{perch: -perch}, {at_s: 80, arm: -open}, {at_s: 85, perch: -unperch}";
+    let flight = fly(AT_APPROACH, "", script, 3);
+    assert_eq!(responses(&flight.summary), [1, 1, 2], "{}", flight.summary);
+    assert!(flight.last_pose.translation.x > 0.6);
+}
+
+#[test]
+fn a_rail_at_which_another_robot_is_is_refused() {
+    let script = "{spawn: {bumble: {model: astrobee, position_m: [0.4, 0, 0.2]}}}, \
+                  {at_s: 1, perch: '-ns honey -perch', may_fail: true}";
+    let flight = fly("position_m: [1, 0.9, 0]", "", script, 1);
+    assert_eq!(responses(&flight.summary), [-5], "{}", flight.summary);
+    assert!(
+        flight
+            .summary
+            .to_string()
+            .contains("bumble is at the handrail")
+    );
+}
