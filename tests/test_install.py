@@ -145,7 +145,11 @@ def test_the_wheel_flies_ros_nodes_in_a_fresh_environment_with_no_compiler(graph
     [wheel] = dist.glob("*-cp310-abi3-manylinux_*.whl")
     venv = graph.folder / "venv"
     elsewhere.run(sys.executable, "-m", "venv", venv)
-    install = [venv / "bin/pip", "install", "--only-binary=:all:"]
+    # Nothing but the shell is left on the path, so no compiler can be called.
+    (graph.folder / "bin").mkdir()
+    (graph.folder / "bin/bash").symlink_to(shutil.which("bash"))
+    elsewhere.env["PATH"] = str(graph.folder / "bin")
+    install = [venv / "bin/pip", "install", "--quiet"]
     elsewhere.run(*install, wheel)
     lodestone = venv / "bin/lodestone"
     assert "4.500000 kg" in elsewhere.run(lodestone, "check", ROOT / "tests/cases/xacro_load_yaml/r.urdf.xacro")
@@ -156,9 +160,6 @@ def test_the_wheel_flies_ros_nodes_in_a_fresh_environment_with_no_compiler(graph
     # Bindings that read a string in place would work only on the Python that built them.
     for package in ("lodestone_msgs", "simulation_interfaces", "gazebo_msgs", "tf2_msgs"):
         assert b"PyUnicode_AsUTF8\0" in (venv / f"lib/lib{package}__rosidl_generator_py.so").read_bytes(), package
-    # Nothing but the shell is left on the path, so no compiler can be called.
-    (graph.folder / "bin").mkdir()
-    (graph.folder / "bin/bash").symlink_to(shutil.which("bash"))
     bare = ["-i", f"PATH={graph.folder / 'bin'}", *(f"{key}={graph.env[key]}" for key in ("ROS_DOMAIN_ID", "ROS_HOME"))]
 
     def start(*argv):

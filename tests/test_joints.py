@@ -28,7 +28,7 @@ def test_joint_goals_move_the_arm_and_tf_follows_every_link(graph):
         {"name": [TILT], "position": [1.0, 2.0]},
         {"name": [TILT], "position": [-math.pi / 2]},
     ]
-    assert len(graph.client("joint_goals", "honey", goals, TILT, -math.pi / 2)) == 6
+    assert len(graph.client("joint_goals", "honey", goals, TILT, -math.pi / 2)) == 7
     assert up.press_ctrl_c() == 0
     assert up.output().count("refused on /honey/joint_goals") == 3
 
