@@ -34,7 +34,7 @@ def test_joint_goals_move_the_arm_and_tf_follows_every_link(graph):
 
     topics = bags.decoded(graph.folder / "live")
     frames = {item.child_frame_id: item for topic in ("/tf", "/tf_static") for item in topics[topic][-1][1].transforms}
-    assert len([frame for frame in frames if frame.startswith(("honey/body", "honey/top_aft"))]) == 8
+    assert len([frame for frame in frames if frame.startswith(("honey/body", "honey/top_aft"))]) == 9
     # Deployed, the arm's 0.1 m lie along the body's -x.
     pan = frames["honey/top_aft_arm_distal"].transform.translation
     assert math.dist([pan.x, pan.y, pan.z], [-0.01 - 0.11945 - 0.1, 0, -0.13]) < 1e-4
