@@ -50,7 +50,14 @@ add_custom_target(programs ALL
 
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
-install(FILES fastdds.xml DESTINATION lib/lodestone)
+# Fast DDS 3, which came with Kilted, renamed one element, and refuses a whole profile that has the old name.
+file(READ fastdds.xml dds_profile)
+if("$ENV{ROS_DISTRO}" MATCHES "kilted|lyrical|rolling")
+  string(REPLACE heartbeatPeriod heartbeat_period dds_profile "${dds_profile}")
+endif()
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/fastdds.xml" "${dds_profile}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fastdds.xml)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/fastdds.xml" DESTINATION lib/lodestone)
 # The Python module, beside the messages' own. Installing one file this way puts it on a colcon workspace's PYTHONPATH.
 find_package(ament_cmake_python REQUIRED)
 ament_python_install_module("${root}/python/lodestone/__init__.py" DESTINATION_SUFFIX lodestone SKIP_COMPILE)

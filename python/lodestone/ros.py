@@ -26,8 +26,10 @@ def use_lodestones_dds_profile() -> None:
     prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
     for prefix in prefixes:
         profile = Path(prefix, "lib/lodestone/fastdds.xml")
+        # Fast DDS 3, which came with Kilted, warns of the old name.
+        has_fast_dds_3 = os.environ.get("ROS_DISTRO") in ("kilted", "lyrical", "rolling")
         if profile.is_file():
-            os.environ[PROFILE_VARIABLES[0]] = str(profile)
+            os.environ[PROFILE_VARIABLES[1 if has_fast_dds_3 else 0]] = str(profile)
             return
 
 

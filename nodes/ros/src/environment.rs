@@ -18,7 +18,12 @@ pub fn use_shipped_dds_profile() {
         .unwrap_or_default()
         .with_file_name("fastdds.xml");
     if profile.is_file() && VARIABLES.iter().all(|name| env::var_os(name).is_none()) {
-        set(VARIABLES[0], profile);
+        // Fast DDS 3, which came with Kilted, warns of the old name.
+        let [old_name, new_name] = VARIABLES;
+        match env::var("ROS_DISTRO").unwrap_or_default().as_str() {
+            "kilted" | "lyrical" | "rolling" => set(new_name, profile),
+            _ => set(old_name, profile),
+        }
     }
 }
 
