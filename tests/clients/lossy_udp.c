@@ -46,3 +46,19 @@ ssize_t recvfrom(int socket, void *buffer, size_t capacity, int flags, struct so
     } while (is_lost(buffer, size, lose_received));
     return size;
 }
+
+/* Fast DDS 3 sends a datagram in pieces. */
+ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
+    ssize_t size = 0;
+    int is_dropped = 0;
+    for (size_t piece = 0; piece < message->msg_iovlen; piece++) {
+        const struct iovec *part = &message->msg_iov[piece];
+        size += part->iov_len;
+        is_dropped = is_dropped || is_lost(part->iov_base, part->iov_len, lose_sent);
+    }
+    if (is_dropped) {
+        return size;
+    }
+    __typeof__(sendmsg) *real_sendmsg = dlsym(RTLD_NEXT, "sendmsg");
+    return real_sendmsg(socket, message, flags);
+}

@@ -264,10 +264,11 @@ fn work_arm(session: &mut GoalSession, robot: &str, action: &ArmAction) -> Resul
     goal.command = command;
     let describe = |feedback: Arm::Feedback| {
         let state = feedback.state.fsm_state;
-        let text = format!(
-            "PAN: {:.1} deg TILT: {:.1} deg GRIPPER: {:.1} % [{state}]",
-            feedback.pan, feedback.tilt, feedback.gripper
-        );
+        // Adding zero turns the -0.0 of a tiny negative value into 0.0.
+        let [pan, tilt, gripper] = [feedback.pan, feedback.tilt, feedback.gripper]
+            .map(|value| (value * 10.0).round() / 10.0 + 0.0);
+        let text =
+            format!("PAN: {pan:.1} deg TILT: {tilt:.1} deg GRIPPER: {gripper:.1} % [{state}]");
         ProgressLine { text, state }
     };
     let result = session.follow::<Arm::Action>(
