@@ -19,7 +19,13 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
     let Some(words) = shlex::split(line) else {
         return;
     };
-    for tool in [Tool::Teleop, Tool::Arm, Tool::Dock, Tool::Perch, Tool::Executive] {
+    for tool in [
+        Tool::Teleop,
+        Tool::Arm,
+        Tool::Dock,
+        Tool::Perch,
+        Tool::Executive,
+    ] {
         // A plan is a file, and no input may choose one to be read.
         if let Ok(line) = tool.parse(&words)
             && !words.iter().any(|word| word.contains("-exec"))
